@@ -1,0 +1,58 @@
+import { Hono } from "hono";
+import { Refusal } from "../model/failure.ts";
+import { serveRoute } from "./api/route.ts";
+import { ROUTES } from "./api/routes.ts";
+import type { Context, Surroundings } from "./context.ts";
+import { problem, toFailure } from "./failure.ts";
+import { levelOf, log, type Trace } from "./log.ts";
+import { mcp } from "./mcp/endpoint.ts";
+import { allowOrigin, checkHostAndOrigin, preflight } from "./origin.ts";
+
+type Handler = (c: Context) => Promise<Response>;
+
+/**
+ * What every request goes through: Host and Origin, failures, and the log. It wraps each handler
+ * instead of being middleware, because Hono then dispatches without a chain of promises.
+ */
+function served(route: string, handler: Handler): Handler {
+  return async (c) => {
+    const started = Date.now();
+    const trace: Trace = { request_id: crypto.randomUUID(), route };
+    c.set("trace", trace);
+
+    let origin: string | undefined;
+    let response: Response;
+    try {
+      origin = checkHostAndOrigin(c.env, c.req.raw);
+      response = origin && c.req.method === "OPTIONS" ? preflight() : await handler(c);
+    } catch (error) {
+      response = problem(c, toFailure(c, error));
+    }
+    if (origin) allowOrigin(response.headers, origin);
+    response.headers.set("x-request-id", trace.request_id);
+
+    const { status } = response;
+    log(c.env, levelOf(trace, status), "request", { ...trace, status, ms: Date.now() - started });
+    return response;
+  };
+}
+
+function noRoute(): never {
+  throw new Refusal(
+    "not_found",
+    "There is no such route, or it takes another method. MCP is served at /mcp.",
+  );
+}
+
+export const app = new Hono<Surroundings>({ strict: false });
+
+app.all("/mcp", served("/mcp", mcp));
+for (const route of ROUTES) {
+  const name = `${route.method} ${route.path}`;
+  app.on(
+    route.method,
+    route.path,
+    served(name, (c) => serveRoute(c, route)),
+  );
+}
+app.notFound(served("none", noRoute));

@@ -1,0 +1,52 @@
+import { covers, requireScope } from "../model/access.ts";
+import { type Outcome, Refusal } from "../model/failure.ts";
+import { didYouMean, quote } from "../model/text.ts";
+import { findTool, TOOLS } from "../tools/catalogue.ts";
+import { readArguments } from "../tools/manifest.ts";
+import type { Call, Result } from "../tools/run.ts";
+import type { Tool } from "../tools/tool.ts";
+import { accessOf, type Principal } from "./auth/principal.ts";
+import type { Context } from "./context.ts";
+import { idempotencyOf } from "./digest.ts";
+import { askWorkspace, type WorkspaceStub } from "./rpc.ts";
+
+export async function toolsFor(env: Env, principal: Principal): Promise<Tool[]> {
+  const { scope } = await accessOf(env, principal);
+  return TOOLS.filter((tool) => covers(scope, tool.scope));
+}
+
+export async function requireTool(env: Env, principal: Principal, name: string): Promise<Tool> {
+  const tool = findTool(name);
+  if (tool) return tool;
+  const names = (await toolsFor(env, principal)).map((known) => known.name);
+  const message = `There is no tool ${quote(name)}.${didYouMean(name, names)} The tools are: ${names.join(", ")}.`;
+  throw new Refusal("not_found", message);
+}
+
+/** Runs a tool in the caller's workspace. A well-formed call is one trip to the object. */
+export async function callTool(
+  c: Context,
+  principal: Principal,
+  tool: Tool,
+  sent: unknown,
+): Promise<Result> {
+  Object.assign(c.get("trace"), { tool: tool.name, read: tool.scope === "read" });
+  let call: Call;
+  try {
+    const { args, idempotency_key } = readArguments(tool, sent);
+    call = {
+      tool: tool.name,
+      args,
+      idempotency: await idempotencyOf(idempotency_key, [tool.name, args]),
+    };
+  } catch (refusal) {
+    // Mending the arguments would not help a caller who has no right to the tool.
+    requireScope(await accessOf(c.env, principal), tool.scope, tool.name);
+    throw refusal;
+  }
+  const repeatable = tool.scope === "read" || call.idempotency !== undefined;
+  const json = JSON.stringify([principal.proof, call]);
+  const send = async (stub: WorkspaceStub): Promise<Outcome<Result>> =>
+    JSON.parse(await stub.call(json));
+  return askWorkspace(c.env, principal.workspace, send, { repeatable });
+}

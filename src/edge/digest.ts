@@ -1,0 +1,27 @@
+import { type Idempotency, IdempotencyKey } from "../model/access.ts";
+import { parse, strict } from "../model/parse.ts";
+import { isObject } from "../tools/arguments.ts";
+
+const encoder = new TextEncoder();
+
+export async function sha256(text: string): Promise<string> {
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", encoder.encode(text))).toHex();
+}
+
+const Keyed = strict({ idempotency_key: IdempotencyKey });
+
+/** Pairs a caller's idempotency key, if it sent one, with a fingerprint of the parsed request. */
+export async function idempotencyOf(
+  key: unknown,
+  request: unknown,
+): Promise<Idempotency | undefined> {
+  if (key === undefined || key === null || key === "") return undefined;
+  const { idempotency_key } = parse(Keyed, {
+    idempotency_key: typeof key === "number" ? `${key}` : key,
+  });
+  const sorted = (_: string, value: unknown) =>
+    isObject(value)
+      ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)))
+      : value;
+  return { key: idempotency_key, fingerprint: await sha256(JSON.stringify(request, sorted)) };
+}

@@ -1,0 +1,87 @@
+import {
+  INVALID_REQUEST,
+  isLegacyRequest,
+  PARSE_ERROR,
+  WebStandardStreamableHTTPServerTransport,
+} from "@modelcontextprotocol/server";
+import { createMcpHandler } from "agents/mcp/server";
+import { Refusal, STATUS_OF } from "../../model/failure.ts";
+import { isObject } from "../../tools/arguments.ts";
+import { accessOf, identify } from "../auth/principal.ts";
+import { readJson } from "../body.ts";
+import type { Context } from "../context.ts";
+import { problem, toFailure } from "../failure.ts";
+import { createServer, type Exchange } from "./server.ts";
+
+export async function mcp(c: Context): Promise<Response> {
+  const exchange: Exchange = { c, principal: await identify(c) };
+  if (c.req.method !== "POST") {
+    await accessOf(c.env, exchange.principal);
+    return new Response(null, { status: 405, headers: { allow: "POST" } });
+  }
+
+  let parsedBody: unknown;
+  try {
+    parsedBody = await readJson(c.req.raw);
+    if (parsedBody === undefined) throw new Refusal("invalid_argument", "The body is empty.");
+  } catch (error) {
+    await accessOf(c.env, exchange.principal);
+    return unreadable(c, error);
+  }
+
+  // A tool call is checked by the workspace as it runs. Anything else is checked here.
+  exchange.method = isObject(parsedBody) ? parsedBody.method : undefined;
+  if (exchange.method !== "tools/call") await accessOf(c.env, exchange.principal);
+
+  const serve = (await is2025(c, parsedBody)) ? serve2025 : serve2026;
+  const response = await serve(exchange, parsedBody);
+  return exchange.refusal ? problem(c, exchange.refusal) : response;
+}
+
+/** The SDK's test parses the whole message again, so the two usual cases are settled first. */
+function is2025(c: Context, body: unknown): boolean | Promise<boolean> {
+  const version = c.req.header("mcp-protocol-version");
+  if (version === "2026-07-28") return false;
+  const plain = isObject(body) && isObject(body.params) && body.params._meta === undefined;
+  return (plain && version?.startsWith("2025-")) || isLegacyRequest(c.req.raw, body);
+}
+
+function unreadable(c: Context, thrown: unknown): Response {
+  const { code, message } = toFailure(c, thrown);
+  const error = {
+    code: code === "invalid_argument" ? PARSE_ERROR : INVALID_REQUEST,
+    message: `${code}: ${message}`,
+  };
+  return Response.json({ jsonrpc: "2.0", id: null, error }, { status: STATUS_OF[code] });
+}
+
+const BOTH_TYPES = "application/json, text/event-stream";
+
+async function serve2025(exchange: Exchange, parsedBody: unknown): Promise<Response> {
+  let request = exchange.c.req.raw;
+  // The SDK refuses a client that does not accept streams too, though the answer is plain JSON.
+  if (request.headers.get("accept") !== BOTH_TYPES) {
+    request = new Request(request.url, { method: "POST", headers: request.headers });
+    request.headers.set("accept", BOTH_TYPES);
+  }
+  const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
+  await createServer(exchange).connect(transport);
+  return transport.handleRequest(request, { parsedBody });
+}
+
+const exchanges = new WeakMap<Request, Exchange>();
+
+const handler = createMcpHandler(
+  ({ requestInfo }) => {
+    const exchange = requestInfo && exchanges.get(requestInfo);
+    if (!exchange) throw new Error("The SDK did not pass on the request.");
+    return createServer(exchange);
+  },
+  // Origin and CORS are handled for every route alike, before this.
+  { legacy: "reject", corsOptions: false, allowedOriginHostnames: "*" },
+);
+
+function serve2026(exchange: Exchange, parsedBody: unknown): Promise<Response> {
+  exchanges.set(exchange.c.req.raw, exchange);
+  return handler.fetch(exchange.c.req.raw, { parsedBody });
+}

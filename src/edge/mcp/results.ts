@@ -1,0 +1,36 @@
+import type { CallToolResult } from "@modelcontextprotocol/server";
+import type { Failure } from "../../model/failure.ts";
+import { isObject } from "../../tools/arguments.ts";
+import type { Result } from "../../tools/run.ts";
+import type { Tool } from "../../tools/tool.ts";
+
+/** Clients show the model either the text or the structure, so each holds the whole answer. */
+export function toolResult({ verbatim }: Tool, result: Result): CallToolResult {
+  const texts = verbatim
+    ? [String(result[verbatim]), compactJson({ ...result, [verbatim]: undefined })]
+    : [compactJson(result)];
+  return { content: texts.map((text) => ({ type: "text", text })), structuredContent: result };
+}
+
+/** Text alone: SDK 1.x would check a structured error against the tool's output schema. */
+export function toolFailure({ code, message }: Failure): CallToolResult {
+  return { content: [{ type: "text", text: `${code}: ${message}` }], isError: true };
+}
+
+/** JSON without empty fields. An empty list at the top stays, since it is the answer. */
+export function compactJson(result: Result): string {
+  const fields = Object.entries(result).filter(([, value]) => value !== "");
+  return JSON.stringify(Object.fromEntries(fields.map(([name, value]) => [name, pruned(value)])));
+}
+
+function pruned(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(pruned);
+  if (!isObject(value)) return value;
+  const kept: Result = {};
+  for (const name in value) {
+    const field = value[name];
+    const empty = field === "" || field === null || (Array.isArray(field) && field.length === 0);
+    if (!empty) kept[name] = pruned(field);
+  }
+  return kept;
+}

@@ -1,0 +1,52 @@
+import { Refusal } from "../model/failure.ts";
+import { quote } from "../model/text.ts";
+import { listed } from "./context.ts";
+
+export function isLoopback(hostname: string): boolean {
+  return hostname === "localhost" || hostname === "127.0.0.1" || hostname === "[::1]";
+}
+
+/** Returns the origin of a request from a page that may read the answer. */
+export function checkHostAndOrigin(env: Env, request: Request): string | undefined {
+  const url = new URL(request.url);
+  checkHost(env, url);
+  const origin = request.headers.get("origin") || undefined;
+  if (origin) checkOrigin(env, url, origin);
+  return origin;
+}
+
+/** Refuses a name that the operator did not choose, which is how DNS rebinding arrives. */
+function checkHost(env: Env, url: URL): void {
+  const { hostname } = url;
+  if (isLoopback(hostname) || hostname.endsWith(".workers.dev")) return;
+  if (hostname === URL.parse(env.PUBLIC_URL ?? "")?.hostname) return;
+  if (listed(env.ALLOWED_HOSTS?.toLowerCase()).includes(hostname)) return;
+  const message = `This server does not answer to the host ${quote(hostname)}. Its operator can set PUBLIC_URL, or add the name to ALLOWED_HOSTS.`;
+  throw new Refusal("forbidden", message);
+}
+
+function checkOrigin(env: Env, url: URL, origin: string): void {
+  const from = URL.parse(origin);
+  if (origin === url.origin || origin === URL.parse(env.PUBLIC_URL ?? "")?.origin) return;
+  // A page on this machine, such as the MCP Inspector, may call a server on this machine.
+  if (from && isLoopback(from.hostname) && isLoopback(url.hostname)) return;
+  if (listed(env.ALLOWED_ORIGINS).some((allowed) => allowed === "*" || allowed === origin)) return;
+  const message = `Pages from ${quote(origin)} may not call this server. Its operator can add that origin to ALLOWED_ORIGINS.`;
+  throw new Refusal("forbidden", message);
+}
+
+export function allowOrigin(headers: Headers, origin: string): void {
+  headers.set("access-control-allow-origin", origin);
+  headers.set("access-control-expose-headers", "*");
+  headers.append("vary", "Origin");
+}
+
+export function preflight(): Response {
+  const headers = {
+    "access-control-allow-methods": "GET, POST, PUT, PATCH, DELETE",
+    // The wildcard does not cover Authorization.
+    "access-control-allow-headers": "*, Authorization",
+    "access-control-max-age": "86400",
+  };
+  return new Response(null, { status: 204, headers });
+}

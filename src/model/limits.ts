@@ -1,0 +1,29 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const DAY = 24 * 60 * MINUTE;
+
+export const LIMITS = {
+  titleCharacters: 500,
+  nameCharacters: 100,
+  docIdCharacters: 300,
+  textBytes: 64 * KIB,
+  labels: 50,
+  batch: 200,
+  documentBytes: 4 * MIB,
+  requestBytes: 8 * MIB,
+  requestDepth: 64,
+  defaultPageRows: 25,
+  pageRows: 200,
+  pageBytes: 32 * KIB,
+  exactTotal: 1000,
+  idempotencyMs: DAY,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  if (bytes % MIB === 0) return `${bytes / MIB} MiB`;
+  if (bytes % KIB === 0) return `${bytes / KIB} KiB`;
+  return `${bytes} bytes`;
+}

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import { Refusal } from "./failure.ts";
+import { formatBytes, LIMITS } from "./limits.ts";
+import { byteLength, didYouMean, quote } from "./text.ts";
+
+// A schema's own messages are predicates, such as "must be a date". `parse` adds the rest.
+
+/** Parses input from outside, or refuses it with every fault and its remedy. */
+export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
+  checkText(input, []);
+  const result = schema.safeParse(input, { error: predicate, reportInput: true });
+  if (result.success) return result.data;
+  const { issues } = result.error;
+  const code = issues.every(isPastLimit) ? "limit_exceeded" : "invalid_argument";
+  throw new Refusal(code, issues.slice(0, 5).map(sentence).join(" "));
+}
+
+/** An object that refuses an unknown key by naming the nearest real one. */
+export function strict<Shape extends z.ZodRawShape>(shape: Shape) {
+  const names = Object.keys(shape);
+  return z.strictObject(shape, {
+    error: (issue) => {
+      if (issue.code !== "unrecognized_keys") return undefined;
+      const unknown = issue.keys
+        .slice(0, 3)
+        .map((key) => `Unknown argument ${quote(key)}.${didYouMean(key, names)}`);
+      return `${unknown.join(" ")} The arguments are: ${names.join(", ") || "none"}.`;
+    },
+  });
+}
+
+/** Free text, kept exactly as sent. */
+export function text(maxBytes: number = LIMITS.textBytes) {
+  return z.string().check(atMost(maxBytes, formatBytes(maxBytes), "bytes", byteLength));
+}
+
+/** A title or a name: one trimmed line that is not blank. */
+export function line(maxCharacters: number = LIMITS.nameCharacters) {
+  const characters = (value: string) =>
+    value.length - (value.match(/[\udc00-\udfff]/g)?.length ?? 0);
+  return z
+    .string()
+    .trim()
+    .check(atMost(maxCharacters, `${maxCharacters} characters`, "characters", characters))
+    .refine((value) => value !== "", "must not be blank")
+    .refine((value) => !/[\r\n]/.test(value), "must be a single line");
+}
+
+function atMost(most: number, limit: string, unit: string, measure: (value: string) => number) {
+  return (context: z.core.ParsePayload<string>) => {
+    const size = measure(context.value);
+    if (size <= most) return;
+    const message = `must be at most ${limit}; got ${size} ${unit}. Shorten or split it.`;
+    context.issues.push({ code: "custom", input: size, message, params: { pastLimit: true } });
+  };
+}
+
+type Path = readonly PropertyKey[];
+
+/** SQLite garbles a lone surrogate and stops counting at NUL, so neither is let in. */
+function checkText(value: unknown, path: Path): void {
+  if (typeof value === "object" && value !== null) {
+    for (const [key, inner] of Object.entries(value)) {
+      checkText(inner, [...path, Array.isArray(value) ? Number(key) : key]);
+    }
+  } else if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed())) {
+    const found = value.includes("\0") ? "a NUL character" : "half of a surrogate pair";
+    const message = `${nameOf(path)} must be valid Unicode text; it holds ${found}. Remove it.`;
+    throw new Refusal("invalid_argument", message);
+  }
+}
+
+const TYPE_NAMES: Record<string, string> = {
+  int: "a whole number",
+  boolean: "true or false",
+  array: "a list",
+  object: "an object",
+};
+
+function predicate(issue: z.core.$ZodRawIssue): string {
+  switch (issue.code) {
+    case "invalid_type":
+      return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;
+    case "invalid_value":
+      return `must be one of ${issue.values.join(", ")}`;
+    case "too_big":
+      return `must ${issue.origin === "array" ? "hold" : "be"} at most ${issue.maximum}`;
+    case "too_small":
+      return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";
+    default:
+      return "is not valid";
+  }
+}
+
+function isPastLimit(issue: z.core.$ZodIssue): boolean {
+  if (issue.code === "custom") return issue.params?.pastLimit === true;
+  return issue.code === "too_big" && issue.origin === "array";
+}
+
+function sentence(issue: z.core.$ZodIssue): string {
+  const { path, message, input } = issue;
+  const name = nameOf(path);
+  if (issue.code === "unrecognized_keys") return path.length ? `In ${name}: ${message}` : message;
+  if (input === undefined) return `${name} is required, and ${message}.`;
+  if (!isPastLimit(issue)) return `${name} ${message}; got ${quote(input)}.`;
+  return Array.isArray(input) ? `${name} ${message}; got ${input.length}.` : `${name} ${message}`;
+}
+
+function nameOf(path: Path): string {
+  return z.core.toDotPath(path) || "The input";
+}

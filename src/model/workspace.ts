@@ -1,0 +1,59 @@
+import { z } from "zod";
+import { line, strict } from "./parse.ts";
+import { TimeZone } from "./time.ts";
+
+export const WorkspaceId = z
+  .string()
+  .regex(
+    /^[A-Za-z0-9][\w.-]{0,63}$/,
+    "must be 1 to 64 letters, digits, dots, hyphens or underscores, and start with a letter or digit",
+  );
+
+const Quotas = strict({
+  credential_per_minute: z.int().min(1),
+  workspace_per_minute: z.int().min(1),
+  storage_bytes: z.int().min(1),
+});
+
+export const Settings = z.object({
+  id: z.string(),
+  name: z.string(),
+  timezone: z.string(),
+  limits: Quotas,
+  created_at: z.string(),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export const DEFAULT_SETTINGS = {
+  timezone: "UTC",
+  limits: {
+    credential_per_minute: 1200,
+    workspace_per_minute: 12_000,
+    storage_bytes: 1_000_000_000,
+  },
+} satisfies Partial<Settings>;
+
+export const SettingsPatch = strict({
+  name: line().exactOptional(),
+  timezone: TimeZone.exactOptional(),
+  limits: Quotas.partial().exactOptional(),
+});
+export type SettingsPatch = z.infer<typeof SettingsPatch>;
+
+const PLACEMENT = {
+  location_hint: z
+    .enum(["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"])
+    .optional(),
+  jurisdiction: z.enum(["eu", "us", "fedramp", "fedramp-high"]).optional(),
+};
+
+export const NewWorkspace = strict({ id: WorkspaceId, ...SettingsPatch.shape, ...PLACEMENT });
+export type NewWorkspace = z.infer<typeof NewWorkspace>;
+
+export const Listing = z.object({
+  id: z.string(),
+  name: z.string(),
+  created_at: z.string(),
+  ...PLACEMENT,
+});
+export type Listing = z.infer<typeof Listing>;

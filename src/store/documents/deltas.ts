@@ -1,0 +1,26 @@
+import { characterStart } from "../../model/text.ts";
+import type { Sql } from "../sql.ts";
+import type { Splice } from "./splices.ts";
+
+/** At 3 bytes a UTF-16 unit, this stays under the 2 MB that a row holds in production. */
+const PART_LENGTH = 500_000;
+
+/** Keeps the splices that lead from `version` back to the one before. */
+export function keepDelta(sql: Sql, document: number, version: number, reverse: Splice[]): void {
+  const json = JSON.stringify(reverse.map(({ at, remove, insert }) => [at, remove, insert]));
+  for (let part = 0, start = 0; start < json.length; part++) {
+    const end = characterStart(json, start + PART_LENGTH);
+    sql.run(
+      "INSERT INTO deltas VALUES (?, ?, ?, ?)",
+      document,
+      version,
+      part,
+      json.slice(start, end),
+    );
+    start = end;
+  }
+}
+
+export function eraseDeltas(sql: Sql, document: number): void {
+  sql.run("DELETE FROM deltas WHERE document = ?", document);
+}

@@ -1,0 +1,72 @@
+import { Refusal } from "../../model/failure.ts";
+import { fold, nearest, quote } from "../../model/text.ts";
+import type { Sql } from "../sql.ts";
+import type { Layout } from "./pieces.ts";
+
+export interface Document {
+  id: number;
+  /** What callers know as `doc_id`. */
+  path: string;
+  version: number;
+  bytes: number;
+  created_at: number;
+  updated_at: number;
+  deleted_at: number | null;
+  purged_at: number | null;
+  last_entry: number;
+  layout: Layout;
+}
+
+/** How many names on each side of a missing one are weighed as suggestions. */
+const NEIGHBOURS = 1000;
+
+export function toRow(document: Document) {
+  return { ...document, path_key: fold(document.path), layout: JSON.stringify(document.layout) };
+}
+
+function select(sql: Sql, where: string, value: string | number): Document[] {
+  const rows = sql.all<Omit<Document, "layout"> & { layout: string }>(
+    `SELECT id, path, version, bytes, created_at, updated_at, deleted_at, purged_at, last_entry, layout
+     FROM documents WHERE ${where} ORDER BY deleted_at IS NOT NULL, last_entry DESC`,
+    value,
+  );
+  return rows.map((row) => ({ ...row, layout: JSON.parse(row.layout) }));
+}
+
+/** The document of this name, if there is one, followed by any in the trash, latest first. */
+export function documentsNamed(sql: Sql, path: string): Document[] {
+  return select(sql, "path_key = ?", fold(path));
+}
+
+export function findDocument(sql: Sql, path: string): Document | undefined {
+  return documentsNamed(sql, path).find((document) => document.deleted_at === null);
+}
+
+export function requireDocument(sql: Sql, path: string): Document {
+  const document = findDocument(sql, path);
+  if (document) return document;
+  throw missingDocument(sql, path);
+}
+
+export function missingDocument(sql: Sql, path: string): Refusal {
+  const state = documentsNamed(sql, path).length > 0 ? "is in the trash" : "does not exist";
+  const side = (test: string, order: string) =>
+    sql.column<string>(
+      `SELECT path FROM documents WHERE path_key ${test} ? AND deleted_at IS NULL
+       ORDER BY path_key ${order} LIMIT ${NEIGHBOURS}`,
+      fold(path),
+    );
+  const near = nearest(path, [...side("<", "DESC"), ...side(">", "ASC")], 3).map(quote);
+  const next = near.length
+    ? `Did you mean ${near.join(" or ")}?`
+    : "list_documents shows those that do.";
+  return new Refusal("not_found", `The document ${quote(path)} ${state}. ${next}`);
+}
+
+export function checkVersion(document: Document, expected: number | undefined): void {
+  if (expected === undefined || expected === document.version) return;
+  throw new Refusal(
+    "conflict",
+    `${quote(document.path)} is at version ${document.version} (${document.bytes} bytes), not ${expected}. Read it again, then repeat your change with expected_version ${document.version}.`,
+  );
+}

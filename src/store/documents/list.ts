@@ -1,0 +1,40 @@
+import { z } from "zod";
+import { type DocumentRow, withoutRoot } from "../../model/document.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { fold } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { cappedCount, cursors, fillPage, total } from "../paging.ts";
+import type { Document } from "./document.ts";
+
+type Row = Pick<Document, "path" | "version" | "bytes" | "updated_at">;
+
+const Position = z.string();
+/** Sorts after every character, which makes a prefix into a range. LIKE allows only 50 bytes. */
+const HIGHEST = "\u{10FFFF}";
+const IN_RANGE = "documents WHERE path_key >= ? AND path_key < ? AND deleted_at IS NULL";
+
+function documentRow({ path, version, bytes, updated_at }: Row): DocumentRow {
+  return { doc_id: path, version, bytes, updated_at: iso(updated_at) };
+}
+
+export function listDocuments(
+  db: Reading,
+  query: { prefix?: string; limit?: number; cursor?: string },
+) {
+  const { limit = LIMITS.defaultPageRows } = query;
+  const prefix = fold(withoutRoot(query.prefix ?? ""));
+  const pages = cursors(db, ["documents", prefix], Position);
+  const after = pages.read(query.cursor);
+  const rows = db.sql.all<Row>(
+    `SELECT path, version, bytes, updated_at FROM ${IN_RANGE} ORDER BY path_key LIMIT ${limit + 1}`,
+    after === undefined ? prefix : `${after}\u0001`,
+    prefix + HIGHEST,
+  );
+  const { items, last } = fillPage(rows, limit, documentRow);
+  return {
+    documents: items,
+    ...total(cappedCount(db, IN_RANGE, [prefix, prefix + HIGHEST])),
+    next_cursor: last && pages.write(fold(last.path)),
+  };
+}

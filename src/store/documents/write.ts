@@ -1,0 +1,62 @@
+import { Refusal } from "../../model/failure.ts";
+import { quote } from "../../model/text.ts";
+import type { Writing } from "../context.ts";
+import {
+  checkVersion,
+  type Document,
+  documentsNamed,
+  findDocument,
+  requireDocument,
+} from "./document.ts";
+import { lengthOf, readText } from "./pieces.ts";
+import { insertDocument, saveDocument } from "./save.ts";
+import { splicesBetween } from "./splices.ts";
+
+export const WRITE_MODES = ["create", "replace", "append"] as const;
+
+interface Write {
+  doc_id: string;
+  content: string;
+  mode?: (typeof WRITE_MODES)[number];
+  expected_version?: number;
+}
+
+export function writeDocument(tx: Writing, write: Write): Document {
+  const { doc_id, content, mode = "create", expected_version } = write;
+  if (mode === "create") return createDocument(tx, doc_id, content);
+
+  const document = requireDocument(tx.sql, doc_id);
+  checkVersion(document, expected_version);
+  if (mode === "append") {
+    const splices = content ? [{ at: lengthOf(document.layout), remove: 0, insert: content }] : [];
+    return saveDocument(tx, document, "updated", { splices });
+  }
+  if (expected_version === undefined) {
+    const message = `mode "replace" needs expected_version, so that nobody's work is overwritten unseen. read_doc_contents gives the version of ${quote(document.path)}.`;
+    throw new Refusal("invalid_argument", message);
+  }
+  const splices = splicesBetween(readText(tx.sql, document.layout), content);
+  return saveDocument(tx, document, "updated", { splices });
+}
+
+function createDocument(tx: Writing, path: string, content: string): Document {
+  const [earlier] = documentsNamed(tx.sql, path);
+  if (!earlier) return insertDocument(tx, path, content);
+  if (earlier.deleted_at === null) {
+    const message = `${quote(earlier.path)} already exists. Change it with edit_document, add to it with mode "append", or read it and send mode "replace" with expected_version.`;
+    throw new Refusal("conflict", message);
+  }
+  // Taking over from the one in the trash keeps its history, and no version number comes round twice.
+  const splices = splicesBetween(readText(tx.sql, earlier.layout), content);
+  return saveDocument(tx, earlier, "created", { path, deleted_at: null, splices });
+}
+
+export function renameDocument(tx: Writing, document: Document, path: string): Document {
+  if (path === document.path) return document;
+  const taken = findDocument(tx.sql, path);
+  if (taken && taken.id !== document.id) {
+    const message = `${quote(taken.path)} already exists. Choose another name, or delete that document first.`;
+    throw new Refusal("conflict", message);
+  }
+  return saveDocument(tx, document, "renamed", { path });
+}

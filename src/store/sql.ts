@@ -1,0 +1,72 @@
+/** Booleans and objects are left out on purpose: the runtime would bind them as text. */
+export type SqlValue = string | number | null;
+
+interface Engine {
+  exec(query: string, ...values: SqlValue[]): Iterable<unknown> & { toArray(): unknown[] };
+}
+
+/**
+ * A Durable Object's SQLite. The casts hold because each query names the columns of its `Row`.
+ * Write a LIMIT into the query: SQLite compiles the statement again each time one is bound.
+ */
+export class Sql {
+  readonly #engine: Engine;
+
+  constructor(engine: Engine) {
+    this.#engine = engine;
+  }
+
+  run(query: string, ...values: SqlValue[]): void {
+    this.#engine.exec(query, ...values).toArray();
+  }
+
+  all<Row>(query: string, ...values: SqlValue[]): Row[] {
+    return this.#engine.exec(query, ...values).toArray() as Row[];
+  }
+
+  first<Row>(query: string, ...values: SqlValue[]): Row | undefined {
+    return this.all<Row>(query, ...values)[0];
+  }
+
+  /** The only column of every row. */
+  column<Value>(query: string, ...values: SqlValue[]): Value[] {
+    return this.all<object>(query, ...values).map((row) => Object.values(row)[0] as Value);
+  }
+
+  /** The only value of a query that always has one, such as a count. */
+  number(query: string, ...values: SqlValue[]): number {
+    return this.column<number | null>(query, ...values)[0] ?? 0;
+  }
+
+  /** Returns the new row's integer key. */
+  insert(table: string, row: Record<string, SqlValue>): number {
+    const names = Object.keys(row);
+    const marks = names.map(() => "?");
+    const query = `INSERT INTO ${table} (${names}) VALUES (${marks}) RETURNING rowid`;
+    return this.number(query, ...Object.values(row));
+  }
+
+  /** Sets only the columns that differ, as SQLite rewrites the indexes of every column it is given. */
+  update<Row extends Record<string, SqlValue>>(table: string, id: number, from: Row, to: Row) {
+    const changed = Object.entries(to).filter(([name, value]) => value !== from[name]);
+    if (changed.length === 0) return;
+    const assignments = changed.map(([name]) => `${name} = ?`);
+    const values = changed.map(([, value]) => value);
+    this.run(`UPDATE ${table} SET ${assignments} WHERE id = ?`, ...values, id);
+  }
+}
+
+export function hasTables(sql: Sql): boolean {
+  return sql.number("SELECT count(*) FROM sqlite_master WHERE name = 'migrations'") > 0;
+}
+
+/** Applies the migrations that this database has not had. Call it inside a transaction. */
+export function migrate(sql: Sql, migrations: readonly string[]): void {
+  sql.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY) STRICT");
+  const applied = sql.number("SELECT max(version) FROM migrations");
+  for (const [index, migration] of migrations.entries()) {
+    if (index < applied) continue;
+    sql.run(migration);
+    sql.insert("migrations", { version: index + 1 });
+  }
+}

@@ -1,0 +1,92 @@
+import { LIMITS } from "../../model/limits.ts";
+import { fold } from "../../model/text.ts";
+import { dateIn, resolveMoment } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { cappedCount } from "../paging.ts";
+
+export interface Clause {
+  sql: string;
+  values: (string | number)[];
+}
+
+export function clause(sql: string, ...values: Clause["values"]): Clause {
+  return { sql, values };
+}
+
+export interface Filter {
+  test: Clause;
+  /** Selects from an index the ids of at least every task that passes. */
+  candidates?: Clause;
+}
+
+export interface Filters {
+  priority_min?: number;
+  label?: string;
+  assignee?: string;
+  due_before?: string;
+  completed_since?: string;
+}
+
+export function filtersOf(db: Reading, query: Filters): Filter[] {
+  const { priority_min, label, assignee, due_before, completed_since } = query;
+  const time = (moment: string) => resolveMoment(moment, db.now, db.settings.timezone);
+  const filters: Filter[] = [];
+  if (priority_min) filters.push({ test: clause("rank < ?", (6 - priority_min) * 2 ** 40) });
+  if (label) filters.push(labelled(fold(label)));
+  if (assignee) filters.push(assigned(db, fold(assignee), completed_since !== undefined));
+  if (due_before) filters.push(dueBefore(time(due_before), db.settings.timezone));
+  if (completed_since) filters.push(indexed("completed_at >= ?", time(completed_since)));
+  return filters;
+}
+
+function indexed(test: string, value: string | number): Filter {
+  return {
+    test: clause(test, value),
+    candidates: clause(`SELECT id FROM tasks WHERE ${test}`, value),
+  };
+}
+
+function labelled(label: string): Filter {
+  return {
+    test: clause("EXISTS (SELECT 1 FROM task_labels WHERE label = ? AND task = tasks.id)", label),
+    candidates: clause("SELECT task FROM task_labels WHERE label = ?", label),
+  };
+}
+
+function assigned(db: Reading, name: string, finished: boolean): Filter {
+  if (name === "none") return { test: clause("assignee_key IS NULL") };
+  if (name !== "me") return indexed("assignee_key = ?", name);
+  if (!finished) return indexed("assignee_key = ?", fold(db.actor.name));
+  // What "I" finished includes the unassigned tasks that I completed.
+  const mine = "coalesce(assignee_key = ?, completed_by = ?)";
+  return { test: clause(mine, fold(db.actor.name), db.actor.id) };
+}
+
+/** A task due on a date, with no time, is due until that day ends in the workspace's zone. */
+function dueBefore(instant: number, zone: string): Filter {
+  const day = resolveMoment(dateIn(instant, zone), 0, "UTC");
+  return {
+    ...indexed("due_at < ?", Math.max(day, instant)),
+    test: clause("due_at < CASE length(due) WHEN 10 THEN ? ELSE ? END", day, instant),
+  };
+}
+
+/**
+ * Makes the `FROM … WHERE …` of the tasks that pass every filter and some more tests. SQLite has no
+ * statistics here, so the plan is chosen by counting: a filter with few candidates drives the query.
+ * Otherwise matches are common, and walking the lanes in order soon fills a page.
+ */
+export function planner(db: Reading, filters: Filter[]) {
+  const few = filters
+    .flatMap(({ candidates }) => candidates ?? [])
+    .find(({ sql, values }) => cappedCount(db, `(${sql})`, values) <= LIMITS.exactTotal);
+  const tests = filters.map(({ test }) => test);
+  if (few) tests.push(clause(`id IN (${few.sql})`, ...few.values));
+  const source = few ? "tasks NOT INDEXED" : "tasks INDEXED BY tasks_by_lane";
+
+  return (...more: Clause[]): Clause => {
+    const all = [...more, ...tests];
+    const where = all.map(({ sql }) => sql).join(" AND ");
+    return { sql: `${source} WHERE ${where}`, values: all.flatMap(({ values }) => values) };
+  };
+}

@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { LIMITS } from "../../model/limits.ts";
+import { OPEN_STATUSES, STATUSES, type Status } from "../../model/task.ts";
+import { dateIn } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { cappedCount, cursors, fillPage, total } from "../paging.ts";
+import { type Clause, clause, type Filters, filtersOf, planner } from "./filters.ts";
+import { BRIEF_COLUMNS, type Brief, fromRow, type Stored } from "./task.ts";
+import { taskRow } from "./view.ts";
+
+export const SORTS = ["priority", "due", "created", "updated"] as const;
+type Sort = (typeof SORTS)[number];
+
+export interface TaskQuery extends Filters {
+  status_filter?: Status | "open";
+  sort?: Sort;
+  limit?: number;
+  cursor?: string;
+}
+
+/** Tasks are ordered by a key that depends on the sort, then by rank: urgency, then age. */
+const Position = z.tuple([z.number(), z.number()]);
+type Position = z.infer<typeof Position>;
+
+/** A stretch of the list that one query can read in order. */
+interface Stretch {
+  key: string;
+  order: string;
+  tests: Clause[];
+}
+
+const LAST = Number.MAX_SAFE_INTEGER;
+const SORT_KEYS = { due: `coalesce(due_at, ${LAST})`, created: "-id", updated: "-last_entry" };
+const OPEN_LANES: readonly string[] = OPEN_STATUSES;
+
+function lanesOf(status: TaskQuery["status_filter"]): readonly string[] {
+  if (status === "open") return OPEN_LANES;
+  return status ? [status] : STATUSES;
+}
+
+function inLanes(lanes: readonly string[]): Clause {
+  return clause(`lane IN (${lanes.map(() => "?")})`, ...lanes);
+}
+
+function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position): Stretch[] {
+  if (sort !== "priority") {
+    const past = clause(`(${SORT_KEYS[sort]}, rank) > (?, ?)`, key, rank);
+    return [{ key: SORT_KEYS[sort], order: "key, rank", tests: [inLanes(lanes), past] }];
+  }
+  // Open lanes, then closed ones. The index has each lane in rank order, so little is read.
+  return [true, false].flatMap((open, group) => {
+    const members = lanes.filter((lane) => OPEN_LANES.includes(lane) === open);
+    if (group < key || members.length === 0) return [];
+    const past = clause("rank > ?", group === key ? rank : 0);
+    return { key: `${group}`, order: "rank", tests: [inLanes(members), past] };
+  });
+}
+
+export function listTasks(db: Reading, request: TaskQuery) {
+  const { cursor, limit = LIMITS.defaultPageRows, sort = "priority", ...query } = request;
+  const pages = cursors(db, ["tasks", sort, query], Position);
+  const after = pages.read(cursor);
+  const lanes = lanesOf(query.status_filter);
+  const matching = planner(db, filtersOf(db, query));
+
+  const rows: (Stored<Brief> & { key: number; rank: number })[] = [];
+  for (const { key, order, tests } of stretches(sort, lanes, after ?? [-LAST, 0])) {
+    if (rows.length > limit) break;
+    const { sql, values } = matching(...tests);
+    const select = `SELECT ${BRIEF_COLUMNS}, ${key} AS key, rank FROM ${sql} ORDER BY ${order} LIMIT ${limit + 1 - rows.length}`;
+    rows.push(...db.sql.all<(typeof rows)[number]>(select, ...values));
+  }
+
+  const { items, last } = fillPage(rows, limit, (row) => taskRow(fromRow(row)));
+  const all = matching(inLanes(lanes));
+  return {
+    tasks: items,
+    ...total(after || last ? cappedCount(db, all.sql, all.values) : items.length),
+    today: dateIn(db.now, db.settings.timezone),
+    next_cursor: last && pages.write([last.key, last.rank]),
+  };
+}

@@ -1,0 +1,72 @@
+import { LIMITS } from "../model/limits.ts";
+import type { JsonSchema } from "./json-schema.ts";
+
+// Reads arguments as models really send them. What cannot be read is passed on for `parse` to refuse.
+
+export function lenient(schema: JsonSchema, value: unknown): unknown {
+  switch (schema.type) {
+    case "object":
+      return lenientObject(schema, fromJson(value));
+    case "array":
+      return lenientList(schema.items ?? {}, value);
+    case "string":
+      if (typeof value === "number") return String(value);
+      return (typeof value === "string" && schema.enum?.find(spelledLike(value))) || value;
+    case "boolean":
+      return typeof value === "string" && /^\s*(true|false)\s*$/i.test(value)
+        ? /t/i.test(value)
+        : value;
+    default:
+      return typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value)
+        ? Number(value)
+        : value;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isTooDeep(value: unknown, levels: number = LIMITS.requestDepth): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
+}
+
+function fromJson(value: unknown): unknown {
+  if (typeof value !== "string" || !/^\s*[[{]/.test(value)) return value;
+  try {
+    const parsed: unknown = JSON.parse(value);
+    return isTooDeep(parsed) ? value : parsed;
+  } catch {
+    return value;
+  }
+}
+
+function spelledLike(value: string) {
+  const bare = (word: string) => word.toLowerCase().replace(/[\s_-]/g, "");
+  return (option: string) => bare(option) === bare(value);
+}
+
+function lenientList(items: JsonSchema, value: unknown): unknown[] {
+  const parsed = fromJson(value);
+  const lone = items.type === "object" ? parsed : value;
+  const list: unknown[] = Array.isArray(parsed) ? parsed : [lone];
+  return list.filter((item) => item !== null && item !== "").map((item) => lenient(items, item));
+}
+
+function lenientObject({ properties = {}, required = [] }: JsonSchema, value: unknown): unknown {
+  if (!isObject(value)) return value;
+  const entries = Object.entries(value).flatMap(([name, sent]) => {
+    const schema = Object.hasOwn(properties, name) ? properties[name] : undefined;
+    if (!schema) return [[name, sent]];
+    if (sent === null || sent === undefined) return [];
+    const read = lenient(schema, sent);
+    return !required.includes(name) && meansAbsent(schema, sent, read) ? [] : [[name, read]];
+  });
+  return Object.fromEntries(entries);
+}
+
+function meansAbsent(schema: JsonSchema, sent: unknown, read: unknown): boolean {
+  if (read === "" || sent === "" || (Array.isArray(read) && read.length === 0)) return true;
+  return schema.type === "string" ? sent === 0 : read === 0 && (schema.minimum ?? 0) > 0;
+}

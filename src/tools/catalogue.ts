@@ -1,0 +1,34 @@
+import { createTask } from "./create-task.ts";
+import { deleteDocument } from "./delete-document.ts";
+import { deleteTask } from "./delete-task.ts";
+import { editDocument } from "./edit-document.ts";
+import { getTask } from "./get-task.ts";
+import { listDocuments } from "./list-documents.ts";
+import { listTasks } from "./list-tasks.ts";
+import { readDocContents } from "./read-doc-contents.ts";
+import { renameDocument } from "./rename-document.ts";
+import type { Tool } from "./tool.ts";
+import { updateTask } from "./update-task.ts";
+import { updateTasks } from "./update-tasks.ts";
+import { writeDocument } from "./write-document.ts";
+
+export const TOOLS = [
+  createTask,
+  getTask,
+  updateTask,
+  updateTasks,
+  listTasks,
+  deleteTask,
+  listDocuments,
+  readDocContents,
+  writeDocument,
+  editDocument,
+  renameDocument,
+  deleteDocument,
+] as const satisfies Tool[];
+
+const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
+
+export function findTool(name: string): Tool | undefined {
+  return BY_NAME.get(name);
+}

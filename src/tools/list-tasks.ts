@@ -1,0 +1,28 @@
+import { z } from "zod";
+import { line } from "../model/parse.ts";
+import { Priority, STATUSES, TaskRow } from "../model/task.ts";
+import { Moment } from "../model/time.ts";
+import * as tasks from "../store/tasks/list.ts";
+import { PAGE_INPUT, PAGE_OUTPUT, readTool } from "./tool.ts";
+
+export const listTasks = readTool({
+  name: "list_tasks",
+  title: "List tasks",
+  description:
+    "List tasks of every status: open first, then most urgent, then oldest. Times are ISO, or now, today, tomorrow, yesterday, this_week, next_week. Overdue: status_filter open, due_before now. What I finished: assignee me, completed_since this_week.",
+  input: {
+    status_filter: z.enum(["open", ...STATUSES]).optional(),
+    priority_min: Priority.optional(),
+    label: line().optional(),
+    assignee: line().optional().describe("A name, me or none"),
+    due_before: Moment.optional(),
+    completed_since: Moment.optional(),
+    sort: z
+      .enum(tasks.SORTS)
+      .optional()
+      .describe("due: soonest first; created, updated: latest first"),
+    ...PAGE_INPUT,
+  },
+  output: { tasks: z.array(TaskRow), ...PAGE_OUTPUT, today: z.string() },
+  run: tasks.listTasks,
+});

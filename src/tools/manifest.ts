@@ -1,0 +1,33 @@
+import { parse } from "../model/parse.ts";
+import { isObject, lenient } from "./arguments.ts";
+import { toJsonSchema } from "./json-schema.ts";
+import type { Tool } from "./tool.ts";
+
+function describe({ name, title, description, annotations, input, output }: Tool) {
+  const inputSchema = toJsonSchema(input, "input");
+  return {
+    name,
+    title,
+    description,
+    annotations,
+    inputSchema,
+    outputSchema: toJsonSchema(output, "output"),
+  };
+}
+
+const described = new Map<Tool, ReturnType<typeof describe>>();
+
+/** A tool as clients are shown it. Built on first use, which keeps it out of the Worker's start-up. */
+export function manifestOf(tool: Tool) {
+  const manifest = described.get(tool) ?? describe(tool);
+  described.set(tool, manifest);
+  return manifest;
+}
+
+/** `idempotency_key` is in no schema, as agents that share a credential would invent the same ones. */
+export function readArguments(tool: Tool, sent: unknown) {
+  const read = lenient(manifestOf(tool).inputSchema, sent);
+  if (!isObject(read)) return { args: parse(tool.input, read) };
+  const { idempotency_key, ...args } = read;
+  return { args: parse(tool.input, args), idempotency_key };
+}

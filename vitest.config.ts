@@ -1,0 +1,34 @@
+import { cloudflareTest } from "@cloudflare/vitest-plugin";
+import { defineConfig } from "vitest/config";
+
+process.env.WRANGLER_SEND_METRICS ??= "false";
+process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
+
+// Time-outs here only stop a hung test. Speed is measured by the benchmark.
+const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
+
+export default defineConfig({
+  test: {
+    reporters: ["dot"],
+    projects: [
+      {
+        plugins: [
+          cloudflareTest({
+            wrangler: { configPath: "wrangler.toml" },
+            miniflare: { bindings: { ADMIN_TOKEN: "test-admin-token", LOG_LEVEL: "error" } },
+          }),
+        ],
+        test: {
+          name: "worker",
+          isolate: false,
+          include: ["test/**/*.test.ts"],
+          exclude: ["test/e2e/**"],
+          ...patience,
+        },
+      },
+      {
+        test: { name: "e2e", include: ["test/e2e/*.test.ts"], fileParallelism: false, ...patience },
+      },
+    ],
+  },
+});
