@@ -27,7 +27,13 @@ export default defineConfig({
         },
       },
       {
-        test: { name: "e2e", include: ["test/e2e/*.test.ts"], fileParallelism: false, ...patience },
+        test: {
+          name: "e2e",
+          include: ["test/e2e/*.test.ts"],
+          fileParallelism: false,
+          globalSetup: "test/support/build.ts",
+          ...patience,
+        },
       },
     ],
   },

@@ -1,12 +1,13 @@
 import { Hono } from "hono";
 import { Refusal } from "../model/failure.ts";
+import { log } from "../model/log.ts";
 import { serveRoute } from "./api/route.ts";
 import { ROUTES } from "./api/routes.ts";
 import type { Context, Surroundings } from "./context.ts";
 import { problem, toFailure } from "./failure.ts";
-import { levelOf, log, type Trace } from "./log.ts";
 import { mcp } from "./mcp/endpoint.ts";
 import { allowOrigin, checkHostAndOrigin, preflight } from "./origin.ts";
+import { levelOf, type Trace } from "./trace.ts";
 
 type Handler = (c: Context) => Promise<Response>;
 

@@ -6,13 +6,15 @@ import { readArguments } from "../tools/manifest.ts";
 import type { Call, Result } from "../tools/run.ts";
 import type { Tool } from "../tools/tool.ts";
 import { accessOf, type Principal } from "./auth/principal.ts";
-import type { Context } from "./context.ts";
+import { type Context, publicOrigin } from "./context.ts";
 import { idempotencyOf } from "./digest.ts";
 import { askWorkspace, type WorkspaceStub } from "./rpc.ts";
+import { waitForWork } from "./wait.ts";
 
-export async function toolsFor(env: Env, principal: Principal): Promise<Tool[]> {
-  const { scope } = await accessOf(env, principal);
-  return TOOLS.filter((tool) => covers(scope, tool.scope));
+/** Never from a cache: a client that is told of a change to the list asks for it at once. */
+export async function toolsFor(env: Env, { workspace, proof }: Principal): Promise<Tool[]> {
+  const { scope, disabledTools } = await askWorkspace(env, workspace, (stub) => stub.access(proof));
+  return TOOLS.filter((tool) => covers(scope, tool.scope) && !disabledTools.includes(tool.name));
 }
 
 export async function requireTool(env: Env, principal: Principal, name: string): Promise<Tool> {
@@ -37,6 +39,7 @@ export async function callTool(
     call = {
       tool: tool.name,
       args,
+      origin: publicOrigin(c),
       idempotency: await idempotencyOf(idempotency_key, [tool.name, args]),
     };
   } catch (refusal) {
@@ -48,5 +51,11 @@ export async function callTool(
   const json = JSON.stringify([principal.proof, call]);
   const send = async (stub: WorkspaceStub): Promise<Outcome<Result>> =>
     JSON.parse(await stub.call(json));
-  return askWorkspace(c.env, principal.workspace, send, { repeatable });
+  const run = () => askWorkspace(c.env, principal.workspace, send, { repeatable });
+
+  const result = await run();
+  const seconds = Number(call.args.wait_seconds ?? 0);
+  return seconds > 0 && tool.idle?.(result)
+    ? waitForWork(c, principal, seconds, run, tool.idle)
+    : result;
 }

@@ -1,6 +1,6 @@
 import { type Failure, Refusal, STATUS_OF } from "../model/failure.ts";
+import { describeError, log } from "../model/log.ts";
 import type { Context } from "./context.ts";
-import { describeError, log } from "./log.ts";
 
 /** Turns anything thrown into what a caller may see. The unexpected goes only to the log. */
 export function toFailure(c: Context, error: unknown): Failure {

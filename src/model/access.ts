@@ -22,6 +22,8 @@ export interface Actor {
   id: string;
   name: string;
   scope: Scope;
+  /** When the credential runs out, if it does. */
+  until: number | null;
 }
 
 /** Lets a repeated request be told from a different one that reuses its key. */
@@ -58,6 +60,7 @@ export type KeyView = z.infer<typeof KeyView>;
 /** What a credential may do: all that discovery needs, and no workspace data. */
 export interface Access {
   scope: Scope;
+  disabledTools: string[];
 }
 
 /** Who asks for an administrative act: the server's operator, or a workspace's own credential. */

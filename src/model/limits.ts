@@ -11,6 +11,8 @@ export const LIMITS = {
   docIdCharacters: 300,
   textBytes: 64 * KIB,
   labels: 50,
+  blocked_by: 500,
+  docs: 50,
   batch: 200,
   documentBytes: 4 * MIB,
   requestBytes: 8 * MIB,
@@ -20,6 +22,15 @@ export const LIMITS = {
   pageBytes: 32 * KIB,
   exactTotal: 1000,
   idempotencyMs: DAY,
+  retentionMs: 90 * DAY,
+  defaultLeaseSeconds: 30 * 60,
+  leaseSeconds: 24 * 60 * 60,
+  waitSeconds: 25,
+  /** After this many expired leases a task is handed out only by name. */
+  lapses: 3,
+  streams: 50,
+  waits: 200,
+  subscriptions: 1000,
 } as const;
 
 export function formatBytes(bytes: number): string {

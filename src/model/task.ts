@@ -42,6 +42,10 @@ export const Priority = z.preprocess(
 export const Title = line(LIMITS.titleCharacters);
 export const Labels = z.array(line()).max(LIMITS.labels);
 
+export const Blockers = z.array(TaskId).max(LIMITS.blocked_by);
+/** Each is `spec.md` or `spec.md#Heading`. */
+export const DocLinks = z.array(line(2 * LIMITS.docIdCharacters)).max(LIMITS.docs);
+
 /** What a new task may be given. */
 export const TASK_FIELDS = {
   title: Title,
@@ -50,6 +54,9 @@ export const TASK_FIELDS = {
   labels: Labels.optional(),
   assignee: line().optional(),
   due: IsoTime.optional(),
+  parent_id: TaskId.optional(),
+  blocked_by: Blockers.optional(),
+  docs: DocLinks.optional(),
 };
 
 export const TaskRow = z.object({
@@ -57,9 +64,15 @@ export const TaskRow = z.object({
   title: z.string(),
   status: Status,
   priority: z.int(),
+  ready: z.boolean(),
   labels: z.array(z.string()),
   assignee: z.string().optional(),
   due: z.string().optional(),
+  parent_id: z.string().optional(),
+  blocked_by: z.array(z.string()),
+  claimed_by: z.string().optional(),
+  lease_expires_at: z.string().optional(),
+  stalled: z.string().optional().describe("Why it is no longer handed out unasked"),
   version: z.int(),
   created_at: z.string(),
   updated_at: z.string(),
@@ -68,10 +81,14 @@ export const TaskRow = z.object({
 export type TaskRow = z.infer<typeof TaskRow>;
 
 export const TaskView = TaskRow.extend({
+  docs: z.array(z.string()),
   description: z.string().optional(),
   description_cut: z.boolean().optional().describe("get_task returns the rest"),
 });
 export type TaskView = z.infer<typeof TaskView>;
+
+export const Mention = z.object({ id: z.string(), title: z.string(), status: Status });
+export type Mention = z.infer<typeof Mention>;
 
 export const Note = z.object({
   at: z.string(),
@@ -81,5 +98,16 @@ export const Note = z.object({
 });
 export type Note = z.infer<typeof Note>;
 
-export const TaskDetail = TaskView.extend({ notes: z.array(Note) });
+export const DocChange = z.object({ doc: z.string(), diff: z.string() });
+export type DocChange = z.infer<typeof DocChange>;
+
+export const TaskDetail = TaskView.extend({
+  parent: Mention.optional(),
+  blockers: z.array(Mention).describe("The first of blocked_by, open ones first"),
+  blocks: z.array(z.string()),
+  subtasks: z.array(Mention),
+  related_cut: z.boolean().optional().describe("There are more blockers, blocks or subtasks"),
+  doc_changes: z.array(DocChange).describe("How linked text has changed since the claim"),
+  notes: z.array(Note),
+});
 export type TaskDetail = z.infer<typeof TaskDetail>;

@@ -20,12 +20,14 @@ export const Settings = z.object({
   name: z.string(),
   timezone: z.string(),
   limits: Quotas,
+  disabled_tools: z.array(z.string()),
   created_at: z.string(),
 });
 export type Settings = z.infer<typeof Settings>;
 
 export const DEFAULT_SETTINGS = {
   timezone: "UTC",
+  disabled_tools: [],
   limits: {
     credential_per_minute: 1200,
     workspace_per_minute: 12_000,
@@ -37,6 +39,7 @@ export const SettingsPatch = strict({
   name: line().exactOptional(),
   timezone: TimeZone.exactOptional(),
   limits: Quotas.partial().exactOptional(),
+  disabled_tools: z.array(z.string()).exactOptional(),
 });
 export type SettingsPatch = z.infer<typeof SettingsPatch>;
 

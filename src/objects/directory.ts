@@ -7,11 +7,11 @@ import { migrate, Sql } from "../store/sql.ts";
 
 /** Maps workspace ids to objects, for administration. No tool call with a key comes here. */
 export class Directory extends DurableObject<Env> {
-  readonly #sql = new Sql(this.ctx.storage.sql);
+  readonly #sql = new Sql(this.ctx.storage);
 
   constructor(ctx: DurableObjectState, env: Env) {
     super(ctx, env);
-    ctx.storage.transactionSync(() => migrate(this.#sql, DIRECTORY_MIGRATIONS));
+    migrate(this.#sql, DIRECTORY_MIGRATIONS);
   }
 
   checkFree(id: string, request?: Idempotency) {

@@ -12,12 +12,34 @@ export interface Reading {
 
 export interface Writing extends Reading {
   change: Change;
+  /** The claim whose token came with the write. */
+  claim?: { id: number; task: number; agent: string | null } | undefined;
+  /** The log entry that this write reverses. */
+  reverts?: number;
 }
 
 export type Kind = "task" | "document";
 
-/** The one change that a write makes. It has an id once it has an entry in the log. */
+/** The one change that a write makes, and what listeners should hear of it. */
 export interface Change {
   tool: string;
-  id?: number;
+  /** Set once the change has an entry in the log. */
+  id?: number | undefined;
+  /** The keys of the items that read differently now. */
+  touched: Set<string>;
+  /** Items came, went or were renamed. */
+  listChanged: boolean;
+  /** Tasks that other tasks were holding up, and are ready now. */
+  unblocked: Set<number>;
+  /** A waiting `claim_task` should look again. */
+  offersWork: boolean;
+}
+
+export function newChange(tool: string): Change {
+  return { tool, touched: new Set(), listChanged: false, unblocked: new Set(), offersWork: false };
+}
+
+/** The name that notes and messages give the caller. */
+export function callerName({ claim, actor }: Writing): string {
+  return claim?.agent ?? actor.name;
 }

@@ -47,7 +47,8 @@ export function admit(key: Standing, now: number): Actor {
     const message = `This key was rotated and stopped working at ${iso(key.retired_at)}. Use the key that replaced it.`;
     throw new Refusal("unauthorized", message);
   }
-  return { id: key.id, name: key.name, scope: key.scope };
+  const until = Math.min(key.expires_at ?? Infinity, key.retired_at ?? Infinity);
+  return { id: key.id, name: key.name, scope: key.scope, until: until < Infinity ? until : null };
 }
 
 function view(key: Credential): KeyView {

@@ -1,12 +1,37 @@
+import type { Action } from "../model/change.ts";
 import type { Kind, Writing } from "./context.ts";
-import type { Sql } from "./sql.ts";
-
-export type Action = "created" | "updated" | "renamed" | "deleted" | "restored" | "purged";
+import type { Sql, SqlValue } from "./sql.ts";
 
 export interface Detail {
-  /** Each field that changed, as `[before, after]`. */
+  /** Each field that changed, as `[before, after]`. A document's `text` is only a sample. */
   fields?: Record<string, [unknown, unknown]>;
   note?: number | undefined;
+  removed_note?: number | undefined;
+  /** Someone else's live claim was overridden. */
+  forced?: true | undefined;
+  /** The task was claimed before this entry, and is not after it. */
+  ended_claim?: true | undefined;
+  /** When and by whom a reopened task had been completed. */
+  was_completed?: [number | null, string | null] | undefined;
+}
+
+/** What one change did to one item. */
+export interface Entry {
+  seq: number;
+  change: number;
+  at: number;
+  actor_id: string;
+  actor_name: string;
+  agent: string | null;
+  claim: number | null;
+  tool: string;
+  kind: Kind;
+  item: number;
+  action: Action;
+  version: number;
+  reverts: number | null;
+  undone_by: number | null;
+  detail: Detail;
 }
 
 interface Item {
@@ -16,13 +41,23 @@ interface Item {
   last_entry: number;
 }
 
+/** Every entry up to this one has expired. */
+export function prunedThrough(sql: Sql): number {
+  return sql.number("SELECT through FROM pruned");
+}
+
+export function lastSeq(sql: Sql): number {
+  return sql.number("SELECT max(seq) FROM log") || prunedThrough(sql);
+}
+
 /** Appends to the current change what it did to one item. Returns the item's new `last_entry`. */
 export function record(tx: Writing, kind: Kind, item: Item, action: Action, detail: Detail = {}) {
-  const last = tx.sql.first<{ seq: number; at: number }>(
+  const last = tx.sql.first<Pick<Entry, "seq" | "at">>(
     "SELECT seq, at FROM log ORDER BY seq DESC LIMIT 1",
   );
-  const seq = (last?.seq ?? 0) + 1;
+  const seq = (last?.seq ?? prunedThrough(tx.sql)) + 1;
   tx.change.id ??= seq;
+  tx.change.listChanged ||= action !== "updated" && action !== "claimed" && action !== "resumed";
   return tx.sql.insert("log", {
     seq,
     change: tx.change.id,
@@ -30,23 +65,48 @@ export function record(tx: Writing, kind: Kind, item: Item, action: Action, deta
     at: Math.max(tx.now, last?.at ?? 0),
     actor_id: tx.actor.id,
     actor_name: tx.actor.name,
+    agent: tx.claim?.agent ?? null,
+    claim: tx.claim?.id ?? null,
     tool: tx.change.tool,
     kind,
     item: item.id,
     previous: item.last_entry || null,
     action,
     version: item.version,
+    reverts: tx.reverts ?? null,
     detail: JSON.stringify(detail),
   });
 }
 
-/** Names `chain`: the entries of one item, from the bound `seq` back. */
-const CHAIN = `WITH RECURSIVE chain(seq) AS (
-  SELECT ? UNION ALL SELECT previous FROM log JOIN chain USING (seq) WHERE previous IS NOT NULL
+/** Reads lazily, since an entry can be large. */
+export function* entries(sql: Sql, where: string, ...values: SqlValue[]): Generator<Entry> {
+  type Row = Omit<Entry, "detail"> & { detail: string };
+  for (const row of sql.each<Row>(`SELECT * FROM log WHERE ${where}`, ...values)) {
+    yield { ...row, detail: JSON.parse(row.detail) };
+  }
+}
+
+/** Tests for the entries of one item. Binds its `last_entry`, then the `seq` to stop short of. */
+export const OF_ITEM = `seq IN (
+  WITH RECURSIVE chain(seq) AS (
+    SELECT ? UNION ALL SELECT previous FROM log JOIN chain USING (seq) WHERE previous > ?
+  ) SELECT seq FROM chain
 )`;
 
-/** Removes an item's entries. Returns their details. */
-export function eraseHistory(sql: Sql, item: Item): Detail[] {
-  const query = `${CHAIN} DELETE FROM log WHERE seq IN chain RETURNING detail`;
-  return sql.column<string>(query, item.last_entry).map((detail) => JSON.parse(detail));
+/** The last `seq` from before a time, by bisection. */
+export function seqBefore(sql: Sql, time: number): number {
+  let [low, high] = [prunedThrough(sql), lastSeq(sql)];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    const at = sql.number("SELECT at FROM log WHERE seq <= ? ORDER BY seq DESC LIMIT 1", middle);
+    if (at < time) low = middle;
+    else high = middle - 1;
+  }
+  return low;
+}
+
+/** Removes an item's entries. Returns the names that it had as a document. */
+export function eraseHistory(sql: Sql, item: Item): string[] {
+  const query = `DELETE FROM log WHERE ${OF_ITEM} RETURNING detail ->> '$.fields.doc_id[0]'`;
+  return sql.column<string | null>(query, item.last_entry, 0).filter((name) => name !== null);
 }

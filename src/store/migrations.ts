@@ -35,22 +35,38 @@ export const WORKSPACE_MIGRATIONS = [
     at INTEGER NOT NULL,
     actor_id TEXT NOT NULL,
     actor_name TEXT NOT NULL,
+    agent TEXT,
+    claim INTEGER,
     tool TEXT NOT NULL,
     kind TEXT NOT NULL,
     item INTEGER NOT NULL,
     previous INTEGER,
     action TEXT NOT NULL,
     version INTEGER NOT NULL,
+    reverts INTEGER,
+    undone_by INTEGER,
     detail TEXT NOT NULL
   ) STRICT;
+
+  CREATE TABLE pruned (id INTEGER PRIMARY KEY CHECK (id = 1), through INTEGER NOT NULL) STRICT;
 
   CREATE TABLE tasks (
     id INTEGER PRIMARY KEY,
     version INTEGER NOT NULL,
     status TEXT NOT NULL,
     priority INTEGER NOT NULL,
+    parent_id INTEGER,
+    blocked INTEGER NOT NULL,
+    has_open_subtask INTEGER NOT NULL,
+    claim INTEGER,
+    holder TEXT,
+    lease_expires_at INTEGER,
+    lapses INTEGER NOT NULL,
     title TEXT NOT NULL,
+    open_title TEXT,
     labels TEXT NOT NULL,
+    blocked_by TEXT NOT NULL,
+    docs TEXT NOT NULL,
     assignee TEXT,
     assignee_key TEXT,
     due TEXT,
@@ -64,13 +80,40 @@ export const WORKSPACE_MIGRATIONS = [
     last_entry INTEGER NOT NULL,
     notes INTEGER NOT NULL,
     description TEXT NOT NULL,
-    lane TEXT AS (CASE WHEN deleted_at IS NOT NULL THEN 'trash' ELSE status END),
+    lane TEXT AS (CASE
+      WHEN deleted_at IS NOT NULL THEN 'trash'
+      WHEN status = 'pending' AND NOT blocked AND NOT has_open_subtask THEN 'ready'
+      ELSE status
+    END),
     rank INTEGER AS (((5 - priority) << 40) + id)
   ) STRICT;
   CREATE INDEX tasks_by_lane ON tasks (lane, rank);
   CREATE INDEX tasks_by_assignee ON tasks (assignee_key) WHERE assignee_key IS NOT NULL;
   CREATE INDEX tasks_by_due ON tasks (due_at) WHERE due_at IS NOT NULL;
   CREATE INDEX tasks_by_completion ON tasks (completed_at) WHERE completed_at IS NOT NULL;
+  CREATE INDEX tasks_by_title ON tasks (open_title) WHERE open_title IS NOT NULL;
+  CREATE INDEX tasks_by_parent ON tasks (parent_id, status) WHERE parent_id IS NOT NULL;
+  CREATE INDEX tasks_by_lease ON tasks (lease_expires_at) WHERE lease_expires_at IS NOT NULL;
+
+  CREATE TABLE blockers (
+    blocker INTEGER NOT NULL,
+    task INTEGER NOT NULL,
+    PRIMARY KEY (blocker, task)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE claims (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL,
+    secret TEXT NOT NULL,
+    credential TEXT NOT NULL,
+    agent TEXT,
+    lease_seconds INTEGER NOT NULL,
+    seen TEXT NOT NULL,
+    resumed_at INTEGER,
+    ended_at INTEGER,
+    ended_how TEXT,
+    ended_note INTEGER
+  ) STRICT;
 
   CREATE TABLE task_labels (
     label TEXT NOT NULL,
@@ -83,6 +126,7 @@ export const WORKSPACE_MIGRATIONS = [
     task INTEGER NOT NULL,
     at INTEGER NOT NULL,
     author TEXT NOT NULL,
+    removed INTEGER NOT NULL DEFAULT 0,
     text TEXT NOT NULL
   ) STRICT;
   CREATE INDEX notes_by_task ON notes (task);
@@ -92,6 +136,7 @@ export const WORKSPACE_MIGRATIONS = [
     path TEXT NOT NULL,
     path_key TEXT NOT NULL,
     version INTEGER NOT NULL,
+    oldest_version INTEGER NOT NULL,
     bytes INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
     updated_at INTEGER NOT NULL,
@@ -110,6 +155,19 @@ export const WORKSPACE_MIGRATIONS = [
     part INTEGER NOT NULL,
     json TEXT NOT NULL,
     PRIMARY KEY (document, version, part)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE VIRTUAL TABLE search USING fts5 (
+    title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61'
+  );
+
+  CREATE TABLE subscriptions (
+    resource TEXT NOT NULL,
+    session TEXT NOT NULL,
+    credential TEXT NOT NULL,
+    uri TEXT NOT NULL,
+    at INTEGER NOT NULL,
+    PRIMARY KEY (resource, session)
   ) STRICT, WITHOUT ROWID;
   `,
 ];

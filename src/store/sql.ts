@@ -1,19 +1,44 @@
 /** Booleans and objects are left out on purpose: the runtime would bind them as text. */
 export type SqlValue = string | number | null;
 
-interface Engine {
-  exec(query: string, ...values: SqlValue[]): Iterable<unknown> & { toArray(): unknown[] };
+interface Storage {
+  sql: { exec(query: string, ...values: SqlValue[]): Iterable<unknown> & { toArray(): unknown[] } };
+  transactionSync<Value>(work: () => Value): Value;
 }
+
+/** A transaction cannot span an `await`: what follows one would not be rolled back. */
+type Synchronous<Value> = () => Value extends Promise<unknown> ? never : Value;
 
 /**
  * A Durable Object's SQLite. The casts hold because each query names the columns of its `Row`.
  * Write a LIMIT into the query: SQLite compiles the statement again each time one is bound.
  */
 export class Sql {
-  readonly #engine: Engine;
+  readonly #storage: Storage;
+  readonly #engine: Storage["sql"];
 
-  constructor(engine: Engine) {
-    this.#engine = engine;
+  constructor(storage: Storage) {
+    this.#storage = storage;
+    this.#engine = storage.sql;
+  }
+
+  /** All or nothing. Transactions nest. */
+  atomically<Value>(work: Synchronous<Value>): Value {
+    return this.#storage.transactionSync(work);
+  }
+
+  /** Does the work for its result, and takes it all back. */
+  rehearse<Value>(work: Synchronous<Value>): Value {
+    let finished: { value: Value } | undefined;
+    try {
+      return this.#storage.transactionSync(() => {
+        finished = { value: work() };
+        throw new Error("Only a rehearsal");
+      });
+    } catch (error) {
+      if (finished) return finished.value;
+      throw error;
+    }
   }
 
   run(query: string, ...values: SqlValue[]): void {
@@ -22,6 +47,10 @@ export class Sql {
 
   all<Row>(query: string, ...values: SqlValue[]): Row[] {
     return this.#engine.exec(query, ...values).toArray() as Row[];
+  }
+
+  each<Row>(query: string, ...values: SqlValue[]): Iterable<Row> {
+    return this.#engine.exec(query, ...values) as Iterable<Row>;
   }
 
   first<Row>(query: string, ...values: SqlValue[]): Row | undefined {
@@ -60,13 +89,15 @@ export function hasTables(sql: Sql): boolean {
   return sql.number("SELECT count(*) FROM sqlite_master WHERE name = 'migrations'") > 0;
 }
 
-/** Applies the migrations that this database has not had. Call it inside a transaction. */
+/** Applies the migrations that this database has not had. */
 export function migrate(sql: Sql, migrations: readonly string[]): void {
-  sql.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY) STRICT");
-  const applied = sql.number("SELECT max(version) FROM migrations");
-  for (const [index, migration] of migrations.entries()) {
-    if (index < applied) continue;
-    sql.run(migration);
-    sql.insert("migrations", { version: index + 1 });
-  }
+  sql.atomically(() => {
+    sql.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY) STRICT");
+    const applied = sql.number("SELECT max(version) FROM migrations");
+    for (const [index, migration] of migrations.entries()) {
+      if (index < applied) continue;
+      sql.run(migration);
+      sql.insert("migrations", { version: index + 1 });
+    }
+  });
 }

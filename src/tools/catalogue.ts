@@ -1,30 +1,42 @@
+import { claimTask } from "./claim-task.ts";
 import { createTask } from "./create-task.ts";
+import { createTasks } from "./create-tasks.ts";
 import { deleteDocument } from "./delete-document.ts";
 import { deleteTask } from "./delete-task.ts";
 import { editDocument } from "./edit-document.ts";
+import { fetchItem } from "./fetch.ts";
 import { getTask } from "./get-task.ts";
+import { listChanges } from "./list-changes.ts";
 import { listDocuments } from "./list-documents.ts";
 import { listTasks } from "./list-tasks.ts";
 import { readDocContents } from "./read-doc-contents.ts";
 import { renameDocument } from "./rename-document.ts";
+import { search } from "./search.ts";
 import type { Tool } from "./tool.ts";
+import { undo } from "./undo.ts";
 import { updateTask } from "./update-task.ts";
 import { updateTasks } from "./update-tasks.ts";
 import { writeDocument } from "./write-document.ts";
 
 export const TOOLS = [
   createTask,
+  createTasks,
   getTask,
   updateTask,
   updateTasks,
   listTasks,
   deleteTask,
+  claimTask,
   listDocuments,
   readDocContents,
   writeDocument,
   editDocument,
   renameDocument,
   deleteDocument,
+  search,
+  fetchItem,
+  listChanges,
+  undo,
 ] as const satisfies Tool[];
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));

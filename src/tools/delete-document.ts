@@ -8,7 +8,7 @@ import { Permanent, writeTool } from "./tool.ts";
 export const deleteDocument = writeTool({
   name: "delete_document",
   title: "Delete a document",
-  description: "Move a document to the trash.",
+  description: "Move a document to the trash, from which undo restores it.",
   destructive: true,
   idempotent: true,
   input: { doc_id: DocId, permanent: Permanent },

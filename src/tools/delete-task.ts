@@ -1,24 +1,24 @@
 import { z } from "zod";
 import { requireScope } from "../model/access.ts";
 import { TaskId, taskId } from "../model/task.ts";
-import { requireTask } from "../store/tasks/task.ts";
 import { purgeTask, trashTask } from "../store/tasks/trash.ts";
-import { Permanent, writeTool } from "./tool.ts";
+import { Force, Permanent, writeTool } from "./tool.ts";
 
 export const deleteTask = writeTool({
   name: "delete_task",
   title: "Delete a task",
-  description: "Move a task to the trash. To drop work but keep it on record, cancel it instead.",
+  description:
+    "Move a task to the trash, from which undo restores it. Its subtasks move up a level. To drop work but keep it on record, cancel it instead.",
   destructive: true,
   idempotent: true,
-  input: { task_id: TaskId, permanent: Permanent },
+  input: { task_id: TaskId, permanent: Permanent, force: Force },
   output: { id: z.string() },
-  run(tx, { task_id, permanent }) {
+  run(tx, { task_id, permanent, force }) {
     if (permanent) {
       requireScope(tx.actor, "admin", "A permanent delete");
-      purgeTask(tx, task_id);
+      purgeTask(tx, task_id, force);
     } else {
-      trashTask(tx, requireTask(tx.sql, task_id));
+      trashTask(tx, task_id, force);
     }
     return { id: taskId(task_id) };
   },

@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { TaskDetail, TaskId } from "../model/task.ts";
+import { taskDetail } from "../store/tasks/detail.ts";
 import { requireTask } from "../store/tasks/task.ts";
-import { taskDetail } from "../store/tasks/view.ts";
 import { Cursor, readTool } from "./tool.ts";
 
 export const getTask = readTool({
   name: "get_task",
   title: "Get a task",
   description:
-    "Get a task, such as T-12, with its description and latest notes. next_cursor leads to the rest of a long description, then older notes.",
+    "Get a task, such as T-12, with its description, latest notes, blockers, subtasks, linked documents, and doc_changes: how those changed since it was claimed. next_cursor leads to the rest of a long description, then older notes.",
   input: { task_id: TaskId, cursor: Cursor },
   output: { task: TaskDetail, next_cursor: z.string().optional() },
   run: (db, args) => taskDetail(db, requireTask(db.sql, args.task_id), args.cursor),

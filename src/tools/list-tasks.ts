@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { line } from "../model/parse.ts";
-import { Priority, STATUSES, TaskRow } from "../model/task.ts";
+import { Priority, STATUSES, TaskId, TaskRow } from "../model/task.ts";
 import { Moment } from "../model/time.ts";
 import * as tasks from "../store/tasks/list.ts";
 import { PAGE_INPUT, PAGE_OUTPUT, readTool } from "./tool.ts";
@@ -15,6 +15,8 @@ export const listTasks = readTool({
     priority_min: Priority.optional(),
     label: line().optional(),
     assignee: line().optional().describe("A name, me or none"),
+    parent_id: TaskId.optional(),
+    ready: z.boolean().optional().describe("Only tasks that can be started now"),
     due_before: Moment.optional(),
     completed_since: Moment.optional(),
     sort: z

@@ -7,7 +7,7 @@ import { writeTool } from "./tool.ts";
 export const renameDocument = writeTool({
   name: "rename_document",
   title: "Rename a document",
-  description: "Give a document an unused doc_id. Its history follows.",
+  description: "Give a document an unused doc_id. Its history and links follow.",
   destructive: true,
   idempotent: true,
   input: { doc_id: DocId, new_doc_id: DocId },

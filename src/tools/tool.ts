@@ -2,7 +2,11 @@ import { z } from "zod";
 import type { Scope } from "../model/access.ts";
 import { LIMITS } from "../model/limits.ts";
 import { strict } from "../model/parse.ts";
+import { Mention } from "../model/task.ts";
 import type { Reading, Writing } from "../store/context.ts";
+
+/** `origin` is where the caller reached the server, for results that hold URLs. */
+export type Served<Context> = Context & { origin: string };
 
 type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input, z.core.$strict>>;
 type Result<Output extends z.ZodRawShape> = z.input<z.ZodObject<Output, z.core.$strict>>;
@@ -16,7 +20,9 @@ interface Declaration<Name, Input extends z.ZodRawShape, Output extends z.ZodRaw
   output: Output;
   /** A field of the result that MCP sends verbatim, as a text block of its own. */
   verbatim?: keyof Output & string;
-  run(context: Context, args: Arguments<Input>): Result<Output>;
+  /** The result says that there is nothing to do yet. It is no answer to keep, and may be waited out. */
+  idle?(result: Result<Output>): boolean;
+  run(context: Served<Context>, args: Arguments<Input>): Result<Output>;
 }
 
 interface Effects {
@@ -35,7 +41,8 @@ export interface Tool {
   input: z.ZodObject;
   output: z.ZodObject;
   verbatim?: string;
-  run(context: Writing, args: Record<string, unknown>): Record<string, unknown>;
+  idle?(result: Record<string, unknown>): boolean;
+  run(context: Served<Writing>, args: Record<string, unknown>): Record<string, unknown>;
 }
 
 export function readTool<
@@ -61,7 +68,7 @@ export function writeTool<
     ...tool,
     scope: "write" as const,
     annotations: annotations(false, tool),
-    input: strict(tool.input),
+    input: strict({ ...tool.input, claim: z.string().optional().describe("Your claim token") }),
     output: z.object({ ...tool.output, ...WRITE_OUTPUT }),
   };
 }
@@ -77,9 +84,14 @@ function annotations(readOnly: boolean, effects: Effects): Tool["annotations"] {
 
 const WRITE_OUTPUT = {
   change: z.int().optional().describe("This write's id in the log; absent if it changed nothing"),
+  unblocked: z.array(Mention).optional().describe("The first of the tasks that this made ready"),
+  unblocked_count: z.int().optional(),
+  doc_changes: z.array(z.string()).optional(),
+  notice: z.string().optional(),
 };
 
 export const Cursor = z.string().optional().describe("next_cursor of the previous page");
+export const Force = z.boolean().optional().describe("Override another agent's claim");
 export const Version = z.int().min(1);
 export const Permanent = z.boolean().optional().describe("Erase it and its history; admins only");
 

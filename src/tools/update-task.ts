@@ -1,9 +1,19 @@
 import { z } from "zod";
 import { text } from "../model/parse.ts";
-import { Labels, Status, TASK_FIELDS, TaskId, TaskView, Title } from "../model/task.ts";
-import * as tasks from "../store/tasks/edit.ts";
+import {
+  Blockers,
+  DocLinks,
+  Labels,
+  Status,
+  TASK_FIELDS,
+  TaskId,
+  TaskView,
+  Title,
+} from "../model/task.ts";
+import { CLEARABLE } from "../store/tasks/fields.ts";
+import * as tasks from "../store/tasks/update.ts";
 import { taskView } from "../store/tasks/view.ts";
-import { Version, writeTool } from "./tool.ts";
+import { Force, Version, writeTool } from "./tool.ts";
 
 /** The edits that also make sense for many tasks at once. */
 export const SHARED_EDITS = {
@@ -14,23 +24,35 @@ export const SHARED_EDITS = {
   note: text().optional(),
   add_labels: Labels.optional(),
   remove_labels: Labels.optional(),
-  clear: z.array(z.enum(tasks.CLEARABLE)).optional(),
+  clear: z.array(z.enum(CLEARABLE)).optional(),
+  force: Force,
 };
 
 export const updateTask = writeTool({
   name: "update_task",
   title: "Update a task",
   description:
-    "Change a task's fields or add a note. Only what you send changes; to empty a field, name it in clear. Status waiting means it needs a person.",
+    "Change a task's fields or add a note. Only what you send changes; to empty a field, name it in clear. On a task you claimed, send claim: status completed finishes it, pending gives it back, waiting parks it for a person, and nothing else just renews the lease. To start work use claim_task, not in_progress. cancelled also cancels subtasks.",
   destructive: true,
   idempotent: false,
   input: {
     task_id: TaskId,
     title: Title.optional(),
     description: TASK_FIELDS.description,
+    parent_id: TASK_FIELDS.parent_id,
+    add_blocked_by: Blockers.optional(),
+    remove_blocked_by: Blockers.optional(),
+    add_docs: DocLinks.optional(),
+    remove_docs: DocLinks.optional(),
     ...SHARED_EDITS,
+    accept_doc_changes: z
+      .boolean()
+      .optional()
+      .describe("You have read doc_changes and followed them"),
     expected_version: Version.optional().describe("Refuse if the task's version differs"),
   },
   output: { task: TaskView },
-  run: (tx, { task_id, ...update }) => ({ task: taskView(tasks.updateTask(tx, task_id, update)) }),
+  run: (tx, { task_id, ...update }) => ({
+    task: taskView(tx, tasks.updateTask(tx, task_id, update)),
+  }),
 });

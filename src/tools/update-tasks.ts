@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../model/limits.ts";
 import { TaskId, taskId } from "../model/task.ts";
-import { updateTask } from "../store/tasks/edit.ts";
+import { updateTask } from "../store/tasks/update.ts";
 import { writeTool } from "./tool.ts";
 import { SHARED_EDITS } from "./update-task.ts";
 

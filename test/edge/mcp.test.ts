@@ -74,8 +74,8 @@ test.each([
 test("the text of a result is the structure as compact JSON, without empty fields", async () => {
   const w = await workspace();
   const { content, structuredContent } = await w.raw("create_task", { title: "Tidy" });
-  const { labels, ...task } = structuredContent.task;
-  expect(labels).toEqual([]);
+  const { labels, blocked_by, docs, ...task } = structuredContent.task;
+  expect([labels, blocked_by, docs]).toEqual([[], [], []]);
   expect(content).toEqual([{ type: "text", text: JSON.stringify({ ...structuredContent, task }) }]);
   expect((await w.raw("list_documents")).content[0].text).toBe('{"documents":[],"total":0}');
 });

@@ -16,8 +16,8 @@ const versions = fc.array(fc.tuple(texts, fc.nat(), fc.nat(9000)), { minLength: 
 
 test("pieces hold any series of versions whole, and each difference leads back", async () => {
   const w = await workspace();
-  await w.inside(({ storage }) => {
-    const sql = new Sql(storage.sql);
+  await w.inside(async ({ storage }) => {
+    const sql = new Sql(storage);
     const property = fc.property(versions, (steps) => {
       let [text, layout] = ["", []];
       for (const [insert, place, remove] of steps) {
@@ -35,6 +35,6 @@ test("pieces hold any series of versions whole, and each difference leads back",
         [text, layout] = [next, spliced.layout];
       }
     });
-    fc.assert(property, { seed: 1, numRuns: 60 });
+    await fc.assert(property, { seed: 1, numRuns: 60 });
   });
 });

@@ -43,7 +43,7 @@ export async function connectTo(origin, key, era = "2026", options = {}) {
 /** Follows `next_cursor` to the end. */
 export async function allPages(agent, tool, args = {}) {
   const pages = [await agent.call(tool, args)];
-  while (pages.at(-1).next_cursor) {
+  while (pages.at(-1).has_more ?? pages.at(-1).next_cursor) {
     pages.push(await agent.call(tool, { ...args, cursor: pages.at(-1).next_cursor }));
   }
   return pages;
@@ -56,3 +56,12 @@ export async function readWhole(agent, doc_id, args = {}) {
 
 export const ids = (tasks) => tasks.map((task) => task.id);
 export const times = (count, make) => Array.from({ length: count }, (_, index) => make(index));
+
+/** Stores any number of tasks. `make` is given each one's index. */
+export async function createMany(agent, count, make) {
+  for (let start = 0; start < count; start += 200) {
+    await agent.call("create_tasks", {
+      tasks: times(Math.min(200, count - start), (n) => make(start + n)),
+    });
+  }
+}

@@ -1,8 +1,11 @@
+import { execFile } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
+import { DOCKET_OBJECTS, host } from "../../src/host/workerd.ts";
 
 export function scratchFolder() {
   const folder = mkdtempSync(path.join(os.tmpdir(), "docket-test-"));
@@ -17,4 +20,34 @@ export async function until(condition) {
     if (value) return value;
     await sleep(50);
   }
+}
+
+export const ADMIN = "test-admin-token";
+
+/** The built Worker on a real socket. */
+export async function startServer(vars = {}) {
+  const bundle = { path: "dist/worker/index.js", objects: DOCKET_OBJECTS };
+  const { origin, stop } = await host(bundle, {
+    dataDir: scratchFolder(),
+    vars: { ADMIN_TOKEN: ADMIN, ...vars },
+  });
+  onTestFinished(stop);
+  const admin = async (method, path, body) => {
+    const headers = { authorization: `Bearer ${ADMIN}` };
+    const response = await fetch(`${origin}/admin/v1/workspaces${path}`, {
+      method,
+      headers,
+      body: JSON.stringify(body),
+    });
+    return response.json();
+  };
+  return { origin, admin };
+}
+
+/** Runs a file of examples/ to its end, and returns what it printed. */
+export async function runExample(name, env) {
+  const run = promisify(execFile)(process.execPath, [`examples/${name}`], {
+    env: { ...process.env, ...env },
+  });
+  return (await run).stdout;
 }

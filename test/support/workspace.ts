@@ -108,3 +108,21 @@ export function travel(to) {
   const clock = vi.spyOn(Date, "now").mockReturnValue(now);
   onTestFinished(() => clock.mockRestore());
 }
+
+/** A workspace that holds a plan. Each task's title is its ref. */
+export async function planned(plan, settings) {
+  const w = await workspace(settings);
+  await w.call("create_tasks", {
+    tasks: Object.entries(plan).map(([ref, fields]) => ({ ref, title: ref, ...fields })),
+  });
+  return {
+    ...w,
+    task: async (task_id) => (await w.call("get_task", { task_id })).task,
+    update: (task_id, fields) => w.call("update_task", { task_id, ...fields }),
+    ready: async () =>
+      (await w.call("list_tasks", { ready: true })).tasks.map(({ title }) => title),
+  };
+}
+
+/** Waits for something that is on its way, for as long as the test may run. */
+export const eventually = (check) => vi.waitFor(check, { timeout: 60_000, interval: 5 });

@@ -1,3 +1,4 @@
+import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
 import { workspace } from "../support/workspace.ts";
 
@@ -36,6 +37,16 @@ test("every schema is one that real clients accept", async () => {
       }
     }
   }
+});
+
+test("the whole tool list fits in 3,500 tokens", async () => {
+  const { tools } = await served();
+  const seen = tools.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    inputSchema,
+  }));
+  expect(countTokens(JSON.stringify(seen))).toBeLessThanOrEqual(3500);
 });
 
 test("the served tool list changes only on purpose", async () => {

@@ -53,7 +53,9 @@ test("a page stops at 32 KiB", async () => {
   const w = await workspace();
   await Promise.all(times(30, () => w.call("create_task", { title: "😀".repeat(500) })));
   const pages = await allPages(w, "list_tasks", { limit: 200 });
-  expect(pages.map((page) => page.tasks.length)).toEqual([15, 15]);
+  expect(pages.flatMap((page) => page.tasks)).toHaveLength(30);
+  for (const { tasks } of pages)
+    expect(new Blob([JSON.stringify(tasks)]).size).toBeLessThan(33_000);
 });
 
 test("what is overdue is one call, in the workspace's time zone", async () => {

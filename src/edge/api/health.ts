@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Refusal } from "../../model/failure.ts";
+import { describeError, log } from "../../model/log.ts";
 import { VERSION } from "../../model/version.ts";
-import { describeError, log } from "../log.ts";
 import { askDirectory } from "../rpc.ts";
 import { route } from "./route.ts";
 

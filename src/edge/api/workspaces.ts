@@ -1,7 +1,10 @@
 import { z } from "zod";
+import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { strict } from "../../model/parse.ts";
+import { didYouMean, quote } from "../../model/text.ts";
 import { Listing, NewWorkspace, Settings, SettingsPatch } from "../../model/workspace.ts";
+import { findTool, TOOLS } from "../../tools/catalogue.ts";
 import { erase, provision } from "../provision.ts";
 import { askDirectory, askWorkspace } from "../rpc.ts";
 import { mint, requestOf } from "./keys.ts";
@@ -10,6 +13,19 @@ import { locate } from "./target.ts";
 
 const Workspace = z.object({ ...Listing.shape, ...Settings.shape });
 const FIRST_KEY = { name: "admin", scope: "admin" } as const;
+
+function checkTools({ disabled_tools = [] }: SettingsPatch): void {
+  const unknown = disabled_tools.find((name) => !findTool(name));
+  if (unknown === undefined) return;
+  const near = didYouMean(
+    unknown,
+    TOOLS.map(({ name }) => name),
+  );
+  throw new Refusal(
+    "invalid_argument",
+    `disabled_tools must name tools; got ${quote(unknown)}.${near}`,
+  );
+}
 
 export const workspaceRoutes = [
   route({
@@ -21,6 +37,7 @@ export const workspaceRoutes = [
     output: z.object({ id: z.string(), key: z.string(), key_id: z.string() }),
     status: 201,
     async handle(c, wanted) {
+      checkTools(wanted);
       const request = await requestOf(c, wanted);
       const object = await provision(c.env, wanted, request);
       const { id, key } = await mint(c.env, object, request, (stub, minting) =>
@@ -61,6 +78,7 @@ export const workspaceRoutes = [
     input: SettingsPatch,
     output: Workspace,
     async handle(c, patch) {
+      checkTools(patch);
       const { object, listing } = await locate(c);
       const settings = await askWorkspace(c.env, object, (stub) => stub.configure(patch));
       await askDirectory(c.env, (directory) => directory.rename(listing.id, settings.name));

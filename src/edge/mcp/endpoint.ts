@@ -11,13 +11,17 @@ import { accessOf, identify } from "../auth/principal.ts";
 import { readJson } from "../body.ts";
 import type { Context } from "../context.ts";
 import { problem, toFailure } from "../failure.ts";
-import { createServer, type Exchange } from "./server.ts";
+import { askWorkspace } from "../rpc.ts";
+import { type Exchange, SESSION_HEADER, sessionOf } from "./exchange.ts";
+import { createServer } from "./server.ts";
+import { stream2025, stream2026 } from "./streams.ts";
 
 export async function mcp(c: Context): Promise<Response> {
   const exchange: Exchange = { c, principal: await identify(c) };
+  if (c.req.method === "GET") return stream2025(exchange);
+  if (c.req.method === "DELETE") return endSession(exchange);
   if (c.req.method !== "POST") {
-    await accessOf(c.env, exchange.principal);
-    return new Response(null, { status: 405, headers: { allow: "POST" } });
+    return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
   }
 
   let parsedBody: unknown;
@@ -29,9 +33,10 @@ export async function mcp(c: Context): Promise<Response> {
     return unreadable(c, error);
   }
 
-  // A tool call is checked by the workspace as it runs. Anything else is checked here.
+  // These two ask the workspace themselves. Anything else is checked here.
   exchange.method = isObject(parsedBody) ? parsedBody.method : undefined;
-  if (exchange.method !== "tools/call") await accessOf(c.env, exchange.principal);
+  if (exchange.method !== "tools/call" && exchange.method !== "tools/list")
+    await accessOf(c.env, exchange.principal);
 
   const serve = (await is2025(c, parsedBody)) ? serve2025 : serve2026;
   const response = await serve(exchange, parsedBody);
@@ -44,6 +49,13 @@ function is2025(c: Context, body: unknown): boolean | Promise<boolean> {
   if (version === "2026-07-28") return false;
   const plain = isObject(body) && isObject(body.params) && body.params._meta === undefined;
   return (plain && version?.startsWith("2025-")) || isLegacyRequest(c.req.raw, body);
+}
+
+async function endSession({ c, principal }: Exchange): Promise<Response> {
+  await askWorkspace(c.env, principal.workspace, (stub) =>
+    stub.unsubscribe(principal.proof, sessionOf(c) ?? ""),
+  );
+  return new Response(null, { status: 204 });
 }
 
 function unreadable(c: Context, thrown: unknown): Response {
@@ -66,7 +78,9 @@ async function serve2025(exchange: Exchange, parsedBody: unknown): Promise<Respo
   }
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
   await createServer(exchange).connect(transport);
-  return transport.handleRequest(request, { parsedBody });
+  const response = await transport.handleRequest(request, { parsedBody });
+  if (exchange.method === "initialize") response.headers.set(SESSION_HEADER, crypto.randomUUID());
+  return response;
 }
 
 const exchanges = new WeakMap<Request, Exchange>();
@@ -82,6 +96,7 @@ const handler = createMcpHandler(
 );
 
 function serve2026(exchange: Exchange, parsedBody: unknown): Promise<Response> {
+  if (exchange.method === "subscriptions/listen") return stream2026(exchange, parsedBody);
   exchanges.set(exchange.c.req.raw, exchange);
   return handler.fetch(exchange.c.req.raw, { parsedBody });
 }

@@ -24,3 +24,12 @@ export function keepDelta(sql: Sql, document: number, version: number, reverse: 
 export function eraseDeltas(sql: Sql, document: number): void {
   sql.run("DELETE FROM deltas WHERE document = ?", document);
 }
+
+/** Empty for a version that left the text alone. */
+export function readDelta(sql: Sql, document: number, version: number): Splice[] {
+  const query = "SELECT json FROM deltas WHERE document = ? AND version = ? ORDER BY part";
+  const triples: [number, number, string][] = JSON.parse(
+    sql.column(query, document, version).join("") || "[]",
+  );
+  return triples.map(([at, remove, insert]) => ({ at, remove, insert }));
+}

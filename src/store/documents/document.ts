@@ -8,6 +8,8 @@ export interface Document {
   /** What callers know as `doc_id`. */
   path: string;
   version: number;
+  /** History before this version has expired. */
+  oldest_version: number;
   bytes: number;
   created_at: number;
   updated_at: number;
@@ -26,11 +28,16 @@ export function toRow(document: Document) {
 
 function select(sql: Sql, where: string, value: string | number): Document[] {
   const rows = sql.all<Omit<Document, "layout"> & { layout: string }>(
-    `SELECT id, path, version, bytes, created_at, updated_at, deleted_at, purged_at, last_entry, layout
+    `SELECT id, path, version, oldest_version, bytes, created_at, updated_at, deleted_at, purged_at, last_entry, layout
      FROM documents WHERE ${where} ORDER BY deleted_at IS NOT NULL, last_entry DESC`,
     value,
   );
   return rows.map((row) => ({ ...row, layout: JSON.parse(row.layout) }));
+}
+
+/** Finds a document in the trash too. */
+export function loadDocument(sql: Sql, id: number): Document | undefined {
+  return select(sql, "id = ?", id)[0];
 }
 
 /** The document of this name, if there is one, followed by any in the trash, latest first. */
@@ -49,7 +56,10 @@ export function requireDocument(sql: Sql, path: string): Document {
 }
 
 export function missingDocument(sql: Sql, path: string): Refusal {
-  const state = documentsNamed(sql, path).length > 0 ? "is in the trash" : "does not exist";
+  const state =
+    documentsNamed(sql, path).length > 0
+      ? "is in the trash, from which undo restores it"
+      : "does not exist";
   const side = (test: string, order: string) =>
     sql.column<string>(
       `SELECT path FROM documents WHERE path_key ${test} ? AND deleted_at IS NULL
@@ -59,7 +69,7 @@ export function missingDocument(sql: Sql, path: string): Refusal {
   const near = nearest(path, [...side("<", "DESC"), ...side(">", "ASC")], 3).map(quote);
   const next = near.length
     ? `Did you mean ${near.join(" or ")}?`
-    : "list_documents shows those that do.";
+    : "list_documents shows the documents that exist.";
   return new Refusal("not_found", `The document ${quote(path)} ${state}. ${next}`);
 }
 

@@ -1,4 +1,5 @@
 import { characterStart } from "../../model/text.ts";
+import { index, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 import { applySplices, type Splice } from "./splices.ts";
 
@@ -51,7 +52,10 @@ function* cut(text: string): Generator<string> {
 }
 
 export function erasePieces(sql: Sql, layout: Layout): void {
-  for (const [id] of layout) sql.run("DELETE FROM pieces WHERE id = ?", id);
+  for (const [id] of layout) {
+    sql.run("DELETE FROM pieces WHERE id = ?", id);
+    unindex(sql, "piece", id);
+  }
 }
 
 interface Run {
@@ -74,10 +78,10 @@ function* runs(layout: Layout, splices: Splice[]): Generator<Run> {
     }
   };
 
-  for (const [index, piece] of layout.entries()) {
+  for (const [place, piece] of layout.entries()) {
     run.pieces.push(piece);
     end += piece[1];
-    if (index === layout.length - 1) break;
+    if (place === layout.length - 1) break;
     takeSplicesBefore(end);
     const crossed = (splices[next]?.at ?? end) < end;
     const shrunk = run.splices.length > 0 && end - start + growth < SMALLEST;
@@ -114,7 +118,9 @@ export function spliceText(sql: Sql, document: number, layout: Layout, splices: 
     offset += before.length;
     erasePieces(sql, run.pieces);
     for (const text of cut(applySplices(before, run.splices))) {
-      result.push([sql.insert("pieces", { document, text }), text.length]);
+      const id = sql.insert("pieces", { document, text });
+      index(sql, "piece", id, { body: text });
+      result.push([id, text.length]);
     }
   }
   return { layout: result, reverse };

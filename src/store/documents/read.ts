@@ -4,26 +4,60 @@ import { LIMITS } from "../../model/limits.ts";
 import { quote, takeBytes } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
-import { requireDocument } from "./document.ts";
-import { lengthOf, readText } from "./pieces.ts";
+import type { Sql } from "../sql.ts";
+import { type Document, requireDocument } from "./document.ts";
+import { readText } from "./pieces.ts";
+import { outlineOf, requireSection } from "./sections.ts";
+import { textAt } from "./versions.ts";
 
+interface Query {
+  doc_id: string;
+  section?: string;
+  outline?: boolean;
+  version?: number;
+  cursor?: string;
+}
+
+/** A version and an offset: later pages stay with the version of the first, whoever edits meanwhile. */
 const Position = z.tuple([z.int(), z.int().min(0)]);
 
-export function readDocument(db: Reading, query: { doc_id: string; cursor?: string }) {
+export function readDocument(db: Reading, query: Query) {
   const document = requireDocument(db.sql, query.doc_id);
-  const pages = cursors(db, ["document", document.id], Position);
-  const [version, start] = pages.read(query.cursor) ?? [document.version, 0];
-  if (version !== document.version) {
-    const message = `${quote(document.path)} has changed since that page. Read it again without cursor.`;
-    throw new Refusal("conflict", message);
+  const pages = cursors(
+    db,
+    ["document", document.id, query.section, query.outline || null],
+    Position,
+  );
+  const [version, start] = pages.read(query.cursor) ?? [query.version ?? document.version, 0];
+  if (version > document.version || version < document.oldest_version) {
+    const kept = `${document.oldest_version} to ${document.version}`;
+    throw new Refusal(
+      "not_found",
+      `${quote(document.path)} has the versions ${kept}, and no version ${version}.`,
+    );
   }
-  const text = readText(db.sql, document.layout, start, start + LIMITS.pageBytes + 1);
-  const content = takeBytes(text, LIMITS.pageBytes);
-  const end = start + content.length;
+
+  const end = start + LIMITS.pageBytes + 2;
+  const rest =
+    version === document.version && !query.section && !query.outline
+      ? readText(db.sql, document.layout, start, end)
+      : selected(db.sql, document, version, query).slice(start, end);
+  const content = takeBytes(rest, LIMITS.pageBytes);
   return {
     doc_id: document.path,
     version,
+    latest_version: version < document.version ? document.version : undefined,
     content,
-    next_cursor: end < lengthOf(document.layout) ? pages.write([version, end]) : undefined,
+    next_cursor:
+      content.length < rest.length ? pages.write([version, start + content.length]) : undefined,
   };
+}
+
+function selected(sql: Sql, document: Document, version: number, query: Query): string {
+  let text = textAt(sql, document, version);
+  if (query.section) {
+    const { start, end } = requireSection(document.path, text, query.section);
+    text = text.slice(start, end);
+  }
+  return query.outline ? outlineOf(text) : text;
 }

@@ -1,8 +1,11 @@
+import type { Action } from "../../model/change.ts";
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { byteLength } from "../../model/text.ts";
+import { keyOf } from "../../model/resource.ts";
+import { byteLength, clip } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
-import { type Action, type Detail, record } from "../log.ts";
+import { type Detail, record } from "../log.ts";
+import { index, unindex } from "../search/index.ts";
 import { keepDelta } from "./deltas.ts";
 import { type Document, toRow } from "./document.ts";
 import { spliceText } from "./pieces.ts";
@@ -16,6 +19,7 @@ export function insertDocument(tx: Writing, path: string, text: string): Documen
     id,
     path,
     version: 1,
+    oldest_version: 1,
     bytes: byteLength(text),
     created_at: tx.now,
     updated_at: tx.now,
@@ -26,6 +30,8 @@ export function insertDocument(tx: Writing, path: string, text: string): Documen
   };
   document.last_entry = record(tx, "document", document, "created");
   tx.sql.insert("documents", toRow(document));
+  index(tx.sql, "document", id, { title: path });
+  tx.change.touched.add(keyOf(path));
   return document;
 }
 
@@ -38,18 +44,31 @@ export function saveDocument(
 ): Document {
   if (action === "updated" && splices.length === 0) return before;
   const document = { ...before, ...edits, version: before.version + 1, updated_at: tx.now };
+  const fields: Detail["fields"] = {};
   if (splices.length > 0) {
     const { layout, reverse } = spliceText(tx.sql, before.id, before.layout, splices);
     document.layout = layout;
     document.bytes += insertedBytes(splices) - insertedBytes(reverse);
     checkSize(document.bytes);
     keepDelta(tx.sql, document.id, document.version, reverse);
+    fields.text = [sample(reverse), sample(splices)];
   }
-  const detail: Detail =
-    action === "renamed" ? { fields: { doc_id: [before.path, document.path] } } : {};
-  document.last_entry = record(tx, "document", document, action, detail);
+  if (document.path !== before.path) unindex(tx.sql, "document", document.id);
+  if (document.path !== before.path && action !== "purged") {
+    index(tx.sql, "document", document.id, { title: document.path });
+    fields.doc_id = [before.path, document.path];
+  }
+
+  document.last_entry = record(tx, "document", document, action, { fields });
   tx.sql.update("documents", document.id, toRow(before), toRow(document));
+  tx.change.touched.add(keyOf(before.path)).add(keyOf(document.path));
   return document;
+}
+
+/** Enough of an edit for history to show what it was about. */
+function sample(splices: Splice[]): string {
+  const parts = splices.slice(0, 3).map(({ insert }) => clip(insert, 200));
+  return parts.filter(Boolean).join(" … ");
 }
 
 function insertedBytes(splices: Splice[]): number {

@@ -1,8 +1,10 @@
 import type { Writing } from "../context.ts";
 import { eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
+import { forgetDeletedWords, unindex } from "../search/index.ts";
+import type { Sql } from "../sql.ts";
 import { eraseDeltas } from "./deltas.ts";
-import { type Document, documentsNamed, missingDocument } from "./document.ts";
+import { type Document, documentsNamed, missingDocument, toRow } from "./document.ts";
 import { erasePieces } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
 
@@ -10,18 +12,27 @@ export function trashDocument(tx: Writing, document: Document): Document {
   return saveDocument(tx, document, "deleted", { deleted_at: tx.now });
 }
 
+function emptied(now: number) {
+  return { path: "", bytes: 0, layout: [], last_entry: 0, deleted_at: now, purged_at: now };
+}
+
 /** Removes all that the documents of this name held, in the trash or not, their names included. */
 export function purgeDocument(tx: Writing, path: string): void {
   const documents = documentsNamed(tx.sql, path);
   if (documents.length === 0) throw missingDocument(tx.sql, path);
   for (const document of documents) {
-    const emptied = { path: "", bytes: 0, layout: [], last_entry: 0 };
-    saveDocument(tx, document, "purged", { ...emptied, deleted_at: tx.now, purged_at: tx.now });
+    saveDocument(tx, document, "purged", emptied(tx.now));
     erasePieces(tx.sql, document.layout);
     eraseDeltas(tx.sql, document.id);
-    const formerNames = eraseHistory(tx.sql, document).flatMap(
-      ({ fields }) => fields?.doc_id ?? [],
-    );
-    for (const name of new Set([document.path, ...formerNames])) eraseReplies(tx.sql, String(name));
+    const names = new Set([document.path, ...eraseHistory(tx.sql, document)]);
+    for (const name of names) eraseReplies(tx.sql, name);
   }
+  forgetDeletedWords(tx.sql);
+}
+
+/** Empties a document whose time in the trash is up. Its history has expired already. */
+export function expireDocument(sql: Sql, document: Document, now: number): void {
+  sql.update("documents", document.id, toRow(document), toRow({ ...document, ...emptied(now) }));
+  erasePieces(sql, document.layout);
+  unindex(sql, "document", document.id);
 }

@@ -3,6 +3,7 @@ import { fold } from "../../model/text.ts";
 import { dateIn, resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
+import { READY_AGAIN, requireTask } from "./task.ts";
 
 export interface Clause {
   sql: string;
@@ -23,15 +24,19 @@ export interface Filters {
   priority_min?: number;
   label?: string;
   assignee?: string;
+  parent_id?: number;
+  ready?: boolean;
   due_before?: string;
   completed_since?: string;
 }
 
 export function filtersOf(db: Reading, query: Filters): Filter[] {
-  const { priority_min, label, assignee, due_before, completed_since } = query;
+  const { priority_min, label, assignee, parent_id, ready, due_before, completed_since } = query;
   const time = (moment: string) => resolveMoment(moment, db.now, db.settings.timezone);
   const filters: Filter[] = [];
   if (priority_min) filters.push({ test: clause("rank < ?", (6 - priority_min) * 2 ** 40) });
+  if (ready) filters.push({ test: clause(`(lane = 'ready' OR ${READY_AGAIN})`, db.now) });
+  if (parent_id) filters.push(indexed("parent_id = ?", requireTask(db.sql, parent_id).id));
   if (label) filters.push(labelled(fold(label)));
   if (assignee) filters.push(assigned(db, fold(assignee), completed_since !== undefined));
   if (due_before) filters.push(dueBefore(time(due_before), db.settings.timezone));
@@ -48,7 +53,8 @@ function indexed(test: string, value: string | number): Filter {
 
 function labelled(label: string): Filter {
   return {
-    test: clause("EXISTS (SELECT 1 FROM task_labels WHERE label = ? AND task = tasks.id)", label),
+    // Not EXISTS, which SQLite makes into a join that cannot stop at the end of the page.
+    test: clause("(SELECT 1 FROM task_labels WHERE label = ? AND task = tasks.id)", label),
     candidates: clause("SELECT task FROM task_labels WHERE label = ?", label),
   };
 }

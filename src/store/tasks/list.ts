@@ -31,15 +31,18 @@ interface Stretch {
 
 const LAST = Number.MAX_SAFE_INTEGER;
 const SORT_KEYS = { due: `coalesce(due_at, ${LAST})`, created: "-id", updated: "-last_entry" };
-const OPEN_LANES: readonly string[] = OPEN_STATUSES;
+const OPEN_LANES: readonly string[] = ["ready", ...OPEN_STATUSES];
 
-function lanesOf(status: TaskQuery["status_filter"]): readonly string[] {
-  if (status === "open") return OPEN_LANES;
-  return status ? [status] : STATUSES;
+/** A lane is a status, except that pending tasks which are ready have their own. */
+function lanesOf({ status_filter, ready }: TaskQuery): readonly string[] {
+  const statuses =
+    status_filter === "open" ? OPEN_STATUSES : status_filter ? [status_filter] : STATUSES;
+  const lanes = statuses.flatMap((status) => (status === "pending" ? ["ready", status] : status));
+  return ready ? lanes.filter((lane) => lane === "ready" || lane === "in_progress") : lanes;
 }
 
 function inLanes(lanes: readonly string[]): Clause {
-  return clause(`lane IN (${lanes.map(() => "?")})`, ...lanes);
+  return clause(`lane IN (${lanes.map(() => "?").join() || "NULL"})`, ...lanes);
 }
 
 function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position): Stretch[] {
@@ -58,9 +61,13 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
 
 export function listTasks(db: Reading, request: TaskQuery) {
   const { cursor, limit = LIMITS.defaultPageRows, sort = "priority", ...query } = request;
-  const pages = cursors(db, ["tasks", sort, query], Position);
+  const pages = cursors(
+    db,
+    ["tasks", sort, { ...query, ready: query.ready || undefined }],
+    Position,
+  );
   const after = pages.read(cursor);
-  const lanes = lanesOf(query.status_filter);
+  const lanes = lanesOf(query);
   const matching = planner(db, filtersOf(db, query));
 
   const rows: (Stored<Brief> & { key: number; rank: number })[] = [];
@@ -71,7 +78,7 @@ export function listTasks(db: Reading, request: TaskQuery) {
     rows.push(...db.sql.all<(typeof rows)[number]>(select, ...values));
   }
 
-  const { items, last } = fillPage(rows, limit, (row) => taskRow(fromRow(row)));
+  const { items, last } = fillPage(rows, limit, (row) => taskRow(fromRow(row), db.now));
   const all = matching(inLanes(lanes));
   return {
     tasks: items,

@@ -1,4 +1,5 @@
-import type { Writing } from "../context.ts";
+import { callerName, type Writing } from "../context.ts";
+import { index, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 
 export interface StoredNote {
@@ -9,18 +10,37 @@ export interface StoredNote {
 }
 
 export function addNote(tx: Writing, task: number, text: string): number {
-  return tx.sql.insert("notes", { task, at: tx.now, author: tx.actor.name, text });
+  const id = tx.sql.insert("notes", { task, at: tx.now, author: callerName(tx), text });
+  index(tx.sql, "note", id, { body: text });
+  return id;
+}
+
+export function noteText(sql: Sql, id: number | null | undefined): string | undefined {
+  return id ? sql.column<string>("SELECT text FROM notes WHERE id = ?", id)[0] : undefined;
 }
 
 /** Newest first, starting at the note `from`. */
 export function latestNotes(sql: Sql, task: number, from: number, limit: number): StoredNote[] {
   return sql.all<StoredNote>(
-    `SELECT id, at, author, text FROM notes WHERE task = ? AND id <= ? ORDER BY id DESC LIMIT ${limit}`,
+    `SELECT id, at, author, text FROM notes WHERE task = ? AND id <= ? AND NOT removed
+     ORDER BY id DESC LIMIT ${limit}`,
     task,
     from,
   );
 }
 
-export function eraseNotes(sql: Sql, task: number): void {
-  sql.run("DELETE FROM notes WHERE task = ?", task);
+/** Undo hides a note, so that it can be brought back. Returns whether that changed anything. */
+export function setNoteRemoved(sql: Sql, id: number, removed: boolean): boolean {
+  const query = "UPDATE notes SET removed = ?1 WHERE id = ?2 AND removed != ?1 RETURNING id";
+  return sql.all(query, Number(removed), id).length > 0;
+}
+
+export function eraseNotes(
+  sql: Sql,
+  where: "task = ?" | "id = ? AND removed",
+  value: number,
+): void {
+  for (const id of sql.column<number>(`DELETE FROM notes WHERE ${where} RETURNING id`, value)) {
+    unindex(sql, "note", id);
+  }
 }

@@ -1,15 +1,30 @@
+import type { Action } from "../../model/change.ts";
+import { keyOf } from "../../model/resource.ts";
+import { taskId } from "../../model/task.ts";
 import { fold } from "../../model/text.ts";
+import { endClaim } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
-import { type Action, type Detail, record } from "../log.ts";
-import type { Sql } from "../sql.ts";
-import { BLANK, type Fields, type Task, toRow } from "./task.ts";
+import { type Detail, record } from "../log.ts";
+import { index, unindex } from "../search/index.ts";
+import type { Sql, SqlValue } from "../sql.ts";
+import { refuseCycles } from "./graph.ts";
+import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
+import { BLANK, type Fields, isReady, type Task, toRow, UNCLAIMED } from "./task.ts";
 
-// Every write of a task goes through this file, which keeps the log and the indexes in step.
+// Every write of a task goes through this file, which keeps the log, its claim, the indexes and the
+// readiness of other tasks in step.
 
-export function insertTask(tx: Writing, fields: Fields): Task {
+export function nextTaskId(sql: Sql): number {
+  return sql.number("SELECT max(id) FROM tasks") + 1;
+}
+
+/** Its links may name tasks that the same change is about to insert. `nameOf` names those in errors. */
+export function insertTask(tx: Writing, fields: Fields, nameOf = taskId): Task {
+  const id = nextTaskId(tx.sql);
   const task: Task = {
     ...fields,
-    id: tx.sql.number("SELECT max(id) FROM tasks") + 1,
+    ...UNCLAIMED,
+    id,
     version: 1,
     created_at: tx.now,
     updated_at: tx.now,
@@ -19,10 +34,12 @@ export function insertTask(tx: Writing, fields: Fields): Task {
     purged_at: null,
     last_entry: 0,
     notes: 0,
+    blocked: blockedFlag(tx.sql, fields),
+    has_open_subtask: openSubtaskFlag(tx.sql, id),
   };
   task.last_entry = record(tx, "task", task, "created");
   tx.sql.insert("tasks", toRow(task));
-  reindex(tx.sql, undefined, task);
+  settle(tx, undefined, task, nameOf);
   return task;
 }
 
@@ -32,42 +49,87 @@ export function saveTask(
   before: Task,
   edits: Partial<Task>,
   action: Action = "updated",
-  detail: Detail = {},
+  given: Detail = {},
 ): Task {
   const task = { ...before, ...edits, version: before.version + 1, updated_at: tx.now };
-  const fields = action === "purged" ? undefined : changedFields(before, task);
-  if (action === "updated" && !fields && detail.note === undefined) return before;
+  const detail = {
+    ...given,
+    fields: action === "purged" ? undefined : changedFields(before, task),
+  };
+  if (action === "updated" && !detail.fields && task.notes === before.notes) return before;
 
   if (task.status !== before.status) {
+    if (before.status === "completed")
+      detail.was_completed = [before.completed_at, before.completed_by];
     const completed = task.status === "completed";
-    task.completed_at = completed ? tx.now : null;
-    task.completed_by = completed ? tx.actor.id : null;
+    task.completed_at = completed ? (edits.completed_at ?? tx.now) : null;
+    task.completed_by = completed ? (edits.completed_by ?? tx.actor.id) : null;
   }
-  task.last_entry = record(tx, "task", task, action, { ...detail, fields });
+  if (task.status !== "in_progress") Object.assign(task, UNCLAIMED);
+  if (before.claim !== null && before.claim !== task.claim) {
+    endClaim(tx, before.claim, task, detail.note);
+    detail.ended_claim = true;
+  }
+  if (detail.fields?.parent_id || detail.fields?.blocked_by || action === "purged") {
+    task.blocked = blockedFlag(tx.sql, task);
+  }
+  tx.change.listChanged ||= detail.fields?.title !== undefined;
+
+  task.last_entry = record(tx, "task", task, action, detail);
   tx.sql.update("tasks", task.id, toRow(before), toRow(task));
-  reindex(tx.sql, before, task);
+  settle(tx, before, task, taskId);
   return task;
 }
 
 // Object.keys forgets that these are the keys of Fields.
-const FIELD_NAMES = Object.keys(BLANK) as (keyof Fields)[];
+export const FIELD_NAMES = Object.keys(BLANK) as (keyof Fields)[];
+
+export function sameValue(a: unknown, b: unknown): boolean {
+  return a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
+}
 
 function changedFields(before: Fields, after: Fields): Detail["fields"] {
-  const changed = FIELD_NAMES.filter(
-    (name) =>
-      before[name] !== after[name] && JSON.stringify(before[name]) !== JSON.stringify(after[name]),
-  );
+  const changed = FIELD_NAMES.filter((name) => !sameValue(before[name], after[name]));
   if (changed.length === 0) return undefined;
   return Object.fromEntries(changed.map((name) => [name, [before[name], after[name]]]));
 }
 
-function reindex(sql: Sql, before: Task | undefined, after: Task): void {
-  const had = new Set(before?.labels.map(fold));
-  const has = new Set(after.labels.map(fold));
-  for (const label of had.difference(has)) {
-    sql.run("DELETE FROM task_labels WHERE label = ? AND task = ?", label, after.id);
+function settle(tx: Writing, before: Task | undefined, task: Task, nameOf: typeof taskId): void {
+  const { sql, change } = tx;
+  mirror(sql, "task_labels", "label", task.id, before?.labels.map(fold), task.labels.map(fold));
+  mirror(sql, "blockers", "blocker", task.id, before?.blocked_by, task.blocked_by);
+  refuseCycles(sql, before, task, nameOf);
+  propagate(tx, before, task);
+  reindex(sql, before, task);
+
+  change.touched.add(keyOf(task.id));
+  // A new lease is a new time at which the task could be free.
+  change.offersWork ||= isReady(task, tx.now) || task.claim !== (before?.claim ?? null);
+  if (!isReady(task, tx.now)) change.unblocked.delete(task.id);
+}
+
+/** Keeps the table that finds tasks by the items of one of their lists. */
+function mirror(
+  sql: Sql,
+  table: string,
+  column: string,
+  task: number,
+  from: SqlValue[] = [],
+  to: SqlValue[] = [],
+) {
+  const [had, has] = [new Set(from), new Set(to)];
+  for (const item of had.difference(has)) {
+    sql.run(`DELETE FROM ${table} WHERE ${column} = ? AND task = ?`, item, task);
   }
-  for (const label of has.difference(had)) {
-    sql.run("INSERT INTO task_labels VALUES (?, ?)", label, after.id);
-  }
+  for (const item of has.difference(had)) sql.run(`INSERT INTO ${table} VALUES (?, ?)`, item, task);
+}
+
+function reindex(sql: Sql, before: Task | undefined, task: Task): void {
+  const words = ({ title, description, labels }: Task) => ({
+    title,
+    body: [description, ...labels].join("\n"),
+  });
+  if (before && sameValue(words(before), words(task))) return;
+  if (before) unindex(sql, "task", task.id);
+  if (!task.purged_at) index(sql, "task", task.id, words(task));
 }

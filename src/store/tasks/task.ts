@@ -1,8 +1,12 @@
 import { Refusal } from "../../model/failure.ts";
-import { type Status, taskId } from "../../model/task.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { isOpen, type Status, taskId } from "../../model/task.ts";
 import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
 import type { Sql } from "../sql.ts";
+
+/** A link to a document by its row, so that it follows a rename. */
+export type Link = [document: number, section?: string];
 
 /** The fields that callers set, and that history records. */
 export interface Fields {
@@ -13,6 +17,9 @@ export interface Fields {
   labels: string[];
   assignee: string | null;
   due: string | null;
+  parent_id: number | null;
+  blocked_by: number[];
+  docs: Link[];
 }
 
 export interface Task extends Fields {
@@ -25,8 +32,17 @@ export interface Task extends Fields {
   deleted_at: number | null;
   purged_at: number | null;
   last_entry: number;
-  /** How many it has. Most have none, and are then read in one query. */
+  /** How many it has. Most have none, which saves a query. */
   notes: number;
+  /** 1 while it or an ancestor has an open blocker. readiness.ts keeps this and the next. */
+  blocked: number;
+  has_open_subtask: number;
+  /** The claim that has not ended, though its lease may have run out. */
+  claim: number | null;
+  holder: string | null;
+  lease_expires_at: number | null;
+  /** How many earlier leases in a row ran out. */
+  lapses: number;
 }
 
 export const BLANK: Fields = {
@@ -37,17 +53,31 @@ export const BLANK: Fields = {
   labels: [],
   assignee: null,
   due: null,
+  parent_id: null,
+  blocked_by: [],
+  docs: [],
 };
 
-/** Every column but the description, which lists leave unread. */
-export const BRIEF_COLUMNS = `id, version, status, priority, title, labels, assignee, due,
-  created_at, updated_at, completed_at, completed_by, deleted_at, purged_at, last_entry, notes`;
+export const UNCLAIMED = { claim: null, holder: null, lease_expires_at: null, lapses: 0 };
 
 export type Brief = Omit<Task, "description">;
-export type Stored<Shape> = Omit<Shape, "labels"> & { labels: string };
 
-export function fromRow<Row extends Stored<Brief>>(row: Row) {
-  return { ...row, labels: JSON.parse(row.labels) };
+/** Every column but the description, which lists leave unread. */
+export const BRIEF_COLUMNS = `id, version, status, priority, title, labels, assignee, due, parent_id,
+  blocked_by, docs, created_at, updated_at, completed_at, completed_by, deleted_at, purged_at,
+  last_entry, notes, blocked, has_open_subtask, claim, holder, lease_expires_at, lapses`;
+
+type Lists = "labels" | "blocked_by" | "docs";
+export type Stored<Shape> = Omit<Shape, Lists> & Record<Lists, string>;
+
+export function fromRow<Row extends Stored<Brief>>(row: Row): Omit<Row, Lists> & Pick<Task, Lists> {
+  const { labels, blocked_by, docs } = row;
+  return {
+    ...row,
+    labels: JSON.parse(labels),
+    blocked_by: JSON.parse(blocked_by),
+    docs: JSON.parse(docs),
+  };
 }
 
 /** A task as its row, with the derived columns that the indexes need. */
@@ -55,17 +85,44 @@ export function toRow(task: Task) {
   return {
     ...task,
     labels: JSON.stringify(task.labels),
+    blocked_by: JSON.stringify(task.blocked_by),
+    docs: JSON.stringify(task.docs),
+    open_title: isActive(task) ? titleKey(task.title) : null,
     assignee_key: task.assignee && fold(task.assignee),
     due_at: task.due === null ? null : resolveMoment(task.due, 0, "UTC"),
   };
 }
 
+export function titleKey(title: string): string {
+  return fold(title).replace(/\s+/g, " ");
+}
+
+export function isActive(task: Brief | undefined): boolean {
+  return task?.deleted_at === null && isOpen(task.status);
+}
+
+export function hasLapsed(task: Brief, now: number): boolean {
+  return task.lease_expires_at !== null && task.lease_expires_at <= now;
+}
+
+export function isStalled(task: Brief, now: number): boolean {
+  return hasLapsed(task, now) && task.lapses + 1 >= LIMITS.lapses;
+}
+
+export function isReady(task: Brief, now: number): boolean {
+  const free = task.status === "pending" || (hasLapsed(task, now) && !isStalled(task, now));
+  return free && !task.blocked && !task.has_open_subtask && task.deleted_at === null;
+}
+
+/** `isReady` for a task that is not in the lane `ready`. Binds the time. */
+export const READY_AGAIN = `lease_expires_at <= ? AND lapses + 1 < ${LIMITS.lapses}
+  AND NOT blocked AND NOT has_open_subtask`;
+
+const LOAD = `SELECT ${BRIEF_COLUMNS}, description FROM tasks WHERE id = ?`;
+
 /** Finds a task in the trash too. */
 export function loadTask(sql: Sql, id: number): Task | undefined {
-  const row = sql.first<Stored<Task>>(
-    `SELECT ${BRIEF_COLUMNS}, description FROM tasks WHERE id = ?`,
-    id,
-  );
+  const row = sql.first<Stored<Task>>(LOAD, id);
   return row && fromRow(row);
 }
 
@@ -78,6 +135,7 @@ export function requireTask(sql: Sql, id: number): Task {
 export function missingTask(id: number, task: Task | undefined): Refusal {
   let state = "does not exist";
   if (task?.purged_at) state = "was permanently deleted";
-  else if (task) state = `was moved to the trash at ${iso(task.deleted_at)}`;
+  else if (task)
+    state = `was moved to the trash at ${iso(task.deleted_at)}, from which undo restores it`;
   return new Refusal("not_found", `${taskId(id)} ${state}. list_tasks shows the tasks that exist.`);
 }

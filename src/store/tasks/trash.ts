@@ -1,22 +1,66 @@
 import { taskId } from "../../model/task.ts";
+import { fold } from "../../model/text.ts";
+import { checkUnheld } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
 import { eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
+import { forgetDeletedWords, unindex } from "../search/index.ts";
+import type { Sql } from "../sql.ts";
+import { dependentsOf, subtasksOf } from "./graph.ts";
 import { eraseNotes } from "./notes.ts";
 import { saveTask } from "./save.ts";
-import { BLANK, loadTask, missingTask, type Task } from "./task.ts";
+import { BLANK, isReady, loadTask, missingTask, requireTask, type Task, toRow } from "./task.ts";
 
-export function trashTask(tx: Writing, task: Task): Task {
-  return saveTask(tx, task, { deleted_at: tx.now }, "deleted");
+/** Takes a task out of the plan. Its subtasks move up a level, so that no other work is lost. */
+function detach(tx: Writing, id: number): Task {
+  const { parent_id } = requireTask(tx.sql, id);
+  for (const subtask of subtasksOf(tx.sql, id))
+    saveTask(tx, requireTask(tx.sql, subtask), { parent_id });
+  for (const dependent of dependentsOf(tx.sql, id)) {
+    const task = requireTask(tx.sql, dependent);
+    saveTask(tx, task, { blocked_by: task.blocked_by.filter((blocker) => blocker !== id) });
+    if (isReady(requireTask(tx.sql, dependent), tx.now) && !isReady(task, tx.now))
+      tx.change.unblocked.add(dependent);
+  }
+  return requireTask(tx.sql, id);
 }
 
+export function trashTask(tx: Writing, id: number, force?: boolean): void {
+  const forced = checkUnheld(tx, requireTask(tx.sql, id), force);
+  const task = detach(tx, id);
+  const status = task.claim === null ? task.status : "pending";
+  saveTask(tx, task, { status, parent_id: null, blocked_by: [], deleted_at: tx.now }, "deleted", {
+    forced,
+  });
+}
+
+const emptied = (now: number) => ({
+  ...BLANK,
+  notes: 0,
+  deleted_at: now,
+  purged_at: now,
+  last_entry: 0,
+});
+
 /** Removes all that a task held, in the trash or not. Its emptied row keeps the id from reuse. */
-export function purgeTask(tx: Writing, id: number): void {
-  const task = loadTask(tx.sql, id);
-  if (!task || task.purged_at) throw missingTask(id, task);
-  const emptied = { ...BLANK, notes: 0, deleted_at: tx.now, purged_at: tx.now, last_entry: 0 };
-  saveTask(tx, task, emptied, "purged");
+export function purgeTask(tx: Writing, id: number, force?: boolean): void {
+  const found = loadTask(tx.sql, id);
+  if (!found || found.purged_at) throw missingTask(id, found);
+  const forced = checkUnheld(tx, found, force);
+  const task = found.deleted_at === null ? detach(tx, id) : found;
+  saveTask(tx, task, emptied(tx.now), "purged", { forced });
   eraseHistory(tx.sql, task);
-  eraseNotes(tx.sql, id);
+  eraseNotes(tx.sql, "task = ?", id);
   eraseReplies(tx.sql, taskId(id));
+  tx.sql.run("UPDATE claims SET seen = '{}' WHERE task = ?", id);
+  forgetDeletedWords(tx.sql);
+}
+
+/** Empties a task whose time in the trash is up. Its history has expired already. */
+export function expireTask(sql: Sql, task: Task, now: number): void {
+  sql.update("tasks", task.id, toRow(task), toRow({ ...task, ...emptied(now) }));
+  for (const label of task.labels)
+    sql.run("DELETE FROM task_labels WHERE label = ? AND task = ?", fold(label), task.id);
+  unindex(sql, "task", task.id);
+  eraseNotes(sql, "task = ?", task.id);
 }

@@ -1,0 +1,59 @@
+import type { Outcome } from "../model/failure.ts";
+import { LISTENER_HEADER, type Listener, type News } from "../model/live.ts";
+import type { Principal } from "./auth/principal.ts";
+import { askWorkspace } from "./rpc.ts";
+
+/** setTimeout takes no more than this, about 24 days. */
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export interface Line {
+  /** Starts delivery. `onEnd` is called once, whichever side ends it. */
+  open(onNews: (news: News) => void, onEnd: () => void): void;
+  close(): void;
+}
+
+/** Opens a socket to the caller's workspace. The Worker holds it, so the object is free to sleep. */
+export async function listen(
+  env: Env,
+  principal: Principal,
+  wanted: Omit<Listener, "proof">,
+): Promise<Line> {
+  const listener = encodeURIComponent(JSON.stringify({ ...wanted, proof: principal.proof }));
+  const headers = { upgrade: "websocket", [LISTENER_HEADER]: listener };
+  const socket = await askWorkspace(
+    env,
+    principal.workspace,
+    async (stub): Promise<Outcome<WebSocket>> => {
+      const response = await stub.fetch(new Request("http://workspace/", { headers }));
+      return response.webSocket ? { ok: true, value: response.webSocket } : response.json();
+    },
+  );
+
+  let expiry: number | null = null;
+  let ended: (() => void) | undefined;
+  const close = () => {
+    const onEnd = ended;
+    if (!onEnd) return;
+    ended = undefined;
+    clearTimeout(expiry);
+    if (socket.readyState === WebSocket.OPEN) socket.close(1000);
+    onEnd();
+  };
+  return {
+    close,
+    open(onNews, onEnd) {
+      ended = onEnd;
+      socket.addEventListener("close", close);
+      socket.addEventListener("error", close);
+      socket.addEventListener("message", ({ data }) => {
+        if (!ended) return;
+        const news: News = JSON.parse(String(data));
+        if (news.until !== undefined) clearTimeout(expiry);
+        if (news.until)
+          expiry = setTimeout(close, Math.min(news.until - Date.now(), LONGEST_TIMER));
+        onNews(news);
+      });
+      socket.accept();
+    },
+  };
+}

@@ -1,0 +1,38 @@
+import { z } from "zod";
+
+export const ACTIONS = [
+  "created",
+  "updated",
+  "claimed",
+  "resumed",
+  "renamed",
+  "deleted",
+  "restored",
+  "purged",
+] as const;
+export type Action = (typeof ACTIONS)[number];
+
+/** What one change did to one item. A change that touched several items has a row for each. */
+export const ChangeRow = z.object({
+  id: z.int(),
+  at: z.string(),
+  actor: z.object({ id: z.string(), name: z.string() }),
+  agent: z.string().optional(),
+  claim_id: z.string().optional(),
+  tool: z.string(),
+  kind: z.enum(["task", "document"]),
+  target: z.string(),
+  title: z.string().optional(),
+  action: z.string().describe(ACTIONS.join(", ")),
+  version: z.int(),
+  fields: z.array(z.object({ name: z.string(), from: z.string(), to: z.string() })),
+  note: z.string().optional(),
+  forced: z.boolean().optional(),
+  undone_by: z.int().optional(),
+});
+export type ChangeRow = z.infer<typeof ChangeRow>;
+
+/** A claim's public name. Its token adds a secret. */
+export function claimId(id: number): string {
+  return `C-${id}`;
+}

@@ -1,0 +1,96 @@
+import type { Actor, Proof } from "../model/access.ts";
+import { type Outcome, Refusal } from "../model/failure.ts";
+import { LIMITS } from "../model/limits.ts";
+import type { Listener, News } from "../model/live.ts";
+import type { Change } from "../store/context.ts";
+import type { Sql } from "../store/sql.ts";
+import { sessionKey, subscribersOf } from "../store/subscriptions.ts";
+
+/**
+ * The sockets on which Workers hear of changes. All that is known of one is in its tags and its
+ * attachment, so the object can hibernate while they are open.
+ */
+export class Listeners {
+  readonly #ctx: DurableObjectState;
+
+  constructor(ctx: DurableObjectState) {
+    this.#ctx = ctx;
+  }
+
+  /** Returns the Worker's end of a new socket. */
+  accept(actor: Actor, listener: Listener): WebSocket {
+    const session = listener.session && sessionKey(actor.id, listener.session);
+    // A client that opens a second stream for its session has given up on the first.
+    if (session) this.endSession(session);
+
+    const [what, most] =
+      listener.hears === "work" ? ["waits", LIMITS.waits] : ["streams", LIMITS.streams];
+    const quota = `${what} ${actor.id}`;
+    if (this.#open(quota).length >= most) {
+      throw new Refusal(
+        "rate_limited",
+        `A credential may have ${most} ${what} open at once. End one, or use another credential.`,
+        15,
+      );
+    }
+    const { 0: theirs, 1: ours } = new WebSocketPair();
+    this.#ctx.acceptWebSocket(ours, [
+      listener.hears,
+      quota,
+      ...(session ? [`session ${session}`] : []),
+    ]);
+    ours.serializeAttachment({ proof: listener.proof, session });
+    send(ours, { until: actor.until });
+    return theirs;
+  }
+
+  announce(sql: Sql, change: Change): void {
+    if (change.offersWork) for (const socket of this.#open("work")) send(socket, { work: true });
+    if (change.touched.size === 0) return;
+
+    const resourcesChanged = change.listChanged;
+    const updated = [...change.touched];
+    for (const socket of this.#open("changes")) send(socket, { updated, resourcesChanged });
+
+    const sessions = this.#open("session");
+    if (sessions.length === 0) return;
+    const subscribers = subscribersOf(sql, updated);
+    for (const socket of sessions) {
+      const uris = subscribers.get(socket.deserializeAttachment().session)?.map(({ uri }) => uri);
+      if (uris || resourcesChanged) send(socket, { updated: uris, resourcesChanged });
+    }
+  }
+
+  announceToolChange(): void {
+    for (const socket of this.#open()) send(socket, { toolsChanged: true });
+  }
+
+  /** Ends the sockets whose credential no longer holds, and tells the rest how long theirs does. */
+  review(admit: (proof: Proof) => Outcome<Actor>): void {
+    for (const socket of this.#open()) {
+      const admitted = admit(socket.deserializeAttachment().proof);
+      if (admitted.ok) send(socket, { until: admitted.value.until });
+      else socket.close(1000);
+    }
+  }
+
+  sessions(): string[] {
+    return this.#open("session").flatMap((socket) => socket.deserializeAttachment().session ?? []);
+  }
+
+  endSession(session: string): void {
+    for (const socket of this.#open(`session ${session}`)) socket.close(1000);
+  }
+
+  #open(tag?: string): WebSocket[] {
+    return this.#ctx.getWebSockets(tag).filter((socket) => socket.readyState === WebSocket.OPEN);
+  }
+}
+
+function send(socket: WebSocket, news: News): void {
+  try {
+    socket.send(JSON.stringify(news));
+  } catch {
+    // The listener has gone. That must not fail a write that is already stored.
+  }
+}

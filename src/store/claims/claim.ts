@@ -1,0 +1,100 @@
+import { claimId } from "../../model/change.ts";
+import { Refusal } from "../../model/failure.ts";
+import { SECOND } from "../../model/limits.ts";
+import { taskId } from "../../model/task.ts";
+import { quote } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
+import { callerName, type Writing } from "../context.ts";
+import type { Sql } from "../sql.ts";
+import { noteText } from "../tasks/notes.ts";
+import { type Brief, hasLapsed } from "../tasks/task.ts";
+
+/** One agent's attempt at one task. Its lease is on the task's row, where the ready queue sees it. */
+export interface Claim {
+  /** The `seq` of the log entry that began it. */
+  id: number;
+  task: number;
+  secret: string;
+  credential: string;
+  agent: string | null;
+  lease_seconds: number;
+  /** JSON: for each link's key, the version of its document that the holder knows. */
+  seen: string;
+  resumed_at: number | null;
+  ended_at: number | null;
+  ended_how: string | null;
+  ended_note: number | null;
+}
+
+export function loadClaim(sql: Sql, id: number | null): Claim | undefined {
+  return id === null ? undefined : sql.first<Claim>("SELECT * FROM claims WHERE id = ?", id);
+}
+
+export function tokenOf(claim: Claim): string {
+  return `${claimId(claim.id)}.${claim.secret}`;
+}
+
+/** The claim that a token, or just its public id, names. */
+export function claimNamed(sql: Sql, name: string): Claim | undefined {
+  return loadClaim(sql, Number(/^C-(\d{1,15})(\.|$)/i.exec(name.trim())?.[1] ?? 0));
+}
+
+const MOVE_ON = "Nothing was stored. Stop work on it, and call claim_task for your next task.";
+
+/** Checks a token and extends its lease. One that ran out is revived, unless the claim has ended. */
+export function renewClaim(tx: Writing, token: string): Claim {
+  const claim = claimNamed(tx.sql, token);
+  const genuine = claim && tokenOf(claim) === token.trim();
+  if (!claim || (!genuine && (claim.resumed_at === null || !token.includes(".")))) {
+    const message =
+      "claim must be the whole token that claim_task returned. If it is lost, call claim_task with resume.";
+    throw new Refusal("invalid_argument", message);
+  }
+  const ended = `Your claim on ${taskId(claim.task)} ended at`;
+  if (claim.ended_at !== null) {
+    const note = noteText(tx.sql, claim.ended_note);
+    const why = note === undefined ? "" : `, with the note ${quote(note)}`;
+    throw new Refusal(
+      "claim_ended",
+      `${ended} ${iso(claim.ended_at)}: ${claim.ended_how}${why}. ${MOVE_ON}`,
+    );
+  }
+  if (!genuine) {
+    const how = "it was resumed under the same credential, with a new token";
+    throw new Refusal("claim_ended", `${ended} ${iso(claim.resumed_at)}: ${how}. ${MOVE_ON}`);
+  }
+  tx.sql.run("UPDATE tasks SET lease_expires_at = ? WHERE id = ?", leaseEnd(tx, claim), claim.task);
+  return claim;
+}
+
+export function leaseEnd(tx: Writing, claim: Claim): number {
+  return tx.now + claim.lease_seconds * SECOND;
+}
+
+/** Records why a claim is over, given what its task has just become. */
+export function endClaim(tx: Writing, id: number, task: Brief, note: number | undefined): void {
+  let what = `set it to ${task.status}`;
+  if (task.claim !== null) what = "took it over after your lease ran out";
+  else if (task.deleted_at !== null) what = "deleted it";
+  else if (tx.reverts) what = "undid the claim";
+  const how = `${tx.claim?.id === id ? "you" : callerName(tx)} ${what}`;
+  const query = "UPDATE claims SET ended_at = ?, ended_how = ?, ended_note = ? WHERE id = ?";
+  tx.sql.run(query, tx.now, how, note ?? null, id);
+}
+
+export function heldBy(task: Brief): string {
+  return `${taskId(task.id)} is held by ${task.holder} until ${iso(task.lease_expires_at)}`;
+}
+
+/** Refuses to act on a task under someone else's live claim. Returns true if `force` was needed. */
+export function checkUnheld(
+  tx: Writing,
+  task: Brief,
+  force: boolean | undefined,
+): true | undefined {
+  if (task.claim === null || task.claim === tx.claim?.id || hasLapsed(task, tx.now))
+    return undefined;
+  if (force) return true;
+  const message = `${heldBy(task)}. If that is you, send your claim token. Otherwise add a note, wait, or set force to end their claim.`;
+  throw new Refusal("claimed", message);
+}

@@ -1,0 +1,114 @@
+import { Refusal } from "../../model/failure.ts";
+import { type DocChange, taskId } from "../../model/task.ts";
+import { clip } from "../../model/text.ts";
+import type { Writing } from "../context.ts";
+import { showDiff } from "../documents/diff.ts";
+import { type Document, loadDocument } from "../documents/document.ts";
+import { readText } from "../documents/pieces.ts";
+import { splicesBetween } from "../documents/splices.ts";
+import { textAt } from "../documents/versions.ts";
+import type { Sql } from "../sql.ts";
+import { linkedTexts, linkKey, linkName } from "../tasks/links.ts";
+import type { Brief } from "../tasks/task.ts";
+import { loadClaim } from "./claim.ts";
+
+// Drift is a change to a task's linked text that its holder has not taken into account.
+
+/** For each link's key, a version of its document; 0 where the document was in the trash. */
+type Seen = Record<string, number>;
+
+const DIFF_CHARACTERS = 12_000;
+
+function knownVersion(document: Document | undefined): number {
+  return document?.deleted_at === null ? document.version : 0;
+}
+
+export function seenNow(sql: Sql, task: Brief): Seen {
+  return Object.fromEntries(
+    task.docs.map((link) => [linkKey(link), knownVersion(loadDocument(sql, link[0]))]),
+  );
+}
+
+function seenBy(sql: Sql, task: Brief): Seen {
+  return JSON.parse(loadClaim(sql, task.claim)?.seen ?? "{}");
+}
+
+function difference(
+  sql: Sql,
+  document: Document,
+  section: string | undefined,
+  seen: number | undefined,
+) {
+  if (knownVersion(document) === seen) return undefined;
+  if (document.deleted_at !== null) return "The document was deleted.";
+  if (!seen) return "It was linked after the claim. Read it.";
+  if (seen < document.oldest_version) return "It may have changed since the claim. Read it again.";
+
+  const now = readText(sql, document.layout);
+  const [before = ""] = linkedTexts(
+    textAt(sql, document, seen, { version: document.version, text: now }),
+    section,
+  );
+  const after = linkedTexts(now, section);
+  if (after.includes(before) || (before === "" && after.length === 0)) return undefined;
+  return showDiff(before, splicesBetween(before, after[0] ?? ""));
+}
+
+function drifted(sql: Sql, task: Brief) {
+  if (task.claim === null || task.docs.length === 0) return [];
+  const seen = seenBy(sql, task);
+  return task.docs.flatMap((link) => {
+    const [key, document] = [linkKey(link), loadDocument(sql, link[0])];
+    const diff = document && difference(sql, document, link[1], seen[key]);
+    if (!document || diff === undefined) return [];
+    return {
+      key,
+      doc: document.purged_at ? "a permanently deleted document" : linkName(document, link[1]),
+      diff,
+    };
+  });
+}
+
+export function driftOf(sql: Sql, task: Brief): DocChange[] {
+  const changes = drifted(sql, task);
+  return changes.map(({ doc, diff }) => ({
+    doc,
+    diff: clip(diff, Math.ceil(DIFF_CHARACTERS / changes.length)),
+  }));
+}
+
+function saveSeen(sql: Sql, task: Brief, seen: Seen): void {
+  sql.run(
+    "UPDATE claims SET seen = ?1 WHERE id = ?2 AND seen != ?1",
+    JSON.stringify(seen),
+    task.claim,
+  );
+}
+
+export function acceptDrift(tx: Writing, task: Brief): void {
+  saveSeen(tx.sql, task, seenNow(tx.sql, task));
+}
+
+export function refuseDrift(tx: Writing, task: Brief): void {
+  const changes = driftOf(tx.sql, task).map(({ doc, diff }) => `${doc}:\n${diff}`);
+  if (changes.length === 0) return;
+  const message = `Text linked to ${taskId(task.id)} has changed since you claimed it. Make your work fit these changes, then complete it with accept_doc_changes.\n${changes.join("\n")}`;
+  throw new Refusal("conflict", message);
+}
+
+/**
+ * Call before a holder's write, and call what it returns after. The holder's own edits are not drift,
+ * but they do not hide anyone else's. Returns the names of the links that have drifted.
+ */
+export function watchDrift(sql: Sql, before: Brief): (after: Brief) => string[] {
+  const unseen = new Set(drifted(sql, before).map(({ key }) => key));
+  return (after) => {
+    if (after.claim !== before.claim || after.docs.length === 0) return [];
+    const seen = seenBy(sql, after);
+    for (const [key, version] of Object.entries(seenNow(sql, after))) {
+      if (!unseen.has(key)) seen[key] = version;
+    }
+    saveSeen(sql, after, seen);
+    return unseen.size === 0 ? [] : drifted(sql, after).map(({ doc }) => doc);
+  };
+}

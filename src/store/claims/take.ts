@@ -1,0 +1,118 @@
+import { Refusal } from "../../model/failure.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { taskId } from "../../model/task.ts";
+import { fold, listSome, randomToken } from "../../model/text.ts";
+import type { Writing } from "../context.ts";
+import { lastSeq } from "../log.ts";
+import { holdUps } from "../tasks/relations.ts";
+import { saveTask } from "../tasks/save.ts";
+import { hasLapsed, requireTask, type Task } from "../tasks/task.ts";
+import { type Claim, heldBy, leaseEnd } from "./claim.ts";
+import { seenNow } from "./drift.ts";
+import { nextReady, type Wish } from "./queue.ts";
+
+interface Request extends Wish {
+  task_id?: number;
+  resume?: boolean;
+  lease_seconds?: number;
+}
+
+const SECRET_BYTES = 8;
+
+/** Returns nothing when no task is named and none is ready. */
+export function claimTask(tx: Writing, request: Request): { task: Task; claim: Claim } | undefined {
+  const held = request.resume ? ownClaim(tx, request) : undefined;
+  if (held) return resume(tx, held, request);
+  const id = request.task_id ?? nextReady(tx, request);
+  return id === undefined ? undefined : take(tx, requireTask(tx.sql, id), request);
+}
+
+function take(tx: Writing, task: Task, request: Request) {
+  checkClaimable(tx, task);
+  const claim = {
+    id: lastSeq(tx.sql) + 1,
+    task: task.id,
+    secret: randomToken(SECRET_BYTES),
+    credential: tx.actor.id,
+    agent: request.agent ?? null,
+    lease_seconds: request.lease_seconds ?? LIMITS.defaultLeaseSeconds,
+    seen: JSON.stringify(seenNow(tx.sql, task)),
+    resumed_at: null,
+    ended_at: null,
+    ended_how: null,
+    ended_note: null,
+  };
+  tx.sql.insert("claims", claim);
+  const edits = {
+    status: "in_progress" as const,
+    claim: claim.id,
+    holder: claim.agent ?? tx.actor.name,
+    lease_expires_at: leaseEnd(tx, claim),
+    lapses: task.claim === null ? 0 : task.lapses + 1,
+  };
+  return { claim, task: saveTask({ ...tx, claim }, task, edits, "claimed") };
+}
+
+function checkClaimable(tx: Writing, task: Task): void {
+  const other = "Call claim_task without task_id for a task that is ready.";
+  if (task.claim !== null && !hasLapsed(task, tx.now)) {
+    throw new Refusal(
+      "claimed",
+      `${heldBy(task)}. If that is you and the token is lost, set resume. ${other}`,
+    );
+  }
+  if (task.claim === null && task.status !== "pending") {
+    const state =
+      task.status === "in_progress" ? "being done by someone without a claim" : task.status;
+    throw new Refusal(
+      "conflict",
+      `${taskId(task.id)} is ${state}; only a pending task can be claimed. ${other}`,
+    );
+  }
+  if (task.blocked || task.has_open_subtask) {
+    throw new Refusal(
+      "conflict",
+      `${taskId(task.id)} is not ready: ${holdUps(tx.sql, task)}. ${other}`,
+    );
+  }
+}
+
+/** The claim to resume. Agents that share a credential are told apart by name or by task. */
+function ownClaim(tx: Writing, { task_id, agent }: Request): Claim | undefined {
+  const mine = tx.sql.all<Claim>(
+    `SELECT claims.* FROM tasks INDEXED BY tasks_by_lease CROSS JOIN claims ON claims.id = claim
+     WHERE lease_expires_at IS NOT NULL AND credential = ?`,
+    tx.actor.id,
+  );
+  const meant = mine.filter(
+    (claim) =>
+      (task_id === undefined || claim.task === task_id) &&
+      (agent === undefined ||
+        fold(claim.agent ?? "") === fold(agent) ||
+        (task_id !== undefined && !claim.agent)),
+  );
+  if (meant.length <= 1) return meant[0];
+  const held = listSome(
+    meant.map((claim) => `${taskId(claim.task)} (${claim.agent ?? "no agent name"})`),
+  );
+  throw new Refusal(
+    "ambiguous",
+    `This credential holds ${held}. Say which to resume with task_id or agent.`,
+  );
+}
+
+function resume(tx: Writing, held: Claim, request: Request) {
+  const claim = {
+    ...held,
+    secret: randomToken(SECRET_BYTES),
+    lease_seconds: request.lease_seconds ?? held.lease_seconds,
+    resumed_at: tx.now,
+  };
+  tx.sql.update("claims", claim.id, { ...held }, claim);
+  const edits = { lease_expires_at: leaseEnd(tx, claim) };
+  tx.change.offersWork = true;
+  return {
+    claim,
+    task: saveTask({ ...tx, claim }, requireTask(tx.sql, claim.task), edits, "resumed"),
+  };
+}

@@ -1,0 +1,135 @@
+import { z } from "zod";
+import { type ChangeRow, claimId } from "../../model/change.ts";
+import { withoutRoot } from "../../model/document.ts";
+import { Refusal } from "../../model/failure.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { refOf } from "../../model/resource.ts";
+import { taskId } from "../../model/task.ts";
+import { clip } from "../../model/text.ts";
+import { iso, resolveMoment } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { documentsNamed, loadDocument, missingDocument } from "../documents/document.ts";
+import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
+import { cursors, fillPage } from "../paging.ts";
+import type { Sql } from "../sql.ts";
+import { type Clause, clause } from "../tasks/filters.ts";
+import { linkName } from "../tasks/links.ts";
+import { noteText } from "../tasks/notes.ts";
+import { loadTask, missingTask } from "../tasks/task.ts";
+
+interface Query {
+  target?: string;
+  actor?: string;
+  since?: string;
+  newest_first?: boolean;
+  limit?: number;
+  cursor?: string;
+}
+
+const SHOWN = 200;
+const Position = z.int().min(0);
+
+/** Entries by a credential's id or name, or by an agent's name. */
+export function byActor(db: Reading, actor: string): Clause {
+  const name = actor.toLowerCase() === "me" ? db.actor.id : actor;
+  return clause(
+    "(actor_id = ? OR actor_name = ? COLLATE NOCASE OR agent = ? COLLATE NOCASE)",
+    name,
+    name,
+    name,
+  );
+}
+
+export function seqSince(db: Reading, moment: string): number {
+  return seqBefore(db.sql, resolveMoment(moment, db.now, db.settings.timezone));
+}
+
+export function listChanges(db: Reading, query: Query) {
+  const { sql } = db;
+  const { limit = LIMITS.defaultPageRows, newest_first = false } = query;
+  // A position in the log means the same under any filter, so a follower need not repeat `since`.
+  const pages = cursors(db, ["changes", newest_first], Position);
+  const position = pages.read(query.cursor);
+  if (position !== undefined && position < prunedThrough(sql)) {
+    const message =
+      "cursor has expired: history is kept for 90 days, and changes after it are gone. Start again without it.";
+    throw new Refusal("invalid_argument", message);
+  }
+
+  const since = query.since ? seqSince(db, query.since) : 0;
+  const after = newest_first ? since : Math.max(since, position ?? 0);
+  const tests = [clause("seq > ?", after)];
+  if (newest_first && position !== undefined) tests.push(clause("seq < ?", position));
+  if (query.target) tests.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
+  if (query.actor) tests.push(byActor(db, query.actor));
+
+  const where = `${tests.map((test) => test.sql).join(" AND ")} ORDER BY seq ${newest_first ? "DESC" : ""} LIMIT ${limit + 1}`;
+  const found = entries(sql, where, ...tests.flatMap(({ values }) => values));
+  const rows = [...found.map((entry) => ({ seq: entry.seq, row: changeRow(sql, entry) }))];
+  const { items, last } = fillPage(rows, limit, ({ row }) => row);
+  const next = last?.seq ?? (newest_first ? undefined : lastSeq(sql));
+  return {
+    changes: items,
+    has_more: last !== undefined,
+    next_cursor: next === undefined ? undefined : pages.write(next),
+  };
+}
+
+/** An item has a history in the trash too. */
+function lastEntryOf(sql: Sql, target: string): number {
+  const ref = refOf(withoutRoot(target));
+  const item = typeof ref === "number" ? loadTask(sql, ref) : documentsNamed(sql, ref)[0];
+  if (item) return item.last_entry;
+  throw typeof ref === "number" ? missingTask(ref, undefined) : missingDocument(sql, ref);
+}
+
+/** An item's id as it is now. */
+export function targetOf(sql: Sql, { kind, item }: Entry): string {
+  if (kind === "task") return taskId(item);
+  return (
+    sql.column<string>("SELECT path FROM documents WHERE id = ?", item)[0] ||
+    "(permanently deleted)"
+  );
+}
+
+export function changeRow(sql: Sql, entry: Entry): ChangeRow {
+  const { fields = {}, note, forced } = entry.detail;
+  const [title] =
+    entry.kind === "task"
+      ? sql.column<string>("SELECT title FROM tasks WHERE id = ?", entry.item)
+      : [];
+  const brief = (text: string | undefined) => (text ? clip(text, SHOWN) : undefined);
+  return {
+    id: entry.change,
+    at: iso(entry.at),
+    actor: { id: entry.actor_id, name: entry.actor_name },
+    agent: entry.agent ?? undefined,
+    claim_id: entry.claim === null ? undefined : claimId(entry.claim),
+    tool: entry.tool,
+    kind: entry.kind,
+    target: targetOf(sql, entry),
+    title: brief(title),
+    action: entry.action,
+    version: entry.version,
+    fields: Object.entries(fields).map(([name, [from, to]]) => ({
+      name,
+      from: clip(shownValue(sql, name, from), SHOWN),
+      to: clip(shownValue(sql, name, to), SHOWN),
+    })),
+    note: brief(noteText(sql, note)),
+    forced,
+    undone_by: entry.undone_by ?? undefined,
+  };
+}
+
+function shownValue(sql: Sql, field: string, value: unknown): string {
+  if (!Array.isArray(value))
+    return field === "parent_id" && value ? taskId(Number(value)) : `${value ?? ""}`;
+  if (field === "blocked_by") return value.map(taskId).join(", ");
+  if (field !== "docs") return value.join(", ");
+  const names = value.flatMap(([id, section]) => {
+    const document = loadDocument(sql, id);
+    return document && !document.purged_at ? linkName(document, section) : [];
+  });
+  return names.join(", ");
+}

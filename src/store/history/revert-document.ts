@@ -1,0 +1,87 @@
+import { quote } from "../../model/text.ts";
+import type { Writing } from "../context.ts";
+import { readDelta } from "../documents/deltas.ts";
+import { type Document, findDocument, loadDocument } from "../documents/document.ts";
+import { readText } from "../documents/pieces.ts";
+import { saveDocument } from "../documents/save.ts";
+import { type Splice, splicesBetween } from "../documents/splices.ts";
+import { textAt, type Version } from "../documents/versions.ts";
+import type { Entry } from "../log.ts";
+import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
+
+/** Entries are reversed newest first, so each old text is one step back from the last one needed. */
+export type Trail = { document?: number; latest?: Version };
+
+export function revertDocument(tx: Writing, entry: Entry, trail: Trail): Reversal {
+  const document = loadDocument(tx.sql, entry.item);
+  if (!document || document.purged_at) return skip("it was permanently deleted");
+  const later = laterEntries(tx.sql, entry, document);
+  const inTrash = document.deleted_at !== null;
+  const arrival = entry.action === "created" || entry.action === "restored";
+
+  if (arrival && inTrash) return {};
+  if (arrival && later.length > 0) return skip(changedSince("it", later[0]));
+  if (entry.action === "deleted" && !inTrash)
+    return skip("it has been created or restored again since");
+  if (entry.action !== "deleted" && inTrash)
+    return skip("it is in the trash; undo its deletion first");
+
+  const [earlierPath = document.path, laterPath = document.path] =
+    entry.detail.fields?.doc_id ?? [];
+  const path = String(earlierPath);
+  const renamer = later.find(({ action }) => action === "renamed");
+  if (entry.action === "renamed" && (renamer || laterPath !== document.path))
+    return skip(changedSince("its name", renamer));
+  const occupant = findDocument(tx.sql, path);
+  if (!arrival && occupant && occupant.id !== document.id)
+    return skip(`another document is now named ${quote(path)}`);
+
+  const splices = reverseSplices(tx, entry, document, trail);
+  if (!splices)
+    return skip(
+      changedSince(
+        "the same text",
+        later.findLast(({ action }) => action === "updated"),
+      ),
+    );
+  const action = arrival ? "deleted" : entry.action === "deleted" ? "restored" : entry.action;
+  saveDocument(tx, document, action, { path, splices, deleted_at: arrival ? tx.now : null });
+  return {};
+}
+
+/** The entry's way back, moved to where that text is now. Nothing, if it has been edited since. */
+function reverseSplices(
+  tx: Writing,
+  entry: Entry,
+  document: Document,
+  trail: Trail,
+): Splice[] | undefined {
+  const reverse = readDelta(tx.sql, document.id, entry.version);
+  if (reverse.length === 0 || entry.version === document.version) return reverse;
+
+  const now = readText(tx.sql, document.layout);
+  const from =
+    trail.document === document.id ? trail.latest : { version: document.version, text: now };
+  const then = textAt(tx.sql, document, entry.version, from);
+  Object.assign(trail, { document: document.id, latest: { version: entry.version, text: then } });
+
+  const since = splicesBetween(then, now);
+  const moved: Splice[] = [];
+  for (const splice of reverse) {
+    const end = splice.at + splice.remove;
+    if (since.some(({ at, remove }) => at < end && splice.at < at + remove)) return undefined;
+    const before = since.filter(({ at, remove }) => at + remove <= splice.at);
+    const at = before.reduce((sum, { insert, remove }) => sum + insert.length - remove, splice.at);
+    // An edit that only touches ours may still be part of the same word.
+    const touching = since.some(
+      (other) => other.at === end || other.at + other.remove === splice.at,
+    );
+    if (touching && (splitsWord(now, at) || splitsWord(now, at + splice.remove))) return undefined;
+    moved.push({ ...splice, at });
+  }
+  return moved;
+}
+
+function splitsWord(text: string, at: number): boolean {
+  return at > 0 && /^\w\w$/.test(text.slice(at - 1, at + 1));
+}

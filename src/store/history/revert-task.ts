@@ -1,0 +1,148 @@
+import { attempt } from "../../model/failure.ts";
+import { taskId } from "../../model/task.ts";
+import type { Writing } from "../context.ts";
+import { type Entry, OF_ITEM } from "../log.ts";
+import { editedList, itemKey, type ListItem, type ListName } from "../tasks/fields.ts";
+import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
+import { setNoteRemoved } from "../tasks/notes.ts";
+import { FIELD_NAMES, sameValue, saveTask } from "../tasks/save.ts";
+import { loadTask, type Task } from "../tasks/task.ts";
+import { trashTask } from "../tasks/trash.ts";
+import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
+
+export function revertTask(tx: Writing, entry: Entry): Reversal {
+  const task = loadTask(tx.sql, entry.item);
+  if (!task || task.purged_at) return skip("it was permanently deleted");
+  const later = laterEntries(tx.sql, entry, task);
+  const inTrash = task.deleted_at !== null;
+
+  if (entry.action === "created" || entry.action === "restored")
+    return inTrash ? {} : remove(tx, task, later);
+  if (entry.action === "deleted" && !inTrash) return {};
+  if (entry.action !== "deleted" && inTrash)
+    return skip("it is in the trash; undo its deletion first");
+  if (entry.action === "claimed" || entry.action === "resumed") {
+    if (entry.action === "claimed" && task.claim === entry.claim)
+      saveTask(tx, task, { status: "pending" });
+    return {};
+  }
+  return revertFields(tx, entry, task, later);
+}
+
+function remove(tx: Writing, task: Task, later: Entry[]): Reversal {
+  if (later.length > 0) return skip(changedSince("it", later[0]));
+  // Tasks of the same plan may point at each other, and are about to go as well.
+  const newer = [...subtasksOf(tx.sql, task.id), ...dependentsOf(tx.sql, task.id)].find(
+    (id) => !createdTogether(tx, id, task),
+  );
+  if (newer !== undefined) return skip(`${taskId(newer)} has since been linked to it`);
+  trashTask(tx, task.id);
+  return {};
+}
+
+/** Whether a task has stayed as it was created, by the same change as another. */
+function createdTogether(tx: Writing, id: number, other: Task): boolean {
+  const creation = (task: Task | undefined) =>
+    tx.sql.column<number>(
+      `SELECT change FROM log WHERE ${OF_ITEM} AND action = 'created'`,
+      task?.last_entry ?? 0,
+      0,
+    )[0];
+  return id < other.id && creation(loadTask(tx.sql, id)) === creation(other);
+}
+
+function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Reversal {
+  const { note, removed_note, was_completed } = entry.detail;
+  const { edits, kept } = earlierValues(tx, entry, task, later);
+  const hidden = note !== undefined && setNoteRemoved(tx.sql, note, true);
+  const shown = removed_note !== undefined && setNoteRemoved(tx.sql, removed_note, false);
+  edits.notes = task.notes + Number(shown) - Number(hidden);
+  if (was_completed && edits.status) [edits.completed_at, edits.completed_by] = was_completed;
+
+  const detail = {
+    note: shown ? removed_note : undefined,
+    removed_note: hidden ? note : undefined,
+  };
+  const action = entry.action === "deleted" ? "restored" : "updated";
+  const save = (values: Partial<Task>) =>
+    saveTask(tx, task, { ...values, deleted_at: null }, action, detail);
+
+  const { id } = tx.change;
+  const linked = attempt(() => tx.sql.atomically(() => save(edits)));
+  if (!linked.ok) {
+    tx.change.id = id;
+    kept.push("its earlier links would now make a cycle");
+  }
+  const saved = linked.ok
+    ? linked.value
+    : save({ ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by });
+  return { kept: kept.join("; ") || undefined, stands: kept.length > 0 && saved === task };
+}
+
+/** The values from before an entry, for the fields that nobody has changed since. */
+function earlierValues(tx: Writing, entry: Entry, task: Task, later: Entry[]) {
+  const edits: Partial<Task> = {};
+  const kept: string[] = [];
+  const exists = (id: unknown) => {
+    if (loadTask(tx.sql, Number(id))?.deleted_at === null) return true;
+    kept.push(`${taskId(Number(id))} has been deleted`);
+    return false;
+  };
+
+  for (const name of FIELD_NAMES) {
+    const change = entry.detail.fields?.[name];
+    if (!change) continue;
+    if (name === "labels" || name === "blocked_by" || name === "docs") {
+      const usable = name === "blocked_by" ? exists : () => true;
+      const list = attempt(() => earlierList(name, task, entry, later, usable));
+      if (list.ok) Object.assign(edits, { [name]: list.value });
+      else kept.push(`its ${name} is full`);
+      continue;
+    }
+    // A claim cannot be brought back, and in_progress without one would never be handed out.
+    const earlier = name === "status" && entry.detail.ended_claim ? "pending" : change[0];
+    if (sameValue(task[name], earlier)) continue;
+    const other = later.find(
+      ({ detail, action }) => detail.fields?.[name] || (name === "status" && action === "claimed"),
+    );
+    if (other || !sameValue(task[name], change[1])) kept.push(changedSince(`its ${name}`, other));
+    else if (name !== "parent_id" || earlier === null || exists(earlier))
+      Object.assign(edits, { [name]: earlier });
+  }
+  return { edits, kept };
+}
+
+function listChange(entry: Entry, name: ListName) {
+  // The log holds what saveTask wrote for this field: two lists of its items.
+  const [before, after] = (entry.detail.fields?.[name] ?? [[], []]) as [ListItem[], ListItem[]];
+  const without = (items: ListItem[], others: ListItem[]) => {
+    const keys = new Set(others.map(itemKey));
+    return items.filter((item) => !keys.has(itemKey(item)));
+  };
+  return { before, after, added: without(after, before), removed: without(before, after) };
+}
+
+/** Lists are reversed item by item, leaving the items that anyone has added or removed since. */
+function earlierList(
+  name: ListName,
+  task: Task,
+  entry: Entry,
+  later: Entry[],
+  usable: (item: ListItem) => boolean,
+) {
+  const touched = later
+    .map((other) => listChange(other, name))
+    .flatMap(({ added, removed }) => [...added, ...removed]);
+  const theirs = new Set(touched.map(itemKey));
+  const free = (item: ListItem) => !theirs.has(itemKey(item));
+  const { before, added, removed } = listChange(entry, name);
+  const items = editedList<ListItem>(
+    name,
+    task[name],
+    removed.filter(free).filter(usable),
+    added.filter(free),
+  );
+  const order = before.map(itemKey);
+  const place = (item: ListItem) => order.indexOf(itemKey(item)) + 1 || order.length + 1;
+  return items.toSorted((a, b) => place(a) - place(b));
+}

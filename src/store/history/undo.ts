@@ -1,0 +1,139 @@
+import { attempt, Refusal } from "../../model/failure.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { listSome, quote } from "../../model/text.ts";
+import { claimNamed } from "../claims/claim.ts";
+import { newChange, type Writing } from "../context.ts";
+import { type Entry, entries } from "../log.ts";
+import type { Sql } from "../sql.ts";
+import { byActor, seqSince, targetOf } from "./changes.ts";
+import { type Reversal, skip } from "./later.ts";
+import { revertDocument, type Trail } from "./revert-document.ts";
+import { revertTask } from "./revert-task.ts";
+
+interface Request {
+  change_ids?: number[];
+  of_claim?: string;
+  actor?: string;
+  since?: string;
+  dry_run?: boolean;
+}
+
+/** One call's share of a large undo. An entry costs one, and one more for each 10 KB of its document. */
+const BUDGET = 5000;
+
+export function undo(tx: Writing, request: Request) {
+  const chosen = choose(tx, request).sort((a, b) => b - a);
+  if (!request.dry_run) return reverse(tx, chosen);
+  return {
+    ...tx.sql.rehearse(() => reverse({ ...tx, change: newChange("undo") }, chosen)),
+    dry_run: true,
+  };
+}
+
+/** The `seq` of each entry to reverse. */
+function choose(tx: Writing, { change_ids, of_claim, actor, since }: Request): number[] {
+  const ways = [change_ids, of_claim, actor ?? since].filter(Boolean);
+  // Leaving out undos, and what they undid, makes a repeated request go on instead of going back.
+  const standing = "undone_by IS NULL AND reverts IS NULL";
+  if (ways.length === 1 && change_ids)
+    return [...new Set(change_ids)].flatMap((id) => entriesOf(tx.sql, id));
+  if (ways.length === 1 && of_claim) {
+    const claim = claimNamed(tx.sql, of_claim);
+    if (claim)
+      return tx.sql.column(
+        `SELECT seq FROM log WHERE seq >= ?1 AND claim = ?1 AND ${standing}`,
+        claim.id,
+      );
+    throw new Refusal(
+      "not_found",
+      "of_claim must be a claim token, or a claim_id such as C-12 from list_changes.",
+    );
+  }
+  if (ways.length === 1 && actor && since) {
+    const who = byActor(tx, actor);
+    const from = `FROM log WHERE seq > ? AND ${who.sql} AND ${standing}`;
+    const values = [seqSince(tx, since), ...who.values];
+    const credentials = tx.sql.column<string>(`SELECT DISTINCT actor_id ${from}`, ...values);
+    if (credentials.length <= 1) return tx.sql.column(`SELECT seq ${from}`, ...values);
+    throw new Refusal(
+      "ambiguous",
+      `Several credentials go by ${quote(actor)}. Give actor as one of: ${listSome(credentials)}.`,
+    );
+  }
+  throw new Refusal(
+    "invalid_argument",
+    "Send exactly one of: change_ids; of_claim; or actor together with since.",
+  );
+}
+
+/** A change's entries lie together, starting at its id. */
+function entriesOf(sql: Sql, change: number): number[] {
+  const found = sql.column<number>(
+    `SELECT seq FROM log WHERE seq >= ?1 AND change = ?1
+     AND seq < coalesce((SELECT seq FROM log WHERE seq >= ?1 AND change > ?1 LIMIT 1), 9e15)`,
+    change,
+  );
+  if (found.length > 0) return found;
+  throw new Refusal(
+    "not_found",
+    `There is no change ${change}; it may have expired. list_changes shows the ids.`,
+  );
+}
+
+function reverse(tx: Writing, chosen: number[]) {
+  const undone = [];
+  const skipped = [];
+  const trail: Trail = {};
+  let spent = 0;
+  let remaining = chosen.length;
+  for (const seq of chosen) {
+    if (spent >= BUDGET) break;
+    remaining--;
+    const [entry] = entries(tx.sql, "seq = ?", seq).toArray();
+    if (!entry) continue;
+    const what = { change: entry.change, target: targetOf(tx.sql, entry), action: entry.action };
+    const { kept, stands } = revertEntry(tx, entry, trail);
+    if (kept) skipped.push({ ...what, reason: kept });
+    if (stands) continue;
+    undone.push(what);
+    spent +=
+      1 +
+      (entry.kind === "task"
+        ? 0
+        : tx.sql.number("SELECT bytes / 10000 FROM documents WHERE id = ?", entry.item));
+  }
+  return {
+    undone: undone.slice(0, LIMITS.pageRows),
+    skipped: skipped.slice(0, LIMITS.pageRows / 2),
+    undone_count: undone.length,
+    skipped_count: skipped.length,
+    remaining: remaining || undefined,
+  };
+}
+
+function revertEntry(tx: Writing, entry: Entry, trail: Trail): Reversal {
+  if (entry.undone_by !== null) return skip(`it was already undone by change ${entry.undone_by}`);
+  const reverting = { ...tx, reverts: entry.seq };
+  const { id } = tx.change;
+  const outcome = attempt(() =>
+    tx.sql.atomically(() =>
+      entry.kind === "task"
+        ? revertTask(reverting, entry)
+        : revertDocument(reverting, entry, trail),
+    ),
+  );
+  if (!outcome.ok) {
+    tx.change.id = id;
+    return skip(outcome.failure.message);
+  }
+  // An entry whose effect was gone already is marked only if there is a change to mark it with.
+  if (!outcome.value.stands && tx.change.id) markUndone(tx.sql, entry.seq, tx.change.id);
+  return outcome.value;
+}
+
+/** Undoing an undo makes what it reversed stand again, and so on down the line. */
+function markUndone(sql: Sql, seq: number, change: number): void {
+  const query = "UPDATE log SET undone_by = ? WHERE seq = ? RETURNING reverts";
+  for (let at = seq, undone = true; at; undone = !undone)
+    at = sql.number(query, undone ? change : null, at);
+}

@@ -1,0 +1,35 @@
+import type { Sql } from "../sql.ts";
+import { indexable } from "./words.ts";
+
+/** One index serves four tables: a row's id is its source's id, times four, plus one of these. */
+export const SOURCES = { task: 0, note: 1, piece: 2, document: 3 } as const;
+type Source = keyof typeof SOURCES;
+
+// Numbers are bound as reals, which FTS5 does not take as a rowid.
+const ROWID = "CAST(? AS INTEGER)";
+
+export function index(
+  sql: Sql,
+  source: Source,
+  id: number,
+  text: { title?: string; body?: string },
+) {
+  sql.run(
+    `INSERT INTO search (rowid, title, body) VALUES (${ROWID}, ?, ?)`,
+    id * 4 + SOURCES[source],
+    indexable(text.title ?? ""),
+    indexable(text.body ?? ""),
+  );
+}
+
+export function unindex(sql: Sql, source: Source, id: number): void {
+  sql.run(`DELETE FROM search WHERE rowid = ${ROWID}`, id * 4 + SOURCES[source]);
+}
+
+/**
+ * FTS5 keeps deleted words until their segment is merged, so this merges them all. That costs in
+ * proportion to the index, but only on a permanent delete; `secure-delete` would tax every edit.
+ */
+export function forgetDeletedWords(sql: Sql): void {
+  sql.run("INSERT INTO search (search) VALUES ('optimize')");
+}

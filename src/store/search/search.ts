@@ -1,0 +1,111 @@
+import type { Ref } from "../../model/resource.ts";
+import { type Status, taskId, taskNumber } from "../../model/task.ts";
+import type { Kind } from "../context.ts";
+import { loadDocument } from "../documents/document.ts";
+import { lengthOf, readText } from "../documents/pieces.ts";
+import { sectionAt } from "../documents/sections.ts";
+import type { Sql } from "../sql.ts";
+import { noteText } from "../tasks/notes.ts";
+import { loadTask, requireTask } from "../tasks/task.ts";
+import { SOURCES } from "./index.ts";
+import { placeOf, snippetAt } from "./snippet.ts";
+import { looseTerms, phrase, termsOf } from "./words.ts";
+
+export interface Found {
+  ref: Ref;
+  id: string;
+  title: string;
+  snippet: string;
+  status?: Status;
+  section?: string | undefined;
+}
+
+/** An item, and the row of the index that matched it best. */
+interface Hit {
+  source: number;
+  row: number;
+  task: number | null;
+  document: number | null;
+}
+
+const TITLE_WEIGHT = 5;
+
+function hitsOf(sql: Sql, match: string, kind: Kind | undefined, limit: number): Hit[] {
+  const { task, note, piece, document } = SOURCES;
+  return sql.all<Hit>(
+    `WITH hits AS MATERIALIZED (
+       SELECT rowid % 4 AS source, rowid / 4 AS row, bm25(search, ${TITLE_WEIGHT}, 1) AS score
+       FROM search WHERE search MATCH ?
+     )
+     SELECT source, row, min(score) AS best, tasks.id AS task, documents.id AS document
+     FROM hits
+     LEFT JOIN tasks ON tasks.deleted_at IS NULL AND tasks.id = CASE source
+       WHEN ${task} THEN row
+       WHEN ${note} THEN (SELECT task FROM notes WHERE id = row AND NOT removed) END
+     LEFT JOIN documents ON documents.deleted_at IS NULL AND documents.id = CASE source
+       WHEN ${document} THEN row
+       WHEN ${piece} THEN (SELECT document FROM pieces WHERE id = row) END
+     WHERE ${kind ? `${kind}s.id` : "coalesce(tasks.id, documents.id)"} IS NOT NULL
+     GROUP BY tasks.id, documents.id ORDER BY best LIMIT ${limit}`,
+    match,
+  );
+}
+
+/** Looks for every word; failing that, for words that start so; failing that, for any of them. */
+export function search(sql: Sql, query: string, kind: Kind | undefined, limit: number) {
+  const terms = termsOf(query);
+  const loose = looseTerms(terms);
+  const attempts = [
+    terms.map(phrase).join(" "),
+    terms.map((term) => `${phrase(term)}*`).join(" "),
+    loose.length > 1 ? loose.map(phrase).join(" OR ") : "",
+  ];
+  const named = kind === "document" ? [] : namedTask(sql, query);
+  for (const [attempt, match] of attempts.entries()) {
+    const matched = match ? hitsOf(sql, match, kind, limit) : [];
+    const hits = [
+      ...named,
+      ...matched.filter(({ task }) => task === null || task !== named[0]?.task),
+    ];
+    if (hits.length === 0) continue;
+    const found = hits.slice(0, limit).flatMap((hit) => show(sql, hit, [...terms, ...loose]));
+    return { found, partial: attempt === 2 };
+  }
+  return { found: [], partial: false };
+}
+
+function namedTask(sql: Sql, query: string): Hit[] {
+  const task = /^\s*[t#]/i.test(query) ? loadTask(sql, taskNumber(query) ?? 0) : undefined;
+  if (task?.deleted_at !== null) return [];
+  return [{ source: SOURCES.task, row: task.id, task: task.id, document: null }];
+}
+
+function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
+  if (hit.task !== null) {
+    const { id, title, status, description } = requireTask(sql, hit.task);
+    const body = hit.source === SOURCES.note ? (noteText(sql, hit.row) ?? "") : description;
+    const text = (body || title).normalize();
+    return {
+      ref: id,
+      id: taskId(id),
+      title,
+      status,
+      snippet: snippetAt(text, placeOf(text, terms)),
+    };
+  }
+  const document = loadDocument(sql, hit.document ?? 0);
+  if (!document) return [];
+  const { path, layout } = document;
+  const place = hit.source === SOURCES.piece ? layout.findIndex(([id]) => id === hit.row) : 0;
+  const upToPiece = readText(sql, layout.slice(0, place + 1));
+  const start = lengthOf(layout.slice(0, place));
+  const at = placeOf(upToPiece.slice(start), terms);
+  const section = at === undefined ? undefined : sectionAt(upToPiece, start + at);
+  return {
+    ref: path,
+    id: path,
+    title: path,
+    section,
+    snippet: snippetAt(upToPiece, start + (at ?? 0)),
+  };
+}

@@ -1,0 +1,78 @@
+import { Refusal } from "../../model/failure.ts";
+import { taskId, taskNumber } from "../../model/task.ts";
+import { didYouMean, quote } from "../../model/text.ts";
+import type { Writing } from "../context.ts";
+import type { Sql } from "../sql.ts";
+import { type Edit, edited } from "./fields.ts";
+import { insertTask, nextTaskId } from "./save.ts";
+import { BLANK, requireTask, type Task, titleKey } from "./task.ts";
+
+interface NewTask<Id> extends Pick<Edit, "description" | "priority" | "assignee" | "due"> {
+  title: string;
+  labels?: string[];
+  parent_id?: Id;
+  blocked_by?: Id[];
+  docs?: string[];
+}
+
+function insert(
+  tx: Writing,
+  { labels, blocked_by, docs, ...fields }: NewTask<number>,
+  nameOf = taskId,
+) {
+  const edit = { ...fields, add_labels: labels, add_blocked_by: blocked_by, add_docs: docs };
+  return insertTask(tx, edited(tx, BLANK, edit), nameOf);
+}
+
+export function createTask(tx: Writing, task: NewTask<number>): Task {
+  for (const id of [task.parent_id ?? [], task.blocked_by ?? []].flat()) requireTask(tx.sql, id);
+  const own = nextTaskId(tx.sql);
+  return insert(tx, task, (id) => (id === own ? "the new task" : taskId(id)));
+}
+
+/** The first few open tasks that have this title. */
+export function openTasksTitled(sql: Sql, title: string): number[] {
+  return sql.column<number>("SELECT id FROM tasks WHERE open_title = ? LIMIT 5", titleKey(title));
+}
+
+/** Stores a plan whose tasks may name each other by `ref`, in any order. Ids follow the list's order. */
+export function createPlan(tx: Writing, plan: (NewTask<string> & { ref?: string })[]) {
+  const first = nextTaskId(tx.sql);
+  const refs = new Map<string, number>();
+  for (const [index, { ref }] of plan.entries()) {
+    if (ref === undefined) continue;
+    if (refs.has(ref)) {
+      throw new Refusal(
+        "invalid_argument",
+        `tasks[${index}].ref repeats ${quote(ref)}. Give each task its own.`,
+      );
+    }
+    refs.set(ref, first + index);
+  }
+
+  const resolve = (name: string): number => {
+    const id = taskNumber(name);
+    const local = refs.get(name);
+    if (local !== undefined) return local;
+    if (id !== undefined && id < first) return requireTask(tx.sql, id).id;
+    const message = `${quote(name)} is neither a ref in this call nor an existing task.${didYouMean(name, refs.keys())}`;
+    throw new Refusal("not_found", message);
+  };
+  const nameOf = (id: number) =>
+    id < first ? taskId(id) : (plan[id - first]?.ref ?? `tasks[${id - first}]`);
+
+  return plan.map(({ ref, parent_id, blocked_by, ...fields }, index) => {
+    try {
+      const parent = parent_id === undefined ? undefined : resolve(parent_id);
+      const task = insert(
+        tx,
+        { ...fields, parent_id: parent, blocked_by: blocked_by?.map(resolve) },
+        nameOf,
+      );
+      return { ref, id: taskId(task.id) };
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      throw new Refusal(error.code, `In tasks[${index}]: ${error.message} No task was stored.`);
+    }
+  });
+}

@@ -1,0 +1,75 @@
+import { z } from "zod";
+import { Refusal } from "../../model/failure.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { type Note, type TaskDetail, taskId } from "../../model/task.ts";
+import { byteLength, takeBytes } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
+import { driftOf } from "../claims/drift.ts";
+import type { Reading } from "../context.ts";
+import { checksum, cursors } from "../paging.ts";
+import { latestNotes } from "./notes.ts";
+import { relationsOf } from "./relations.ts";
+import type { Task } from "./task.ts";
+import { taskView } from "./view.ts";
+
+const NOTES_PER_PAGE = 10;
+
+const Position = z.union([
+  z.object({ description: z.int().min(0), checksum: z.int() }),
+  z.object({ note: z.int(), from: z.int().min(0) }),
+]);
+type Position = z.infer<typeof Position>;
+
+/** One page of a task: its description, then its notes from the newest back. */
+export function taskDetail(db: Reading, task: Task, cursor?: string) {
+  const pages = cursors(db, ["task", task.id], Position);
+  const at = pages.read(cursor);
+  const inNotes = at && "note" in at ? at : undefined;
+  const from = inNotes ? task.description.length : descriptionOffset(task, at);
+  const view = taskView(db, task, LIMITS.pageBytes, from);
+  const shown = view.description ?? "";
+
+  const { notes, next } = view.description_cut
+    ? {
+        notes: [],
+        next: { description: from + shown.length, checksum: checksum(task.description) },
+      }
+    : pageOfNotes(db, task, LIMITS.pageBytes - byteLength(shown), inNotes);
+  const detail: TaskDetail = {
+    ...view,
+    ...relationsOf(db.sql, task),
+    doc_changes: driftOf(db.sql, task),
+    notes,
+  };
+  return { task: detail, next_cursor: next && pages.write(next) };
+}
+
+function descriptionOffset(task: Task, at: Position | undefined): number {
+  if (!at || !("description" in at)) return 0;
+  if (at.checksum === checksum(task.description)) return at.description;
+  const message = `The description of ${taskId(task.id)} has changed since that page. Call get_task again without cursor.`;
+  throw new Refusal("conflict", message);
+}
+
+function pageOfNotes(
+  db: Reading,
+  task: Task,
+  bytes: number,
+  at = { note: Number.MAX_SAFE_INTEGER, from: 0 },
+): { notes: Note[]; next?: Position } {
+  const notes: Note[] = [];
+  if (task.notes === 0) return { notes };
+  for (const note of latestNotes(db.sql, task.id, at.note, NOTES_PER_PAGE + 1)) {
+    const from = note.id === at.note ? at.from : 0;
+    const text = takeBytes(note.text.slice(from), bytes);
+    const cut = from + text.length < note.text.length;
+    // A note is split only when it would not fit a page of its own either.
+    const fitsLater = cut && bytes < LIMITS.pageBytes;
+    if (notes.length === NOTES_PER_PAGE || fitsLater)
+      return { notes, next: { note: note.id, from } };
+    notes.unshift({ at: iso(note.at), by: note.author, text, cut: cut || undefined });
+    if (cut) return { notes, next: { note: note.id, from: from + text.length } };
+    bytes -= byteLength(text);
+  }
+  return { notes };
+}

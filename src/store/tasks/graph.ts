@@ -1,0 +1,104 @@
+import { Refusal } from "../../model/failure.ts";
+import type { Sql } from "../sql.ts";
+import type { Task } from "./task.ts";
+
+// A task in the trash has no parent, subtask or blocker, so these queries need not look out for one.
+
+export function subtasksOf(sql: Sql, id: number): number[] {
+  return sql.column<number>("SELECT id FROM tasks WHERE parent_id = ?", id);
+}
+
+export function dependentsOf(sql: Sql, id: number): number[] {
+  return sql.column<number>("SELECT task FROM blockers WHERE blocker = ?", id);
+}
+
+function parentOf(sql: Sql, id: number): number[] {
+  return sql.column<number>("SELECT parent_id FROM tasks WHERE id = ? AND parent_id NOT NULL", id);
+}
+
+function blockersOf(sql: Sql, id: number): number[] {
+  return sql.column<number>(
+    "SELECT value FROM tasks, json_each(blocked_by) WHERE tasks.id = ?",
+    id,
+  );
+}
+
+// To find cycles, each task is two moments: its start (-id) and its finish (id). A start waits for the
+// parent's start and each blocker's finish. A finish waits for the start and each subtask's finish.
+
+const start = (id: number) => -id;
+
+function awaitedBy(sql: Sql, moment: number): number[] {
+  if (moment > 0) return [start(moment), ...subtasksOf(sql, moment)];
+  return [...parentOf(sql, -moment).map(start), ...blockersOf(sql, -moment)];
+}
+
+function awaiting(sql: Sql, moment: number): number[] {
+  if (moment < 0) return [-moment, ...subtasksOf(sql, -moment).map(start)];
+  return [...parentOf(sql, moment), ...dependentsOf(sql, moment).map(start)];
+}
+
+/** A breadth-first search that pauses at each step. Ends with a path back from a goal, if one is reached. */
+function* explore(from: number[], goals: number[], next: (moment: number) => number[]) {
+  const wanted = new Set(goals);
+  const cameFrom = new Map<number, number | undefined>(from.map((moment) => [moment, undefined]));
+  for (const moment of cameFrom.keys()) {
+    if (wanted.has(moment)) {
+      const path = [];
+      for (let at: number | undefined = moment; at !== undefined; at = cameFrom.get(at))
+        path.push(at);
+      return path;
+    }
+    for (const other of next(moment)) if (!cameFrom.has(other)) cameFrom.set(other, moment);
+    yield;
+  }
+}
+
+/** Searches from both ends in turn, so that adding to either end of a long chain is quick. */
+function pathBetween(sql: Sql, from: number[], to: number): number[] | undefined {
+  const forward = explore(from, [to], (moment) => awaitedBy(sql, moment));
+  const backward = explore([to], from, (moment) => awaiting(sql, moment));
+  for (;;) {
+    const ahead = forward.next();
+    if (ahead.done) return ahead.value?.reverse();
+    const behind = backward.next();
+    if (behind.done) return behind.value;
+  }
+}
+
+/** Refuses the task's new links, which are already stored, if they make any task wait for itself. */
+export function refuseCycles(
+  sql: Sql,
+  before: Task | undefined,
+  task: Task,
+  nameOf: (id: number) => string,
+) {
+  const check = (waiter: number, awaited: number[]) => {
+    const path = awaited.length > 0 && pathBetween(sql, awaited, waiter);
+    if (path) throw cycle([waiter, ...path], nameOf);
+  };
+  check(
+    start(task.id),
+    task.blocked_by.filter((id) => !before?.blocked_by.includes(id)),
+  );
+  if (task.parent_id !== null && task.parent_id !== before?.parent_id) {
+    check(start(task.id), [start(task.parent_id)]);
+    check(task.parent_id, [task.id]);
+  }
+}
+
+function cycle(moments: number[], nameOf: (id: number) => string): Refusal {
+  const steps = moments.flatMap((moment, index) => {
+    const name = nameOf(Math.abs(moment));
+    const previous = moments[index - 1];
+    if (previous === undefined) return name;
+    if (previous < 0) return moment > 0 ? name : `${name} (its parent)`;
+    return moment > 0 ? `${name} (its subtask)` : [];
+  });
+  const shown =
+    steps.length > 30
+      ? [...steps.slice(0, 15), `${steps.length - 30} more`, ...steps.slice(-15)]
+      : steps;
+  const message = `This would make a cycle, in which each task waits for the next: ${shown.join(" → ")}. Leave out or remove one of these links.`;
+  return new Refusal("conflict", message);
+}

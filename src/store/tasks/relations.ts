@@ -1,0 +1,59 @@
+import { LIMITS } from "../../model/limits.ts";
+import { isOpen, type Mention, type Status, taskId } from "../../model/task.ts";
+import { clip, listSome } from "../../model/text.ts";
+import type { Sql } from "../sql.ts";
+import { type Brief, loadTask } from "./task.ts";
+
+const MENTIONS = 25;
+const OPEN_FIRST = "status IN ('completed', 'cancelled'), rank";
+
+type Row = { id: number; title: string; status: Status };
+
+function mention({ id, title, status }: Row): Mention {
+  return { id: taskId(id), title: clip(title, 120), status };
+}
+
+/** Open ones first, then the most urgent. */
+export function mentions(sql: Sql, ids: Iterable<number>): Mention[] {
+  const list = JSON.stringify([...ids]);
+  if (list === "[]") return [];
+  const query = `SELECT tasks.id, title, status FROM json_each(?) CROSS JOIN tasks ON tasks.id = value
+    ORDER BY ${OPEN_FIRST} LIMIT ${MENTIONS}`;
+  return sql.all<Row>(query, list).map(mention);
+}
+
+/** The tasks around one. Each list is bounded, so a hub costs no more to read than a leaf. */
+export function relationsOf(sql: Sql, task: Brief) {
+  const below = sql.all<{ id: number; subtask: number }>(
+    `SELECT * FROM (SELECT id, 1 AS subtask FROM tasks WHERE parent_id = ?1 ORDER BY status DESC LIMIT ${MENTIONS + 1})
+     UNION ALL SELECT * FROM (SELECT task, 0 FROM blockers WHERE blocker = ?1 LIMIT ${LIMITS.blocked_by + 1})`,
+    task.id,
+  );
+  const subtasks = below.filter(({ subtask }) => subtask).map(({ id }) => id);
+  const blocks = below.filter(({ subtask }) => !subtask).map(({ id }) => taskId(id));
+  const cut =
+    Math.max(subtasks.length, task.blocked_by.length) > MENTIONS ||
+    blocks.length > LIMITS.blocked_by;
+  return {
+    parent: task.parent_id === null ? undefined : mentions(sql, [task.parent_id])[0],
+    blockers: mentions(sql, task.blocked_by),
+    blocks: blocks.slice(0, LIMITS.blocked_by),
+    subtasks: mentions(sql, subtasks),
+    related_cut: cut || undefined,
+  };
+}
+
+/** Says what a task is waiting for, given that something holds it up. */
+export function holdUps(sql: Sql, task: Brief): string {
+  const open = (tasks: Mention[]) =>
+    listSome(
+      tasks.filter(({ status }) => isOpen(status)).map(({ id }) => id),
+      5,
+    );
+  for (let at: Brief | undefined = task; at?.blocked; at = loadTask(sql, at.parent_id ?? 0)) {
+    const blockers = open(mentions(sql, at.blocked_by));
+    if (blockers)
+      return `${at === task ? "it" : `its ancestor ${taskId(at.id)}`} is blocked by ${blockers}`;
+  }
+  return `it has open subtasks (${open(relationsOf(sql, task).subtasks)})`;
+}

@@ -1,0 +1,65 @@
+import { Refusal } from "../../model/failure.ts";
+import { isOpen, taskId } from "../../model/task.ts";
+import { checkUnheld } from "../claims/claim.ts";
+import { acceptDrift, refuseDrift } from "../claims/drift.ts";
+import type { Writing } from "../context.ts";
+import { type Edit, edited } from "./fields.ts";
+import { subtasksOf } from "./graph.ts";
+import { addNote } from "./notes.ts";
+import { holdUps } from "./relations.ts";
+import { saveTask } from "./save.ts";
+import { requireTask, type Task } from "./task.ts";
+import { taskView } from "./view.ts";
+
+export interface Update extends Edit {
+  note?: string;
+  expected_version?: number;
+  accept_doc_changes?: boolean;
+  force?: boolean;
+}
+
+export function updateTask(tx: Writing, id: number, update: Update): Task {
+  const task = requireTask(tx.sql, id);
+  checkVersion(tx, task, update.expected_version);
+  for (const other of [update.parent_id ?? [], update.add_blocked_by ?? []].flat())
+    requireTask(tx.sql, other);
+
+  const fields = edited(tx, task, update);
+  // Asking for in_progress on a claimed task is an attempt to start it a second time.
+  const forced = update.status ? checkUnheld(tx, task, update.force) : undefined;
+  if (tx.claim?.task === id) {
+    if (update.accept_doc_changes) acceptDrift(tx, task);
+    if (update.status === "completed") refuseDrift(tx, task);
+  }
+
+  const note = update.note === undefined ? undefined : addNote(tx, id, update.note);
+  const notes = task.notes + (note === undefined ? 0 : 1);
+  const saved = saveTask(tx, task, { ...fields, notes }, "updated", { note, forced });
+  if (tx.claim?.task === id && update.status === "completed" && saved.blocked && !update.force) {
+    const message = `${taskId(id)} cannot be completed yet: ${holdUps(tx.sql, saved)}. Set it to pending with a note, and it will be handed out again when it is ready.`;
+    throw new Refusal("conflict", message);
+  }
+  if (update.status === "cancelled") cancelSubtasks(tx, id, update.force);
+  return saved;
+}
+
+function checkVersion(tx: Writing, task: Task, expected: number | undefined): void {
+  if (expected === undefined || expected === task.version) return;
+  throw new Refusal(
+    "conflict",
+    `${taskId(task.id)} is at version ${task.version}, not ${expected}. If your change still applies, repeat it with expected_version ${task.version}. It is now: ${JSON.stringify(taskView(tx, task))}`,
+  );
+}
+
+function cancelSubtasks(tx: Writing, id: number, force: boolean | undefined): void {
+  const below = new Set(subtasksOf(tx.sql, id));
+  // A set visits what is added while it is walked.
+  for (const subtask of below) {
+    for (const deeper of subtasksOf(tx.sql, subtask)) below.add(deeper);
+    const task = requireTask(tx.sql, subtask);
+    if (!isOpen(task.status)) continue;
+    saveTask(tx, task, { status: "cancelled" }, "updated", {
+      forced: checkUnheld(tx, task, force),
+    });
+  }
+}

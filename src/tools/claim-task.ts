@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { LIMITS } from "../model/limits.ts";
+import { line } from "../model/parse.ts";
+import { TaskDetail, TaskId } from "../model/task.ts";
+import { iso } from "../model/time.ts";
+import { tokenOf } from "../store/claims/claim.ts";
+import { idleReport } from "../store/claims/queue.ts";
+import * as claims from "../store/claims/take.ts";
+import { taskDetail } from "../store/tasks/detail.ts";
+import { linkedContents } from "../store/tasks/links.ts";
+import { writeTool } from "./tool.ts";
+
+const LinkedText = z.object({
+  doc: z.string(),
+  version: z.int(),
+  content: z.string(),
+  cut: z.boolean().optional().describe("read_doc_contents returns the rest"),
+});
+
+export const claimTask = writeTool({
+  name: "claim_task",
+  title: "Claim a task",
+  description:
+    "Take the most urgent ready task, or task_id, so that no other agent does it. Returns the task, its linked text and a claim token, or the reason that none is ready. Send the token as claim with every write for that task: each renews your lease. If the lease runs out, another agent may take over.",
+  destructive: false,
+  idempotent: false,
+  input: {
+    task_id: TaskId.optional(),
+    with_label: line().optional().describe("Only tasks with this label, or under a parent with it"),
+    agent: line().optional().describe("Your name, shown to others"),
+    resume: z.boolean().optional().describe("Get a new token for the task you hold, if any"),
+    lease_seconds: z
+      .int()
+      .min(1)
+      .max(LIMITS.leaseSeconds)
+      .optional()
+      .describe("Default 1800, at most 86400"),
+    wait_seconds: z
+      .int()
+      .min(0)
+      .max(LIMITS.waitSeconds)
+      .optional()
+      .describe("Wait for a ready task; at most 25"),
+  },
+  output: {
+    task: TaskDetail.optional(),
+    claim: z.string().optional(),
+    lease_expires_at: z.string().optional(),
+    linked_text: z.array(LinkedText).optional(),
+    next_cursor: z.string().optional().describe("For get_task"),
+    reason: z.string().optional(),
+    open_tasks: z.int().optional(),
+    next_lease_expiry: z.string().optional(),
+  },
+  idle: (result) => result.reason !== undefined,
+  run(tx, args) {
+    const taken = claims.claimTask(tx, args);
+    if (!taken) return idleReport(tx, args);
+    return {
+      ...taskDetail(tx, taken.task),
+      claim: tokenOf(taken.claim),
+      lease_expires_at: iso(taken.task.lease_expires_at),
+      linked_text: linkedContents(tx.sql, taken.task.docs),
+    };
+  },
+});

@@ -1,0 +1,57 @@
+import { z } from "zod";
+import { withoutRoot } from "../model/document.ts";
+import { LIMITS } from "../model/limits.ts";
+import { line } from "../model/parse.ts";
+import { parseUri, pathOf, refOf } from "../model/resource.ts";
+import { TaskRow } from "../model/task.ts";
+import type { Reading } from "../store/context.ts";
+import { readDocument } from "../store/documents/read.ts";
+import { taskDetail } from "../store/tasks/detail.ts";
+import { requireTask } from "../store/tasks/task.ts";
+import { taskRow } from "../store/tasks/view.ts";
+import { readTool } from "./tool.ts";
+
+function continuation(
+  tool: string,
+  args: { cursor: string | undefined; [id: string]: unknown },
+): string {
+  return args.cursor ? `\n\n[Cut here. ${tool} ${JSON.stringify(args)} continues.]` : "";
+}
+
+function fetchTask(db: Reading, number: number) {
+  const stored = requireTask(db.sql, number);
+  const { task, next_cursor } = taskDetail(db, stored);
+  const notes = task.notes.map(({ by, at, text }) => `Note by ${by} at ${at}:\n${text}`);
+  const text = [task.title, task.description ?? [], notes].flat().join("\n\n");
+  return {
+    id: task.id,
+    title: task.title,
+    text: text + continuation("get_task", { task_id: task.id, cursor: next_cursor }),
+    metadata: { kind: "task", ...taskRow(stored, db.now) },
+  };
+}
+
+function fetchDocument(db: Reading, path: string) {
+  const { doc_id, version, content, next_cursor } = readDocument(db, { doc_id: path });
+  const text = content + continuation("read_doc_contents", { doc_id, cursor: next_cursor });
+  return { id: doc_id, title: doc_id, text, metadata: { kind: "document", version } };
+}
+
+export const fetchItem = readTool({
+  name: "fetch",
+  title: "Fetch a search result",
+  description: "Get the text of a task or document by an id from search.",
+  input: { id: line(10 * LIMITS.docIdCharacters) },
+  output: {
+    id: z.string(),
+    title: z.string(),
+    text: z.string(),
+    url: z.string(),
+    metadata: TaskRow.partial().extend({ kind: z.string() }),
+  },
+  run(db, { id }) {
+    const ref = parseUri(id) ?? refOf(withoutRoot(id));
+    const item = typeof ref === "number" ? fetchTask(db, ref) : fetchDocument(db, ref);
+    return { ...item, url: `${db.origin}/${pathOf(refOf(item.id))}` };
+  },
+});

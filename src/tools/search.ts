@@ -1,0 +1,38 @@
+import { z } from "zod";
+import { LIMITS } from "../model/limits.ts";
+import { text } from "../model/parse.ts";
+import { pathOf } from "../model/resource.ts";
+import { Status } from "../model/task.ts";
+import { fillPage } from "../store/paging.ts";
+import * as index from "../store/search/search.ts";
+import { PAGE_INPUT, readTool } from "./tool.ts";
+
+const Found = z.object({
+  id: z.string(),
+  title: z.string(),
+  url: z.string(),
+  snippet: z.string(),
+  status: Status.optional(),
+  section: z.string().optional(),
+});
+
+export const search = readTool({
+  name: "search",
+  title: "Search",
+  description:
+    'Search tasks, notes and documents by words or "a phrase", best first. If nothing has all the words, returns what has some and sets partial.',
+  input: {
+    query: text(),
+    kind: z.enum(["task", "document"]).optional(),
+    limit: PAGE_INPUT.limit,
+  },
+  output: { results: z.array(Found), partial: z.boolean().optional() },
+  run(db, { query, kind, limit = LIMITS.defaultPageRows }) {
+    const { found, partial } = index.search(db.sql, query, kind, limit);
+    const { items } = fillPage(found, limit, ({ ref, ...item }) => ({
+      ...item,
+      url: `${db.origin}/${pathOf(ref)}`,
+    }));
+    return { results: items, partial: partial || undefined };
+  },
+});

@@ -1,0 +1,33 @@
+import { z } from "zod";
+import { LIMITS } from "../model/limits.ts";
+import { line } from "../model/parse.ts";
+import { Moment } from "../model/time.ts";
+import * as history from "../store/history/undo.ts";
+import { writeTool } from "./tool.ts";
+
+const Step = z.object({ change: z.int(), target: z.string(), action: z.string() });
+
+export const undo = writeTool({
+  name: "undo",
+  title: "Undo changes",
+  description:
+    "Reverse changes to tasks and documents, deletes included. Send one of: change_ids; of_claim; or actor with since. Later changes by others are kept, and skipped says where. If remaining is set, call again. An undo is a change, and can be undone.",
+  destructive: true,
+  idempotent: false,
+  input: {
+    change_ids: z.array(z.int().min(1)).max(LIMITS.batch).optional(),
+    of_claim: line().optional().describe("A claim token, or claim_id from list_changes"),
+    actor: line().optional().describe("A credential's or agent's name, or me"),
+    since: Moment.optional().describe("ISO time, or today, yesterday, this_week"),
+    dry_run: z.boolean().optional().describe("Only preview"),
+  },
+  output: {
+    undone: z.array(Step).describe("The first 200, newest first"),
+    skipped: z.array(Step.extend({ reason: z.string() })).describe("The first 100"),
+    undone_count: z.int(),
+    skipped_count: z.int(),
+    remaining: z.int().optional(),
+    dry_run: z.boolean().optional(),
+  },
+  run: history.undo,
+});
