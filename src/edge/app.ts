@@ -1,11 +1,10 @@
 import { Hono } from "hono";
 import { Refusal } from "../model/failure.ts";
 import { log } from "../model/log.ts";
-import { serveRoute } from "./api/route.ts";
 import { ROUTES } from "./api/routes.ts";
 import type { Context, Surroundings } from "./context.ts";
 import { problem, toFailure } from "./failure.ts";
-import { mcp } from "./mcp/endpoint.ts";
+import { countRequest } from "./metrics.ts";
 import { allowOrigin, checkHostAndOrigin, preflight } from "./origin.ts";
 import { levelOf, type Trace } from "./trace.ts";
 
@@ -32,8 +31,9 @@ function served(route: string, handler: Handler): Handler {
     if (origin) allowOrigin(response.headers, origin);
     response.headers.set("x-request-id", trace.request_id);
 
-    const { status } = response;
-    log(c.env, levelOf(trace, status), "request", { ...trace, status, ms: Date.now() - started });
+    const [{ status }, now] = [response, Date.now()];
+    countRequest(c, trace, now);
+    log(c.env, levelOf(trace, status), "request", { ...trace, status, ms: now - started });
     return response;
   };
 }
@@ -47,13 +47,6 @@ function noRoute(): never {
 
 export const app = new Hono<Surroundings>({ strict: false });
 
-app.all("/mcp", served("/mcp", mcp));
-for (const route of ROUTES) {
-  const name = `${route.method} ${route.path}`;
-  app.on(
-    route.method,
-    route.path,
-    served(name, (c) => serveRoute(c, route)),
-  );
-}
+for (const { method, path, serve } of ROUTES)
+  app.on(method, path, served(`${method} ${path}`, serve));
 app.notFound(served("none", noRoute));

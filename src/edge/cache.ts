@@ -9,6 +9,10 @@ export class BriefCache<Value> {
     this.#lifetime = lifetime;
   }
 
+  forget(key: string): void {
+    this.#entries.delete(key);
+  }
+
   async get(key: string, load: () => Promise<Value>): Promise<Value> {
     const now = Date.now();
     const entry = this.#entries.get(key);

@@ -8,6 +8,7 @@ import type { Tool } from "../tools/tool.ts";
 import { accessOf, type Principal } from "./auth/principal.ts";
 import { type Context, publicOrigin } from "./context.ts";
 import { idempotencyOf } from "./digest.ts";
+import { countCall } from "./metrics.ts";
 import { askWorkspace, type WorkspaceStub } from "./rpc.ts";
 import { waitForWork } from "./wait.ts";
 
@@ -31,31 +32,56 @@ export async function callTool(
   principal: Principal,
   tool: Tool,
   sent: unknown,
+  key?: string,
 ): Promise<Result> {
   Object.assign(c.get("trace"), { tool: tool.name, read: tool.scope === "read" });
-  let call: Call;
+  const started = Date.now();
+  let ms: number | undefined;
+  try {
+    const call = await readCall(c, principal, tool, sent, key);
+    let result = await send(c.env, principal, tool, call);
+    ms = Date.now() - started;
+
+    const seconds = Number(call.args.wait_seconds ?? 0);
+    if (seconds > 0 && tool.idle?.(result)) {
+      const again = () => send(c.env, principal, tool, { ...call, again: true });
+      result = await waitForWork(c, principal, seconds, again, tool.idle);
+    }
+    countCall(tool.name, "ok", ms);
+    return result;
+  } catch (error) {
+    countCall(
+      tool.name,
+      error instanceof Refusal ? error.code : "internal",
+      ms ?? Date.now() - started,
+    );
+    throw error;
+  }
+}
+
+async function readCall(
+  c: Context,
+  principal: Principal,
+  tool: Tool,
+  sent: unknown,
+  key?: string,
+): Promise<Call> {
   try {
     const { args, idempotency_key } = readArguments(tool, sent);
-    call = {
-      tool: tool.name,
-      args,
-      origin: publicOrigin(c),
-      idempotency: await idempotencyOf(idempotency_key, [tool.name, args]),
-    };
+    const idempotency = await idempotencyOf(key ?? idempotency_key, [tool.name, args]);
+    return { tool: tool.name, args, origin: publicOrigin(c), idempotency };
   } catch (refusal) {
     // Mending the arguments would not help a caller who has no right to the tool.
     requireScope(await accessOf(c.env, principal), tool.scope, tool.name);
     throw refusal;
   }
-  const repeatable = tool.scope === "read" || call.idempotency !== undefined;
-  const json = JSON.stringify([principal.proof, call]);
-  const send = async (stub: WorkspaceStub): Promise<Outcome<Result>> =>
-    JSON.parse(await stub.call(json));
-  const run = () => askWorkspace(c.env, principal.workspace, send, { repeatable });
+}
 
-  const result = await run();
-  const seconds = Number(call.args.wait_seconds ?? 0);
-  return seconds > 0 && tool.idle?.(result)
-    ? waitForWork(c, principal, seconds, run, tool.idle)
-    : result;
+function send(env: Env, { workspace, proof }: Principal, tool: Tool, call: Call): Promise<Result> {
+  const json = JSON.stringify([proof, call]);
+  const run = async (stub: WorkspaceStub): Promise<Outcome<Result>> =>
+    JSON.parse(await stub.call(json));
+  return askWorkspace(env, workspace, run, {
+    repeatable: tool.scope === "read" || call.idempotency !== undefined,
+  });
 }

@@ -15,6 +15,9 @@ export function listed(setting: string | undefined): string[] {
 
 /** Where clients reach this server. Behind a proxy, only the operator knows. */
 export function publicOrigin(c: Context): string {
-  const url = c.env.PUBLIC_URL || c.req.url;
-  return /^https?:\/\/[^/]+/.exec(url)?.[0] ?? url;
+  const { PUBLIC_URL } = c.env;
+  const { url } = c.req;
+  return PUBLIC_URL
+    ? new URL(PUBLIC_URL).origin
+    : url.slice(0, url.indexOf("/", "https://".length));
 }

@@ -1,6 +1,7 @@
+import { z } from "zod";
 import { type Failure, Refusal, STATUS_OF } from "../model/failure.ts";
 import { describeError, log } from "../model/log.ts";
-import type { Context } from "./context.ts";
+import { type Context, publicOrigin } from "./context.ts";
 
 /** Turns anything thrown into what a caller may see. The unexpected goes only to the log. */
 export function toFailure(c: Context, error: unknown): Failure {
@@ -14,18 +15,46 @@ export function toFailure(c: Context, error: unknown): Failure {
   return { code: "internal", message: `Request id ${trace.request_id}.` };
 }
 
+export const Problem = z.object({
+  title: z.string(),
+  status: z.int(),
+  code: z.string().describe(Object.keys(STATUS_OF).join(", ")),
+  detail: z.string(),
+  request_id: z.string(),
+});
+
 /** A failure as an RFC 9457 problem. */
-export function problem(c: Context, { code, message, retryAfterSeconds }: Failure): Response {
+export function problem(c: Context, failure: Failure): Response {
+  const { code, message } = failure;
   const status = STATUS_OF[code];
-  const headers = new Headers({ "content-type": "application/problem+json" });
-  if (status === 401) headers.set("www-authenticate", 'Bearer realm="Docket"');
-  if (retryAfterSeconds) headers.set("retry-after", String(retryAfterSeconds));
-  const body = {
-    title: code.replaceAll("_", " "),
-    status,
-    code,
-    detail: message,
-    request_id: c.get("trace").request_id,
-  };
-  return new Response(JSON.stringify(body), { status, headers });
+  const { request_id } = c.get("trace");
+  const body = { title: code.replaceAll("_", " "), status, code, detail: message, request_id };
+  const headers = remedyHeaders(failure);
+  headers.set("content-type", "application/problem+json");
+  const challenge = challengeFor(c, failure);
+  if (challenge) headers.set("www-authenticate", challenge);
+  return new Response(JSON.stringify(body satisfies z.infer<typeof Problem>), { status, headers });
+}
+
+export function remedyHeaders({ remedy = {} }: Failure): Headers {
+  const { retryAfterSeconds: wait, quota } = remedy;
+  const headers = new Headers(wait ? { "retry-after": `${wait}` } : {});
+  if (quota) {
+    headers.set("ratelimit-policy", `"${quota.name}";q=${quota.perMinute};w=60`);
+    headers.set("ratelimit", `"${quota.name}";r=0;t=${wait}`);
+  }
+  return headers;
+}
+
+/** Tells a client where to sign in, and what to ask for. */
+function challengeFor(c: Context, { code, remedy }: Failure): string | undefined {
+  const needed = remedy?.neededScope;
+  if (code !== "unauthorized" && !needed) return undefined;
+  if (!/^\/(mcp|v1)\b/.test(c.req.path)) return 'Bearer realm="Docket"';
+
+  const metadata = `resource_metadata="${publicOrigin(c)}/.well-known/oauth-protected-resource/mcp"`;
+  // Write is asked for from the start, and consent narrows it: few clients step up reliably.
+  const scope = `scope="read write${needed === "admin" ? " admin" : ""}"`;
+  const error = needed ? "insufficient_scope" : c.req.header("authorization") && "invalid_token";
+  return `Bearer ${[error && `error="${error}"`, scope, metadata].filter(Boolean).join(", ")}`;
 }

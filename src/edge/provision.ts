@@ -9,9 +9,13 @@ import { askDirectory, askWorkspace } from "./rpc.ts";
  * never shows half a workspace. Each gets a new object, so nothing issued under an earlier use of the
  * same id leads to it.
  */
-export async function provision(env: Env, wanted: NewWorkspace, request?: Idempotency) {
+export async function provision(
+  env: Env,
+  wanted: NewWorkspace,
+  terms: { request?: Idempotency; mayRevive: boolean },
+) {
   const { id, location_hint, jurisdiction, ...settings } = wanted;
-  const earlier = await askDirectory(env, (directory) => directory.checkFree(id, request));
+  const earlier = await askDirectory(env, (directory) => directory.checkFree(id, terms.request));
   if (earlier) return env.WORKSPACES.idFromString(earlier);
 
   const object = newObjectId(env, jurisdiction);
@@ -29,9 +33,9 @@ export async function provision(env: Env, wanted: NewWorkspace, request?: Idempo
 
   const discard = () => askWorkspace(env, object, (stub) => stub.erase());
   const listed = await askDirectory(env, (directory) =>
-    directory.register({ objectId, listing }, request),
+    directory.register({ objectId, listing }, terms),
   ).catch(async (error) => {
-    if (error instanceof Refusal && error.code === "conflict") await discard();
+    if (error instanceof Refusal && error.code !== "unavailable") await discard();
     throw error;
   });
   if (listed !== objectId) await discard();

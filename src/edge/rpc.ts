@@ -22,7 +22,9 @@ function unavailable(repeatable: boolean): Refusal {
   const next = repeatable
     ? "Try again in a moment."
     : "Your write may or may not have been stored: check before you repeat it.";
-  return new Refusal("unavailable", `The workspace is busy or restarting. ${next}`, 1);
+  return new Refusal("unavailable", `The workspace is busy or restarting. ${next}`, {
+    retryAfterSeconds: 1,
+  });
 }
 
 function flagged(error: unknown, flag: "retryable" | "overloaded" | "durableObjectReset"): boolean {
@@ -74,4 +76,21 @@ export async function askDirectory<Value>(
     send,
     {},
   );
+}
+
+export function askMetrics<Value>(
+  env: Env,
+  send: (metrics: Remote<MetricsObject>) => Promise<Outcome<Value>>,
+) {
+  return ask<MetricsObject, Value>(env.METRICS, env.METRICS.idFromName("metrics"), send, {
+    repeatable: false,
+  });
+}
+
+export function askThrottle<Value>(
+  env: Env,
+  shard: string,
+  send: (throttle: Remote<ThrottleObject>) => Promise<Outcome<Value>>,
+) {
+  return ask<ThrottleObject, Value>(env.THROTTLES, env.THROTTLES.idFromName(shard), send, {});
 }

@@ -23,7 +23,13 @@ export interface Host {
 
 // These repeat wrangler.toml. A test holds the two together.
 export const COMPATIBILITY_DATE = "2026-12-01";
-export const DOCKET_OBJECTS = { WORKSPACES: "Workspace", DIRECTORY: "Directory" };
+export const COMPATIBILITY_FLAGS = ["global_fetch_strictly_public"];
+export const DOCKET_OBJECTS = {
+  WORKSPACES: "Workspace",
+  DIRECTORY: "Directory",
+  METRICS: "Metrics",
+  THROTTLES: "Throttle",
+};
 
 /** Runs a Worker on a local workerd, on a socket of its own: Miniflare's usual one adds a proxy. */
 export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
@@ -40,6 +46,8 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
       modules: true,
       script: await readFile(bundle.path, "utf8"),
       compatibilityDate: COMPATIBILITY_DATE,
+      compatibilityFlags: COMPATIBILITY_FLAGS,
+      kvNamespaces: ["OAUTH_KV"],
       bindings: hosting.vars,
       durableObjects: Object.fromEntries(objects),
       unsafeDirectSockets: [{ host: "127.0.0.1", port: hosting.port ?? 0 }],

@@ -4,7 +4,7 @@ import { line, strict } from "./parse.ts";
 import { IsoTime } from "./time.ts";
 
 /** Each scope includes the ones before it. */
-const SCOPES = ["read", "write", "admin"] as const;
+export const SCOPES = ["read", "write", "admin"] as const;
 export const Scope = z.enum(SCOPES);
 export type Scope = z.infer<typeof Scope>;
 
@@ -12,10 +12,37 @@ export function covers(held: Scope, needed: Scope): boolean {
   return SCOPES.indexOf(held) >= SCOPES.indexOf(needed);
 }
 
-/** What the Worker passes on of a credential. The workspace decides what it is worth. */
-export interface Proof {
-  secretHash: string;
+export function narrower(a: Scope, b: Scope): Scope {
+  return covers(a, b) ? b : a;
 }
+
+/** The widest of our scopes among some names. */
+export function widest(names: readonly unknown[]): Scope | undefined {
+  return SCOPES.findLast((scope) => names.includes(scope));
+}
+
+/** A scope as OAuth spells it: with all that it includes. */
+export function included(scope: Scope): Scope[] {
+  return SCOPES.filter((other) => covers(scope, other));
+}
+
+export function requireScope(held: { scope: Scope }, needed: Scope, what: string): void {
+  if (covers(held.scope, needed)) return;
+  const message = `${what} needs the ${needed} scope, and this credential has ${held.scope}. Ask the workspace's admin for wider access.`;
+  throw new Refusal("forbidden", message, { neededScope: needed });
+}
+
+/** What the Worker passes on of a credential. The workspace decides what it is worth. */
+export type Proof =
+  | { kind: "key"; secretHash: string }
+  | { kind: "grant"; id: string; scope: Scope; until: number }
+  | { kind: "jwt"; subject: string; name: string; scope: Scope; until: number };
+
+/** What a person can show in order to be given a grant. An invitation is good for nothing else. */
+export type SignIn = Exclude<Proof, { kind: "grant" }> | { kind: "invitation"; secretHash: string };
+
+/** Who asks for an administrative act: the server's operator, or a workspace's own credential. */
+export type Authority = "operator" | Proof;
 
 /** Who is calling. The id is stable; the name is for people. */
 export interface Actor {
@@ -24,6 +51,20 @@ export interface Actor {
   scope: Scope;
   /** When the credential runs out, if it does. */
   until: number | null;
+}
+
+/** What a credential may do: all that discovery needs, and no workspace data. */
+export interface Access {
+  scope: Scope;
+  disabledTools: string[];
+}
+
+export function unknownCredential(kind: (Proof | SignIn)["kind"]): Refusal {
+  const message =
+    kind === "key" || kind === "invitation"
+      ? `This ${kind} is not known here. It may be mistyped, made by another server, or from an erased workspace. Ask the workspace's admin for a new one.`
+      : "This token's workspace was erased, or its grant has ended. Sign in again.";
+  return new Refusal("unauthorized", message);
 }
 
 /** Lets a repeated request be told from a different one that reuses its key. */
@@ -40,40 +81,23 @@ export interface Minting {
 
 export const IdempotencyKey = line(255);
 
-export const NewKey = strict({
-  name: line(),
-  scope: Scope,
-  expires_at: IsoTime.optional(),
-});
-export type NewKey = z.infer<typeof NewKey>;
+const MONTH_IN_SECONDS = 30 * 24 * 60 * 60;
+export const Rotation = strict({ grace_seconds: z.int().min(0).max(MONTH_IN_SECONDS).default(0) });
 
-export const KeyView = z.object({
+export const NewCredential = strict({ name: line(), scope: Scope, expires_at: IsoTime.optional() });
+export type NewCredential = z.infer<typeof NewCredential>;
+
+export type CredentialKind = "key" | "invitation" | "grant";
+
+export const CredentialView = z.object({
   id: z.string(),
   name: z.string(),
   scope: Scope,
   created_at: z.string(),
   expires_at: z.string().optional(),
   revoked_at: z.string().optional(),
+  client: z.string().optional().describe("Of a grant: the app that holds it"),
+  key_id: z.string().optional().describe("Of a grant: the key that it ends with"),
+  subject: z.string().optional().describe("Of a grant: the vendor's user"),
 });
-export type KeyView = z.infer<typeof KeyView>;
-
-/** What a credential may do: all that discovery needs, and no workspace data. */
-export interface Access {
-  scope: Scope;
-  disabledTools: string[];
-}
-
-/** Who asks for an administrative act: the server's operator, or a workspace's own credential. */
-export type Authority = "operator" | Proof;
-
-export function unknownKey(): Refusal {
-  const message =
-    "This key is not known here. It may be mistyped, made by another server, or from an erased workspace. Ask the workspace's admin for a new one.";
-  return new Refusal("unauthorized", message);
-}
-
-export function requireScope(held: { scope: Scope }, needed: Scope, what: string): void {
-  if (covers(held.scope, needed)) return;
-  const message = `${what} needs the ${needed} scope, and this credential has ${held.scope}. Ask the workspace's admin for wider access.`;
-  throw new Refusal("forbidden", message);
-}
+export type CredentialView = z.infer<typeof CredentialView>;

@@ -16,22 +16,30 @@ export const STATUS_OF = {
 
 export type FailureCode = keyof typeof STATUS_OF;
 
+/** What a program needs beyond the code in order to react. HTTP carries these as headers. */
+export interface Remedy {
+  retryAfterSeconds?: number;
+  /** The rate limit that was reached. */
+  quota?: { name: string; perMinute: number };
+  neededScope?: string;
+}
+
 export interface Failure {
   code: FailureCode;
   /** What was received, what was expected, and what to do next. */
   message: string;
-  retryAfterSeconds?: number | undefined;
+  remedy?: Remedy | undefined;
 }
 
 /** An expected failure. Thrown inside a transaction, it rolls the transaction back. */
 export class Refusal extends Error implements Failure {
   readonly code: FailureCode;
-  readonly retryAfterSeconds: number | undefined;
+  readonly remedy: Remedy | undefined;
 
-  constructor(code: FailureCode, message: string, retryAfterSeconds?: number) {
+  constructor(code: FailureCode, message: string, remedy?: Remedy) {
     super(message);
     this.code = code;
-    this.retryAfterSeconds = retryAfterSeconds;
+    this.remedy = remedy;
   }
 }
 
@@ -43,13 +51,13 @@ export function attempt<T>(work: () => T): Outcome<T> {
     return { ok: true, value: work() };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const { code, message, retryAfterSeconds } = error;
-    return { ok: false, failure: { code, message, retryAfterSeconds } };
+    const { code, message, remedy } = error;
+    return { ok: false, failure: { code, message, remedy } };
   }
 }
 
 export function unwrap<T>(outcome: Outcome<T>): T {
   if (outcome.ok) return outcome.value;
-  const { code, message, retryAfterSeconds } = outcome.failure;
-  throw new Refusal(code, message, retryAfterSeconds);
+  const { code, message, remedy } = outcome.failure;
+  throw new Refusal(code, message, remedy);
 }

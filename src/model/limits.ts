@@ -31,6 +31,9 @@ export const LIMITS = {
   streams: 50,
   waits: 200,
   subscriptions: 1000,
+  webhooks: 10,
+  /** An OAuth grant ends when it has not been refreshed for this long. */
+  grantIdleMs: 30 * DAY,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -21,6 +21,7 @@ export const Settings = z.object({
   timezone: z.string(),
   limits: Quotas,
   disabled_tools: z.array(z.string()),
+  suspended: z.boolean(),
   created_at: z.string(),
 });
 export type Settings = z.infer<typeof Settings>;
@@ -28,6 +29,7 @@ export type Settings = z.infer<typeof Settings>;
 export const DEFAULT_SETTINGS = {
   timezone: "UTC",
   disabled_tools: [],
+  suspended: false,
   limits: {
     credential_per_minute: 1200,
     workspace_per_minute: 12_000,
@@ -40,6 +42,7 @@ export const SettingsPatch = strict({
   timezone: TimeZone.exactOptional(),
   limits: Quotas.partial().exactOptional(),
   disabled_tools: z.array(z.string()).exactOptional(),
+  suspended: z.boolean().exactOptional(),
 });
 export type SettingsPatch = z.infer<typeof SettingsPatch>;
 
@@ -60,3 +63,11 @@ export const Listing = z.object({
   ...PLACEMENT,
 });
 export type Listing = z.infer<typeof Listing>;
+
+export const UsageDay = z.object({
+  day: z.string(),
+  reads: z.int(),
+  writes: z.int(),
+  bytes: z.int().describe("The largest that the database was seen to be"),
+});
+export type UsageDay = z.infer<typeof UsageDay>;

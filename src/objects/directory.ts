@@ -18,8 +18,8 @@ export class Directory extends DurableObject<Env> {
     return attempt(() => directory.checkFree(this.#sql, id, request, Date.now()));
   }
 
-  register(entry: directory.Entry, request?: Idempotency) {
-    return attempt(() => directory.register(this.#sql, entry, request, Date.now()));
+  register(entry: directory.Entry, terms: directory.Terms) {
+    return attempt(() => directory.register(this.#sql, entry, terms, Date.now()));
   }
 
   locate(id: string) {

@@ -30,7 +30,7 @@ export class Listeners {
       throw new Refusal(
         "rate_limited",
         `A credential may have ${most} ${what} open at once. End one, or use another credential.`,
-        15,
+        { retryAfterSeconds: 15 },
       );
     }
     const { 0: theirs, 1: ours } = new WebSocketPair();

@@ -17,6 +17,8 @@ interface Row {
 export interface Entry {
   objectId: string;
   listing: Listing;
+  /** When an earlier workspace with this id was erased. */
+  erasedAt?: number | null;
 }
 
 function find(sql: Sql, id: string): Row | undefined {
@@ -31,7 +33,7 @@ function missing(id: string, row: Row | undefined): Refusal {
 export function locate(sql: Sql, id: string): Entry {
   const row = find(sql, id);
   if (!row?.listing) throw missing(id, row);
-  return { objectId: row.object_id, listing: JSON.parse(row.listing) };
+  return { objectId: row.object_id, listing: JSON.parse(row.listing), erasedAt: row.erased_at };
 }
 
 /** Refuses an id that is taken, unless by this same request: then returns its object's id. */
@@ -46,19 +48,28 @@ export function checkFree(sql: Sql, id: string, request: Idempotency | undefined
   throw new Refusal("conflict", `The workspace ${quote(id)} already exists. Choose another id.`);
 }
 
+export interface Terms {
+  request?: Idempotency | undefined;
+  /** Only the operator may bring back an erased id. */
+  mayRevive: boolean;
+}
+
 /** Returns the object that holds the workspace: another than `entry`'s if a repeat came first. */
-export function register(sql: Sql, entry: Entry, request: Idempotency | undefined, now: number) {
-  if (find(sql, entry.listing.id)?.object_id === entry.objectId) return entry.objectId;
+export function register(sql: Sql, entry: Entry, { request, mayRevive }: Terms, now: number) {
+  const row = find(sql, entry.listing.id);
+  if (row?.object_id === entry.objectId) return entry.objectId;
+  if (row?.listing === null && !mayRevive) throw missing(entry.listing.id, row);
   const earlier = checkFree(sql, entry.listing.id, request, now);
   if (earlier) return earlier;
   sql.run(
-    "INSERT OR REPLACE INTO workspaces VALUES (?, ?, ?, ?, ?, ?, NULL)",
+    "INSERT OR REPLACE INTO workspaces VALUES (?, ?, ?, ?, ?, ?, ?)",
     entry.listing.id,
     entry.objectId,
     JSON.stringify(entry.listing),
     request?.key ?? null,
     request?.fingerprint ?? null,
     now,
+    row?.erased_at ?? null,
   );
   return entry.objectId;
 }
@@ -77,7 +88,7 @@ export function objectOf(sql: Sql, id: string): string {
 export function markErased(sql: Sql, id: string, objectId: string, now: number): void {
   sql.run(
     `UPDATE workspaces SET listing = NULL, request_key = NULL, request_fingerprint = NULL,
-       erased_at = coalesce(erased_at, ?) WHERE id = ? AND object_id = ?`,
+       erased_at = ? WHERE id = ? AND object_id = ? AND listing NOT NULL`,
     now,
     id,
     objectId,

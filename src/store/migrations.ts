@@ -7,8 +7,13 @@ export const WORKSPACE_MIGRATIONS = [
 
   CREATE TABLE credentials (
     id TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,
     name TEXT NOT NULL,
     scope TEXT NOT NULL,
+    parent TEXT,
+    subject TEXT,
+    client TEXT,
+    ends_at INTEGER,
     created_at INTEGER NOT NULL,
     expires_at INTEGER,
     revoked_at INTEGER
@@ -48,7 +53,8 @@ export const WORKSPACE_MIGRATIONS = [
     detail TEXT NOT NULL
   ) STRICT;
 
-  CREATE TABLE pruned (id INTEGER PRIMARY KEY CHECK (id = 1), through INTEGER NOT NULL) STRICT;
+  CREATE TABLE pruned (through INTEGER NOT NULL, at INTEGER NOT NULL) STRICT;
+  INSERT INTO pruned VALUES (0, 0);
 
   CREATE TABLE tasks (
     id INTEGER PRIMARY KEY,
@@ -169,6 +175,29 @@ export const WORKSPACE_MIGRATIONS = [
     at INTEGER NOT NULL,
     PRIMARY KEY (resource, session)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE usage (
+    day TEXT PRIMARY KEY,
+    reads INTEGER NOT NULL,
+    writes INTEGER NOT NULL,
+    bytes INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE webhooks (
+    id TEXT PRIMARY KEY,
+    url TEXT NOT NULL,
+    secret TEXT NOT NULL,
+    old_secret TEXT,
+    old_secret_until INTEGER,
+    created_at INTEGER NOT NULL,
+    delivered_through INTEGER NOT NULL,
+    delivered_at INTEGER,
+    failures INTEGER NOT NULL DEFAULT 0,
+    failing_since INTEGER,
+    last_error TEXT,
+    retry_at INTEGER,
+    disabled_at INTEGER
+  ) STRICT, WITHOUT ROWID;
   `,
 ];
 
@@ -184,4 +213,8 @@ export const DIRECTORY_MIGRATIONS = [
     erased_at INTEGER
   ) STRICT, WITHOUT ROWID;
   `,
+];
+
+export const THROTTLE_MIGRATIONS = [
+  "CREATE TABLE attempts (key TEXT PRIMARY KEY, count INTEGER NOT NULL, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;",
 ];

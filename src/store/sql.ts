@@ -2,7 +2,10 @@
 export type SqlValue = string | number | null;
 
 interface Storage {
-  sql: { exec(query: string, ...values: SqlValue[]): Iterable<unknown> & { toArray(): unknown[] } };
+  sql: {
+    exec(query: string, ...values: SqlValue[]): Iterable<unknown> & { toArray(): unknown[] };
+    readonly databaseSize: number;
+  };
   transactionSync<Value>(work: () => Value): Value;
 }
 
@@ -20,6 +23,10 @@ export class Sql {
   constructor(storage: Storage) {
     this.#storage = storage;
     this.#engine = storage.sql;
+  }
+
+  get bytes(): number {
+    return this.#engine.databaseSize;
   }
 
   /** All or nothing. Transactions nest. */

@@ -14,6 +14,8 @@ export interface Call {
   tool: string;
   args: Record<string, unknown>;
   origin: string;
+  /** The Worker is looking again for a caller who waits, and has been charged once. */
+  again?: boolean;
   idempotency?: Idempotency | undefined;
 }
 
@@ -35,10 +37,18 @@ export function runTool(db: Reading, tool: Tool, call: Call, change: Change): Re
   return db.sql.atomically(() => {
     const earlier = idempotency && earlierReply<Result>(db, idempotency);
     if (earlier) return earlier;
+    if (!tool.deletes) checkRoom(db);
     const result = write(tx, tool, args);
     if (idempotency && !tool.idle?.(result)) keepReply(db, idempotency, result);
     return result;
   });
+}
+
+function checkRoom({ sql, settings }: Reading): void {
+  const { bytes } = sql;
+  if (bytes < settings.limits.storage_bytes) return;
+  const message = `The workspace is full: it holds ${bytes} of its ${settings.limits.storage_bytes} bytes. Reads and deletes still work. An admin can make room with permanent deletes, or the operator can raise storage_bytes.`;
+  throw new Refusal("limit_exceeded", message);
 }
 
 /** What every write does around its tool: renew the caller's claim, and report the side effects. */

@@ -30,6 +30,8 @@ interface Effects {
   destructive: boolean;
   /** Repeating the call, whatever its arguments, has no further effect. */
   idempotent: boolean;
+  /** It is how room is made, so it runs even at the storage quota. */
+  deletes?: true;
 }
 
 export interface Tool {
@@ -41,6 +43,7 @@ export interface Tool {
   input: z.ZodObject;
   output: z.ZodObject;
   verbatim?: string;
+  deletes?: true;
   idle?(result: Record<string, unknown>): boolean;
   run(context: Served<Writing>, args: Record<string, unknown>): Record<string, unknown>;
 }

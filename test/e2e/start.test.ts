@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
-import { COMPATIBILITY_DATE, DOCKET_OBJECTS } from "../../src/host/workerd.ts";
+import { COMPATIBILITY_DATE, COMPATIBILITY_FLAGS, DOCKET_OBJECTS } from "../../src/host/workerd.ts";
 import { connectTo, ERAS } from "../support/clients.ts";
 import { scratchFolder, until } from "../support/server.ts";
 
@@ -67,5 +67,6 @@ test("the local host agrees with wrangler.toml", () => {
   const config = readFileSync("wrangler.toml", "utf8");
   const bindings = config.matchAll(/name = "(\w+)"\nclass_name = "(\w+)"/g);
   expect(Object.fromEntries([...bindings].map((match) => match.slice(1)))).toEqual(DOCKET_OBJECTS);
+  expect(JSON.parse(/compatibility_flags = (.*)/.exec(config)[1])).toEqual(COMPATIBILITY_FLAGS);
   expect(config).toContain(`compatibility_date = "${COMPATIBILITY_DATE}"`);
 });

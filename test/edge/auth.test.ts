@@ -1,7 +1,7 @@
 import { listDurableObjectIds, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { describe, expect, test } from "vitest";
-import { newKey } from "../../src/edge/auth/key.ts";
+import { newSecret } from "../../src/edge/auth/key.ts";
 import { ERAS, times } from "../support/clients.ts";
 import { ADMIN, admin, dump, http, listWith, rpc, workspace } from "../support/workspace.ts";
 
@@ -41,7 +41,7 @@ test("a made-up key creates no object, and one for an unprovisioned object store
   expect(await listDurableObjectIds(env.WORKSPACES)).toHaveLength(before.length);
 
   const id = env.WORKSPACES.newUniqueId();
-  expect((await listWith((await newKey(id)).key)).status).toBe(401);
+  expect((await listWith((await newSecret("key", id)).secret)).status).toBe(401);
   expect(await runInDurableObject(env.WORKSPACES.get(id), (_, state) => dump(state))).toBe("[]");
 });
 

@@ -1,7 +1,12 @@
-import { createExecutionContext, evictDurableObject, runInDurableObject } from "cloudflare:test";
+import {
+  createExecutionContext,
+  evictDurableObject,
+  runDurableObjectAlarm,
+  runInDurableObject,
+} from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { onTestFinished, vi } from "vitest";
-import { objectIdIn } from "../../src/edge/auth/key.ts";
+import { readSecret } from "../../src/edge/auth/key.ts";
 import worker from "../../src/index.ts";
 import { connectTo } from "./clients.ts";
 
@@ -58,7 +63,8 @@ const UNLIMITED = { credential_per_minute: 1e9, workspace_per_minute: 1e9 };
 export async function workspace({ era, ...settings } = {}) {
   const id = settings.id ?? `w-${crypto.randomUUID()}`;
   const { body } = await admin("POST", "", { id, limits: UNLIMITED, ...settings });
-  const stub = () => env.WORKSPACES.get(env.WORKSPACES.idFromString(objectIdIn(body.key)));
+  const object = (await readSecret(env, "key", body.key)).workspace;
+  const stub = () => env.WORKSPACES.get(object);
   const inside = (work) => runInDurableObject(stub(), (_, state) => work(state));
   const newKey = async (name, scope = "write", more = {}) =>
     (await admin("POST", `/${id}/keys`, { name, scope, ...more })).body;
@@ -73,11 +79,11 @@ export async function workspace({ era, ...settings } = {}) {
     sql: (query, ...values) =>
       inside(({ storage }) => storage.sql.exec(query, ...values).toArray()),
     dump: () => inside(dump),
-    rowsOf: (work) => rowsOf(inside, work),
+    rowsOf: (work) => runDurableObjectAlarm(stub()).then(() => rowsOf(inside, work)),
   };
 }
 
-/** Every row of every table, as one text. */
+/** Every row of every table, as one text, but for what the alarm writes in its own time. */
 export function dump({ storage: { sql } }) {
   const tables = sql
     .exec("SELECT name FROM sqlite_master WHERE type = 'table' AND rootpage > 0")
@@ -85,7 +91,7 @@ export function dump({ storage: { sql } }) {
   const asText = (_, value) =>
     value instanceof ArrayBuffer ? new TextDecoder().decode(value) : value;
   const rows = tables
-    .filter(({ name }) => !name.startsWith("_cf_"))
+    .filter(({ name }) => !/^(_cf_|usage|pruned)/.test(name))
     .map(({ name }) => [name, sql.exec(`SELECT * FROM ${name}`).toArray()]);
   return JSON.stringify(rows, asText);
 }

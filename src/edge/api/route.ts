@@ -2,33 +2,53 @@ import type { z } from "zod";
 import { parse } from "../../model/parse.ts";
 import { lenient } from "../../tools/arguments.ts";
 import { toJsonSchema } from "../../tools/json-schema.ts";
-import { requireOperator } from "../auth/operator.ts";
+import { requireToken } from "../auth/operator.ts";
+import { accessOf, identify } from "../auth/principal.ts";
 import { readJson } from "../body.ts";
 import type { Context } from "../context.ts";
 
-/** A JSON route, declared once for serving and for its documentation. */
-export interface Route<
-  Input extends z.ZodObject = z.ZodObject,
-  Output extends z.ZodObject = z.ZodObject,
-> {
+interface Described<Input extends z.ZodObject = z.ZodObject> {
   method: "GET" | "POST" | "PATCH" | "DELETE";
   path: string;
   summary: string;
-  credential: "none" | "operator";
+  credential: "none" | "operator" | "metrics" | "workspace";
   /** The query of a GET or DELETE; otherwise the body. */
   input?: Input;
+  status?: 200 | 201 | 204 | 303;
+}
+
+/** A route, declared once for serving and for the OpenAPI document. */
+export interface Route extends Described {
+  /** The schema of a JSON answer, or the media type of one that a standard describes. */
+  produces?: z.ZodObject | string;
+  serve(c: Context): Promise<Response>;
+}
+
+interface JsonRoute<Input extends z.ZodObject, Output extends z.ZodObject>
+  extends Described<Input> {
+  credential: "none" | "operator" | "workspace";
   output: Output;
-  status?: 200 | 201;
   handle(c: Context, input: z.output<Input>): Promise<z.input<Output>>;
 }
 
+/** A route that checks its credential, then its input, and answers in JSON. */
 export function route<Input extends z.ZodObject, Output extends z.ZodObject>(
-  declaration: Route<Input, Output>,
+  typed: JsonRoute<Input, Output>,
 ): Route {
-  return declaration;
+  const declared: JsonRoute<z.ZodObject, z.ZodObject> = typed;
+  const serve = async (c: Context) => {
+    if (declared.credential === "operator") await requireToken(c, "ADMIN_TOKEN");
+    if (declared.credential === "workspace") await accessOf(c.env, await identify(c));
+    const result = await declared.handle(c, await readInput(c, declared));
+    return Response.json(result, {
+      status: declared.status,
+      headers: { "cache-control": "no-store" },
+    });
+  };
+  return { ...declared, produces: declared.output, serve };
 }
 
-export function hasBody({ method }: Route): boolean {
+export function hasBody({ method }: Described): boolean {
   return method === "POST" || method === "PATCH";
 }
 
@@ -37,16 +57,7 @@ export function param(c: Context, name: string): string {
   return c.req.param(name) ?? "";
 }
 
-export async function serveRoute(c: Context, declared: Route): Promise<Response> {
-  if (declared.credential === "operator") await requireOperator(c);
-  const result = await declared.handle(c, await readInput(c, declared));
-  return Response.json(result, {
-    status: declared.status,
-    headers: { "cache-control": "no-store" },
-  });
-}
-
-async function readInput(c: Context, declared: Route) {
+async function readInput(c: Context, declared: Described) {
   const { input } = declared;
   if (!input) return {};
   if (hasBody(declared)) return parse(input, (await readJson(c.req.raw)) ?? {});

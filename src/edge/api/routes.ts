@@ -1,6 +1,48 @@
+import { requireToken } from "../auth/operator.ts";
+import { publicOrigin } from "../context.ts";
+import { mcpRoutes } from "../mcp/endpoint.ts";
+import { exposition } from "../metrics.ts";
+import { oauthRoutes } from "../oauth/routes.ts";
+import { accessRoutes } from "./access.ts";
 import { health } from "./health.ts";
-import { keyRoutes } from "./keys.ts";
+import { openApiDocument } from "./openapi.ts";
 import type { Route } from "./route.ts";
+import { callRoute, manifestRoute } from "./tools.ts";
+import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
-export const ROUTES: Route[] = [health, ...workspaceRoutes, ...keyRoutes];
+const metrics: Route = {
+  method: "GET",
+  path: "/metrics",
+  summary: "Counts and times, for Prometheus",
+  credential: "metrics",
+  produces: "text/plain",
+  async serve(c) {
+    await requireToken(c, "METRICS_TOKEN", "ADMIN_TOKEN");
+    return new Response(await exposition(c.env), {
+      headers: { "content-type": "text/plain; version=0.0.4" },
+    });
+  },
+};
+
+const openApi: Route = {
+  method: "GET",
+  path: "/v1/openapi.json",
+  summary: "This document",
+  credential: "none",
+  produces: "application/json",
+  serve: async (c) => Response.json(openApiDocument(ROUTES, publicOrigin(c))),
+};
+
+export const ROUTES: Route[] = [
+  ...mcpRoutes,
+  manifestRoute,
+  callRoute,
+  ...workspaceRoutes,
+  ...accessRoutes,
+  ...webhookRoutes,
+  ...oauthRoutes,
+  health,
+  metrics,
+  openApi,
+];

@@ -3,15 +3,17 @@ import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { strict } from "../../model/parse.ts";
 import { didYouMean, quote } from "../../model/text.ts";
-import { Listing, NewWorkspace, Settings, SettingsPatch } from "../../model/workspace.ts";
+import { Listing, NewWorkspace, Settings, SettingsPatch, UsageDay } from "../../model/workspace.ts";
 import { findTool, TOOLS } from "../../tools/catalogue.ts";
+import { forgetWorkspace } from "../auth/jwt.ts";
 import { erase, provision } from "../provision.ts";
 import { askDirectory, askWorkspace } from "../rpc.ts";
-import { mint, requestOf } from "./keys.ts";
+import { mint } from "./access.ts";
 import { param, route } from "./route.ts";
-import { locate } from "./target.ts";
+import { askLocated, locate, requestOf } from "./target.ts";
 
 const Workspace = z.object({ ...Listing.shape, ...Settings.shape });
+const Day = z.iso.date("must be YYYY-MM-DD");
 const FIRST_KEY = { name: "admin", scope: "admin" } as const;
 
 function checkTools({ disabled_tools = [] }: SettingsPatch): void {
@@ -39,11 +41,15 @@ export const workspaceRoutes = [
     async handle(c, wanted) {
       checkTools(wanted);
       const request = await requestOf(c, wanted);
-      const object = await provision(c.env, wanted, request);
-      const { id, key } = await mint(c.env, object, request, (stub, minting) =>
-        stub.createKey("operator", FIRST_KEY, minting),
+      const object = await provision(c.env, wanted, { request, mayRevive: true });
+      const { view, secret } = await mint(
+        c.env,
+        { object, by: "operator" },
+        "key",
+        FIRST_KEY,
+        request,
       );
-      return { id: wanted.id, key, key_id: id };
+      return { id: wanted.id, key: secret, key_id: view.id };
     },
   }),
   route({
@@ -86,6 +92,15 @@ export const workspaceRoutes = [
     },
   }),
   route({
+    method: "GET",
+    path: "/admin/v1/workspaces/:id/usage",
+    summary: "Reads, writes and stored bytes by UTC day",
+    credential: "operator",
+    input: strict({ from: Day.optional(), to: Day.optional() }),
+    output: z.object({ days: z.array(UsageDay), storage_bytes: z.int() }),
+    handle: (c, { from, to }) => askLocated(c, (stub) => stub.usage(from, to)),
+  }),
+  route({
     method: "DELETE",
     path: "/admin/v1/workspaces/:id",
     summary: "Erase a workspace and all its data",
@@ -93,6 +108,7 @@ export const workspaceRoutes = [
     output: z.object({ id: z.string(), erased: z.boolean() }),
     async handle(c) {
       await erase(c.env, param(c, "id"));
+      forgetWorkspace(param(c, "id"));
       return { id: param(c, "id"), erased: true };
     },
   }),

@@ -1,28 +1,39 @@
+import { unknownCredential } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { sha256 } from "../digest.ts";
 
-// A key is its workspace's object id followed by a secret, so a call needs no lookup to be routed.
+// A key or an invitation is its workspace's object id followed by a secret, so it needs no lookup.
 
-export const KEY_PREFIX = "dk_";
+export const PREFIXES = { key: "dk_", invitation: "di_" } as const;
+type Kind = keyof typeof PREFIXES;
+
 const ID_BYTES = 32;
 const SECRET_BYTES = 22;
-const KEY_LENGTH = KEY_PREFIX.length + ((ID_BYTES + SECRET_BYTES) / 3) * 4;
+const LENGTH = PREFIXES.key.length + ((ID_BYTES + SECRET_BYTES) / 3) * 4;
 const BASE64URL = { alphabet: "base64url" } as const;
 
-export async function newKey(objectId: DurableObjectId) {
+export async function newSecret(kind: Kind, workspace: DurableObjectId) {
   const bytes = crypto.getRandomValues(new Uint8Array(ID_BYTES + SECRET_BYTES));
-  bytes.setFromHex(objectId.toString());
-  const key = KEY_PREFIX + bytes.toBase64(BASE64URL);
-  return { key, secretHash: await sha256(key) };
+  bytes.setFromHex(workspace.toString());
+  const secret = PREFIXES[kind] + bytes.toBase64(BASE64URL);
+  return { secret, secretHash: await sha256(secret) };
 }
 
-/** The object id that a well-formed key names. */
-export function objectIdIn(key: string): string {
-  if (key.length === KEY_LENGTH && /^[\w-]+$/.test(key)) {
-    return Uint8Array.fromBase64(key.slice(KEY_PREFIX.length), BASE64URL)
-      .subarray(0, ID_BYTES)
-      .toHex();
+export async function readSecret<Which extends Kind>(env: Env, kind: Which, secret: string) {
+  const prefix = PREFIXES[kind];
+  if (secret.length !== LENGTH || !secret.startsWith(prefix) || !/^[\w-]+$/.test(secret)) {
+    const message = `This ${kind} is malformed: it should be ${prefix} and then letters, digits, - or _, ${LENGTH} characters in all; this has ${secret.length}. Copy it again, whole.`;
+    throw new Refusal("unauthorized", message);
   }
-  const message = `This key is malformed: a key is ${KEY_PREFIX} and letters, digits, - or _, ${KEY_LENGTH} characters in all; this has ${key.length}. Copy it again, whole.`;
-  throw new Refusal("unauthorized", message);
+  const objectId = Uint8Array.fromBase64(secret.slice(prefix.length), BASE64URL)
+    .subarray(0, ID_BYTES)
+    .toHex();
+  let workspace: DurableObjectId;
+  try {
+    workspace = env.WORKSPACES.idFromString(objectId);
+  } catch {
+    // The namespace refuses an id that it never issued, so a made-up secret reaches no object.
+    throw unknownCredential(kind);
+  }
+  return { workspace, proof: { kind, secretHash: await sha256(secret) } };
 }

@@ -3,16 +3,21 @@ import { type Context, listed } from "../context.ts";
 import { sha256 } from "../digest.ts";
 import { bearerToken } from "./bearer.ts";
 
-const SHUT =
-  'The admin API is shut because no ADMIN_TOKEN is set. Locally, "npm run setup" writes one to .dev.vars; on Cloudflare, run "npx wrangler secret put ADMIN_TOKEN".';
+type Setting = "ADMIN_TOKEN" | "METRICS_TOKEN";
 
-export async function requireOperator(c: Context): Promise<void> {
-  const tokens = listed(c.env.ADMIN_TOKEN);
-  if (tokens.length === 0) throw new Refusal("forbidden", SHUT);
+/** Requires one of the tokens that the operator set. */
+export async function requireToken(c: Context, ...settings: Setting[]): Promise<void> {
+  const names = settings.join(" or ");
+  const tokens = settings.flatMap((setting) => listed(c.env[setting]));
+  if (tokens.length === 0) {
+    const how = `Locally, "npm run setup" writes an ADMIN_TOKEN to .dev.vars; on Cloudflare, run "npx wrangler secret put ${settings[0]}".`;
+    throw new Refusal("forbidden", `This route is shut because no ${names} is set. ${how}`);
+  }
   // Comparing digests tells an observer of timing nothing about the tokens.
-  const sent = await sha256(bearerToken(c.req.raw, "ADMIN_TOKEN"));
+  const sent = await sha256(bearerToken(c.req.raw, names));
   if ((await Promise.all(tokens.map(sha256))).includes(sent)) return;
-  const message =
-    "This is not the server's ADMIN_TOKEN. A workspace's key does not open the admin API.";
-  throw new Refusal("unauthorized", message);
+  throw new Refusal(
+    "unauthorized",
+    `This is not the server's ${names}. A workspace's credential does not open this route.`,
+  );
 }

@@ -1,12 +1,13 @@
-import { type Access, type Proof, unknownKey } from "../../model/access.ts";
+import type { Access, Proof } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
-import { MINUTE, SECOND } from "../../model/limits.ts";
+import { SECOND } from "../../model/limits.ts";
 import { BriefCache } from "../cache.ts";
-import type { Context } from "../context.ts";
-import { sha256 } from "../digest.ts";
+import { type Context, publicOrigin } from "../context.ts";
+import { grantIn, readAccessToken } from "../oauth/provider.ts";
 import { askWorkspace } from "../rpc.ts";
 import { bearerToken, refusePlaceholder } from "./bearer.ts";
-import { KEY_PREFIX, objectIdIn } from "./key.ts";
+import { readJwt } from "./jwt.ts";
+import { PREFIXES, readSecret } from "./key.ts";
 
 /** Where a credential leads, and what to show there. Only the workspace can say that it is good. */
 export interface Principal {
@@ -14,39 +15,37 @@ export interface Principal {
   proof: Proof;
 }
 
-const recentPrincipals = new BriefCache<Principal>(MINUTE);
+const recentPrincipals = new BriefCache<Principal>(15 * SECOND);
+
+/** An OAuth token is good at one origin only, so that is part of what is remembered. */
+const cacheKey = (c: Context, token: string) => `${publicOrigin(c)} ${token}`;
 
 export async function identify(c: Context): Promise<Principal> {
   const token = bearerToken(c.req.raw, "your dk_ key");
-  const principal = await recentPrincipals.get(token, () => resolve(c.env, token));
+  const principal = await recentPrincipals.get(cacheKey(c, token), () => resolve(c, token));
   c.get("trace").object = principal.workspace.toString().slice(0, 12);
   return principal;
 }
 
-async function resolve(env: Env, token: string): Promise<Principal> {
-  refusePlaceholder(token);
-  if (!token.startsWith(KEY_PREFIX)) {
-    const message = `This is not a workspace key, which starts with ${KEY_PREFIX}. ADMIN_TOKEN opens only the admin API, where keys are made.`;
-    throw new Refusal("unauthorized", message);
-  }
-  const workspace = issuedId(env, objectIdIn(token));
-  return { workspace, proof: { secretHash: await sha256(token) } };
+export function forgetToken(c: Context, token: string): void {
+  recentPrincipals.forget(cacheKey(c, token));
 }
 
-/** The namespace refuses an id that it never issued, so a made-up key reaches no object. */
-function issuedId(env: Env, objectId: string): DurableObjectId {
-  try {
-    return env.WORKSPACES.idFromString(objectId);
-  } catch {
-    throw unknownKey();
-  }
+/** The one place where the three kinds of credential are told apart. */
+function resolve(c: Context, token: string): Promise<Principal> {
+  refusePlaceholder(token);
+  if (token.startsWith(PREFIXES.key)) return readSecret(c.env, "key", token);
+  if (grantIn(token)) return readAccessToken(c, token);
+  if (/^[\w-]+\.[\w-]+\.[\w-]*$/.test(token)) return readJwt(c.env, token);
+  const message = `This is not a workspace key (which starts with ${PREFIXES.key}), an OAuth token or a JWT. ADMIN_TOKEN opens only the admin API, where keys are made.`;
+  throw new Refusal("unauthorized", message);
 }
 
 const recentAccess = new BriefCache<Access>(5 * SECOND);
 
 /** For discovery, which shows no workspace data and so may lag a revocation by a few seconds. */
 export function accessOf(env: Env, { workspace, proof }: Principal): Promise<Access> {
-  return recentAccess.get(proof.secretHash, () =>
+  return recentAccess.get(`${workspace} ${JSON.stringify(proof)}`, () =>
     askWorkspace(env, workspace, (stub) => stub.access(proof)),
   );
 }

@@ -7,6 +7,7 @@ import {
 import { createMcpHandler } from "agents/mcp/server";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { isObject } from "../../tools/arguments.ts";
+import type { Route } from "../api/route.ts";
 import { accessOf, identify } from "../auth/principal.ts";
 import { readJson } from "../body.ts";
 import type { Context } from "../context.ts";
@@ -16,14 +17,29 @@ import { type Exchange, SESSION_HEADER, sessionOf } from "./exchange.ts";
 import { createServer } from "./server.ts";
 import { stream2025, stream2026 } from "./streams.ts";
 
-export async function mcp(c: Context): Promise<Response> {
-  const exchange: Exchange = { c, principal: await identify(c) };
-  if (c.req.method === "GET") return stream2025(exchange);
-  if (c.req.method === "DELETE") return endSession(exchange);
-  if (c.req.method !== "POST") {
-    return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
-  }
+const MCP = { path: "/mcp", credential: "workspace" } as const;
 
+export const mcpRoutes: Route[] = [
+  { ...MCP, method: "POST", summary: "An MCP message", produces: "application/json", serve: post },
+  {
+    ...MCP,
+    method: "GET",
+    summary: "The notifications of a 2025 MCP session",
+    produces: "text/event-stream",
+    serve: stream,
+  },
+  { ...MCP, method: "DELETE", summary: "End a 2025 MCP session", status: 204, serve: endSession },
+];
+
+async function stream(c: Context): Promise<Response> {
+  const principal = await identify(c);
+  // Hono routes HEAD as GET, and would drop the stream while it is still open.
+  if (c.req.method === "GET") return stream2025({ c, principal });
+  return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
+}
+
+async function post(c: Context): Promise<Response> {
+  const exchange: Exchange = { c, principal: await identify(c) };
   let parsedBody: unknown;
   try {
     parsedBody = await readJson(c.req.raw);
@@ -51,7 +67,8 @@ function is2025(c: Context, body: unknown): boolean | Promise<boolean> {
   return (plain && version?.startsWith("2025-")) || isLegacyRequest(c.req.raw, body);
 }
 
-async function endSession({ c, principal }: Exchange): Promise<Response> {
+async function endSession(c: Context): Promise<Response> {
+  const principal = await identify(c);
   await askWorkspace(c.env, principal.workspace, (stub) =>
     stub.unsubscribe(principal.proof, sessionOf(c) ?? ""),
   );

@@ -23,8 +23,15 @@ export function sessionOf(c: Context): string | undefined {
 
 export function failureIn(exchange: Exchange, error: unknown): Failure {
   const failure = toFailure(exchange.c, error);
-  if (failure.code === "unauthorized") exchange.refusal = failure;
+  // In a batch, a status would hide the answers to the calls that did run.
+  if (exchange.method !== undefined && needsStatus(exchange, failure)) exchange.refusal = failure;
   return failure;
+}
+
+/** These are for the client to act on, by signing in again or waiting; the rest are for the model. */
+function needsStatus({ principal }: Exchange, { code, remedy }: Failure): boolean {
+  if (remedy?.neededScope) return principal.proof.kind === "grant";
+  return code === "unauthorized" || code === "rate_limited" || code === "unavailable";
 }
 
 /** The SDK sends whatever a handler throws to the client, so nothing unexpected may reach it. */

@@ -1,0 +1,106 @@
+import type { z } from "zod";
+import { VERSION } from "../../model/version.ts";
+import { WebhookEvent } from "../../model/webhook.ts";
+import { TOOLS } from "../../tools/catalogue.ts";
+import { toJsonSchema } from "../../tools/json-schema.ts";
+import { Problem } from "../failure.ts";
+import { hasBody, type Route } from "./route.ts";
+import { callRoute } from "./tools.ts";
+
+const bearer = (description: string) => ({ type: "http", scheme: "bearer", description });
+
+const SECURITY = {
+  none: [],
+  operator: [{ adminToken: [] }],
+  metrics: [{ metricsToken: [] }, { adminToken: [] }],
+  workspace: [{ workspace: [] }],
+};
+
+const IDEMPOTENCY_KEY = { name: "Idempotency-Key", in: "header", schema: { type: "string" } };
+
+function json(schema: z.ZodObject, io: "input" | "output") {
+  return { "application/json": { schema: toJsonSchema(schema, io) } };
+}
+
+function parametersOf(route: Route) {
+  const inPath = [...route.path.matchAll(/:(\w+)/g)].map(([, name]) => ({
+    name,
+    in: "path",
+    required: true,
+    schema: { type: "string" },
+  }));
+  if (!route.input) return inPath;
+  if (hasBody(route)) return route.method === "POST" ? [...inPath, IDEMPOTENCY_KEY] : inPath;
+  const { properties = {}, required = [] } = toJsonSchema(route.input, "input");
+  const inQuery = Object.entries(properties).map(([name, schema]) => ({
+    name,
+    in: "query",
+    required: required.includes(name),
+    schema,
+  }));
+  return [...inPath, ...inQuery];
+}
+
+function operation(route: Route) {
+  const { input, produces, status = 200 } = route;
+  const content =
+    typeof produces === "string" ? { [produces]: {} } : produces && json(produces, "output");
+  return {
+    operationId: `${route.method}${route.path}`.toLowerCase().replace(/\W+/g, "_"),
+    summary: route.summary,
+    security: SECURITY[route.credential],
+    parameters: parametersOf(route),
+    requestBody: input && hasBody(route) ? { content: json(input, "input") } : undefined,
+    responses: {
+      [status]: { description: "Success", content },
+      default: { $ref: "#/components/responses/Problem" },
+    },
+  };
+}
+
+/** The one route for calling tools is described once for each, with that tool's own schemas. */
+function expand(route: Route): Route[] {
+  if (route !== callRoute) return [route];
+  return TOOLS.map(({ name, description, input, output }) => ({
+    ...route,
+    path: route.path.replace(":name", name),
+    summary: description,
+    input,
+    produces: output,
+  }));
+}
+
+export function openApiDocument(routes: Route[], origin: string) {
+  const byPath = Map.groupBy(routes.flatMap(expand), ({ path }) => path.replace(/:(\w+)/g, "{$1}"));
+  const item = (sharing: Route[]) =>
+    Object.fromEntries(sharing.map((route) => [route.method.toLowerCase(), operation(route)]));
+  const problem = { "application/problem+json": { schema: toJsonSchema(Problem, "output") } };
+  return {
+    openapi: "3.1.0",
+    info: { title: "Docket", version: VERSION, license: { name: "MIT", identifier: "MIT" } },
+    servers: [{ url: origin }],
+    paths: Object.fromEntries([...byPath].map(([path, sharing]) => [path, item(sharing)])),
+    webhooks: {
+      change: {
+        post: {
+          summary: "A change in a workspace, signed to the Standard Webhooks specification",
+          requestBody: { content: json(WebhookEvent, "output") },
+          responses: { "2XX": { description: "Received" } },
+        },
+      },
+    },
+    components: {
+      responses: {
+        Problem: {
+          description: "A failure. OAuth routes answer in OAuth's own format.",
+          content: problem,
+        },
+      },
+      securitySchemes: {
+        workspace: bearer("A workspace key, an OAuth access token, or a vendor's JWT"),
+        adminToken: bearer("ADMIN_TOKEN"),
+        metricsToken: bearer("METRICS_TOKEN"),
+      },
+    },
+  };
+}

@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { VERSION } from "../../model/version.ts";
+import { manifestOf } from "../../tools/manifest.ts";
+import { accessOf, identify } from "../auth/principal.ts";
+import { readJson } from "../body.ts";
+import { callTool, requireTool, toolsFor } from "../call.ts";
+import { sha256 } from "../digest.ts";
+import { param, type Route } from "./route.ts";
+
+export const manifestRoute: Route = {
+  method: "GET",
+  path: "/v1/tools",
+  summary: "The tools that this credential can call, as MCP lists them. The hash is the ETag",
+  credential: "workspace",
+  produces: z.object({
+    version: z.string(),
+    hash: z.string(),
+    tools: z.array(z.object({ name: z.string(), description: z.string() })),
+  }),
+  async serve(c) {
+    const tools = (await toolsFor(c.env, await identify(c))).map(manifestOf);
+    const hash = await sha256(JSON.stringify([VERSION, tools]));
+    const headers = { etag: `"${hash}"`, "cache-control": "private, no-cache" };
+    if (c.req.header("if-none-match")?.includes(headers.etag))
+      return new Response(null, { status: 304, headers });
+    return Response.json({ version: VERSION, hash, tools }, { headers });
+  },
+};
+
+export const callRoute: Route = {
+  method: "POST",
+  path: "/v1/tools/:name",
+  summary: "Call a tool",
+  credential: "workspace",
+  async serve(c) {
+    const principal = await identify(c);
+    const tool = await requireTool(c.env, principal, param(c, "name"));
+    const sent = await readJson(c.req.raw).catch(async (unreadable) => {
+      await accessOf(c.env, principal);
+      throw unreadable;
+    });
+    return Response.json(
+      await callTool(c, principal, tool, sent ?? {}, c.req.header("idempotency-key")),
+    );
+  },
+};

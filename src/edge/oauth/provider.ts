@@ -1,0 +1,97 @@
+import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
+import { type Proof, SCOPES, widest } from "../../model/access.ts";
+import { Refusal } from "../../model/failure.ts";
+import { LIMITS, SECOND } from "../../model/limits.ts";
+import { log } from "../../model/log.ts";
+import { type Context, publicOrigin } from "../context.ts";
+import { isLoopback } from "../origin.ts";
+import { askWorkspace } from "../rpc.ts";
+
+// The library's "user" is one of our grants: `<object id>.<grant id>`. Its tokens start with that.
+
+export function userIdOf(workspace: DurableObjectId, grant: string): string {
+  return `${workspace}.${grant}`;
+}
+
+/** The grant that a token, code or user id claims to belong to. It proves nothing. */
+export function grantIn(token: string) {
+  const [, objectId, id] = /^([\da-f]{64})\.(grant_[\da-f]+)(?::|$)/.exec(token) ?? [];
+  return objectId && id ? { objectId, id } : undefined;
+}
+
+export function resourceOf(c: Context): string {
+  return `${publicOrigin(c)}/mcp`;
+}
+
+const servers = new Map<string, OAuthAuthorizationServer<Env>>();
+
+/** The issuer is the origin that the client used, which `checkHost` has vetted. */
+export function provider(c: Context): OAuthAuthorizationServer<Env> {
+  const issuer = publicOrigin(c);
+  const documents = `${c.env.OAUTH_CLIENT_DOCUMENTS}` !== "false";
+  const key = `${issuer} ${documents}`;
+  const known = servers.get(key);
+  if (known) return known;
+  if (!issuer.startsWith("https:") && !isLoopback(new URL(issuer).hostname)) {
+    throw new Refusal(
+      "forbidden",
+      "OAuth needs HTTPS. The operator can set PUBLIC_URL to this server's https address.",
+    );
+  }
+  const { env } = c;
+  const server = new OAuthAuthorizationServer<Env>({
+    issuer,
+    resources: [resourceOf(c)],
+    scopesSupported: [...SCOPES],
+    clientRegistrationEndpoint: "/oauth/register",
+    clientIdMetadataDocumentEnabled: documents,
+    // Cursor returns through cursor://.
+    allowPrivateUseRedirectUris: true,
+    refreshTokenIdleTTL: LIMITS.grantIdleMs / SECOND,
+    tokenExchangeCallback: (exchange) => extendGrant(exchange.env, exchange.userId),
+    onError: ({ code, internal }) => log(env, "warn", "oauth", { code, reason: internal.reason }),
+  });
+  // The port in a Host header is the client's to choose, so there could be many.
+  if (servers.size >= 100) servers.clear();
+  servers.set(key, server);
+  return server;
+}
+
+/** No token is issued without the workspace's word that the grant still holds. */
+async function extendGrant(env: Env, userId: string): Promise<void> {
+  const { objectId = "", id = "" } = grantIn(userId) ?? {};
+  const proof: Proof = { kind: "grant", id, scope: "read", until: Number.MAX_SAFE_INTEGER };
+  try {
+    await askWorkspace(env, env.WORKSPACES.idFromString(objectId), (stub) =>
+      stub.extendGrant(proof),
+    );
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    // invalid_grant makes the library delete its own record too, which a suspension must not.
+    if (error.code === "unauthorized")
+      throw new OAuthError("invalid_grant", { description: error.message });
+    throw new OAuthError("temporarily_unavailable", {
+      description: error.message,
+      statusCode: 503,
+    });
+  }
+}
+
+export async function readAccessToken(c: Context, token: string) {
+  // A key in KV is at most 512 bytes, and the library builds one from the token.
+  const valid =
+    token.length < 200 ? await provider(c).validateToken(resourceOf(c), token, c.env) : null;
+  const [grant, scope] = [grantIn(valid?.userId ?? ""), widest(valid?.scope ?? [])];
+  if (!valid || !grant || !scope) {
+    const message = `This OAuth token is expired, revoked, or not for ${resourceOf(c)}. Refresh it, or sign in again.`;
+    throw new Refusal("unauthorized", message);
+  }
+  const proof: Proof = { kind: "grant", id: grant.id, scope, until: valid.expiresAt * SECOND };
+  return { workspace: c.env.WORKSPACES.idFromString(grant.objectId), proof };
+}
+
+/** The request as the client made it. Behind a TLS proxy, it arrives under another URL. */
+export function asSent(c: Context, init: RequestInit = {}): Request {
+  const { pathname, search } = new URL(c.req.url);
+  return new Request(publicOrigin(c) + pathname + search, { headers: c.req.raw.headers, ...init });
+}

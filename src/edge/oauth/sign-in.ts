@@ -1,0 +1,213 @@
+import {
+  AuthorizationError,
+  type AuthRequest,
+  authorizationErrorRedirect,
+  CimdFetchError,
+} from "@cloudflare/workers-oauth-provider";
+import { generateCookie, getCookie } from "hono/cookie";
+import { included, narrower, Scope, type SignIn, widest } from "../../model/access.ts";
+import { Refusal, STATUS_OF } from "../../model/failure.ts";
+import { DAY, SECOND } from "../../model/limits.ts";
+import { readJwt } from "../auth/jwt.ts";
+import { PREFIXES, readSecret } from "../auth/key.ts";
+import { readBytes } from "../body.ts";
+import { type Context, publicOrigin } from "../context.ts";
+import { remedyHeaders, toFailure } from "../failure.ts";
+import { askWorkspace } from "../rpc.ts";
+import { FAILED_SIGN_INS, throttle } from "../throttle.ts";
+import { FORM_BYTES } from "./endpoints.ts";
+import { appName, consentForm, invitationText, page, problemText, signInForm } from "./pages.ts";
+import { asSent, provider, resourceOf, userIdOf } from "./provider.ts";
+
+// The pages that a person goes through: sign in, which tells us the workspace, and then consent.
+
+const INVITATION_COOKIE = "__Host-docket-invitation";
+const COOKIE = { path: "/", secure: true, httpOnly: true, sameSite: "Lax" } as const;
+
+/** Stored with the app's request, out of the browser's reach, while the consent page is open. */
+interface Pending extends AuthRequest {
+  signedIn: { objectId: string; proof: SignIn; client: string };
+}
+
+const oauth = (c: Context) => provider(c).getOAuthApi(c.env);
+
+function redirect(location: string, headers = new Headers()): Response {
+  headers.set("location", location);
+  return new Response(null, { status: 303, headers });
+}
+
+async function readForm(c: Context): Promise<URLSearchParams> {
+  return new URLSearchParams(new TextDecoder().decode(await readBytes(c.req.raw, FORM_BYTES)));
+}
+
+/** Shows a person what went wrong. It goes back to the app only once its address is known to be its own. */
+export function asPage(step: (c: Context) => Promise<Response>) {
+  return async (c: Context): Promise<Response> => {
+    try {
+      return await step(c);
+    } catch (thrown) {
+      if (thrown instanceof AuthorizationError && thrown.redirectTo)
+        return redirect(thrown.redirectTo);
+      const failure = toFailure(c, inPlainWords(thrown));
+      const init = { status: STATUS_OF[failure.code], headers: remedyHeaders(failure) };
+      return page("That did not work", problemText(failure.message), init);
+    }
+  };
+}
+
+function inPlainWords(error: unknown): unknown {
+  if (error instanceof CimdFetchError) {
+    return new Refusal(
+      "invalid_argument",
+      "The app's description could not be fetched, so it cannot be connected.",
+    );
+  }
+  if (!(error instanceof AuthorizationError)) return error;
+  return new Refusal(
+    "invalid_argument",
+    `${error.description.replace(/\.$/, "")}. Start again from the app.`,
+  );
+}
+
+/** Checks what a person has shown. Only attempts that fail count against their address. */
+async function signIn(
+  c: Context,
+  read: () => Promise<{ workspace: DurableObjectId; proof: SignIn }>,
+) {
+  const forgive = await throttle(c, FAILED_SIGN_INS);
+  const { workspace, proof } = await read();
+  const person = await askWorkspace(c.env, workspace, (stub) => stub.signIn(proof));
+  await forgive();
+  return { workspace, proof, person };
+}
+
+function signInWith(c: Context, typed: string) {
+  const secret = typed.trim().replace(/^.*\/invite\//, "");
+  return signIn(c, () =>
+    readSecret(c.env, secret.startsWith(PREFIXES.invitation) ? "invitation" : "key", secret),
+  );
+}
+
+async function askConsent(
+  c: Context,
+  request: AuthRequest,
+  who: Awaited<ReturnType<typeof signIn>>,
+  cookies?: Headers,
+) {
+  const app = await oauth(c).describeConsent(request);
+  const client = `${appName(app)} (${app.clientDomain ?? app.redirectHost})`;
+  const pending: Pending = {
+    ...request,
+    signedIn: { objectId: `${who.workspace}`, proof: who.proof, client },
+  };
+  const { handle, headers } = await oauth(c).beginConsent(pending);
+  for (const cookie of cookies?.getSetCookie() ?? []) headers.append("set-cookie", cookie);
+  const scopes = included(narrower(who.person.scope, widest(request.scope) ?? "write"));
+  return page(
+    `Connect ${appName(app)}?`,
+    consentForm({ app, person: who.person, scopes, handle }),
+    { headers },
+  );
+}
+
+async function askSignIn(c: Context, request: AuthRequest, refused?: unknown): Promise<Response> {
+  const vendor =
+    c.env.VENDOR_LOGIN_URL && (c.env.VENDOR_NAME || new URL(c.env.VENDOR_LOGIN_URL).host);
+  const title = `Sign in to connect ${appName(await oauth(c).describeConsent(request))}`;
+  if (!refused) return page(title, signInForm(vendor));
+  const failure = toFailure(c, refused);
+  const headers = remedyHeaders(failure);
+  if (failure.code === "unauthorized") headers.append("set-cookie", forgetInvitation());
+  return page(title, signInForm(vendor, failure.message), {
+    status: STATUS_OF[failure.code],
+    headers,
+  });
+}
+
+async function trySecret(c: Context, request: AuthRequest, secret: string): Promise<Response> {
+  return signInWith(c, secret).then(
+    (who) => askConsent(c, request, who),
+    (refused) => askSignIn(c, request, refused),
+  );
+}
+
+const forgetInvitation = () => generateCookie(INVITATION_COOKIE, "", { ...COOKIE, maxAge: 0 });
+
+/** Opening a link does not use it up: mail scanners open links too. */
+export async function openInvitation(c: Context): Promise<Response> {
+  const secret = c.req.param("secret") ?? "";
+  const { person } = await signIn(c, () => readSecret(c.env, "invitation", secret));
+  const headers = new Headers({
+    "set-cookie": generateCookie(INVITATION_COOKIE, secret, { ...COOKIE, maxAge: DAY / SECOND }),
+  });
+  return page(
+    `You are invited to ${person.workspace}`,
+    invitationText(person.name, resourceOf(c)),
+    { headers },
+  );
+}
+
+export async function begin(c: Context): Promise<Response> {
+  const request = await oauth(c).parseAuthRequest(asSent(c));
+  const invitation = getCookie(c, INVITATION_COOKIE);
+  return invitation ? trySecret(c, request, invitation) : askSignIn(c, request);
+}
+
+export async function submitSignIn(c: Context): Promise<Response> {
+  const form = await readForm(c);
+  const request = await oauth(c).parseAuthRequest(asSent(c));
+  if (form.get("via") !== "vendor" || !c.env.VENDOR_LOGIN_URL)
+    return trySecret(c, request, form.get("secret") ?? "");
+
+  const { state, headers } = await oauth(c).beginUpstream(request);
+  const login = new URL(c.env.VENDOR_LOGIN_URL);
+  login.searchParams.set("state", state);
+  login.searchParams.set("redirect_uri", `${publicOrigin(c)}/oauth/callback`);
+  return redirect(login.href, headers);
+}
+
+export async function returnFromVendor(c: Context): Promise<Response> {
+  const { request, headers } = await oauth(c).finishUpstream(asSent(c));
+  const { state, token } = c.req.query();
+  if (!token) return redirect(authorizationErrorRedirect(request, "access_denied"), headers);
+  return askConsent(c, request, await signIn(c, () => readJwt(c.env, token, state)), headers);
+}
+
+export async function submitConsent(c: Context): Promise<Response> {
+  const form = await readForm(c);
+  const handle = form.get("handle") ?? "";
+  if (form.get("decision") !== "allow") {
+    const { redirectTo, headers } = await oauth(c).denyConsent(asSent(c), handle);
+    return redirect(redirectTo, headers);
+  }
+
+  const approved = await oauth(c).approveConsent(asSent(c), handle);
+  // The library hands back the record that askConsent gave it.
+  const { signedIn, ...request } = approved.request as Pending;
+  const { proof, client } = signedIn;
+  const chosen = narrower(
+    Scope.catch("read").parse(form.get("scope")),
+    widest(request.scope) ?? "write",
+  );
+  const lifetime = proof.kind === "jwt" ? (Number(c.env.VENDOR_GRANT_DAYS) || 30) * DAY : undefined;
+
+  const workspace = c.env.WORKSPACES.idFromString(signedIn.objectId);
+  const grant = await askWorkspace(
+    c.env,
+    workspace,
+    (stub) => stub.createGrant(proof, { client, scope: chosen, lifetime }),
+    {
+      repeatable: false,
+    },
+  );
+  const { redirectTo } = await oauth(c).completeAuthorization({
+    request,
+    userId: userIdOf(workspace, grant.id),
+    scope: included(grant.scope),
+    metadata: {},
+    props: {},
+    revokeExistingGrants: false,
+  });
+  if (proof.kind === "invitation") approved.headers.append("set-cookie", forgetInvitation());
+  return redirect(redirectTo, approved.headers);
+}

@@ -1,0 +1,27 @@
+import type { Context } from "./context.ts";
+import { sha256 } from "./digest.ts";
+import { askThrottle } from "./rpc.ts";
+
+export const FAILED_SIGN_INS = { name: "failed sign-ins", perMinute: 10 };
+/** Roomier, as a hosted client registers for all its users from a few addresses. */
+export const REGISTRATIONS = { name: "client registrations", perMinute: 30 };
+
+/** One IPv6 customer has a whole /64. */
+function networkOf(address: string): string {
+  if (!address.includes(":") || address.includes(".")) return address;
+  const [head = [], tail = []] = address.split("::").map((part) => part.split(":").filter(Boolean));
+  const zeros = Array.from({ length: 8 - head.length - tail.length }, () => "0");
+  return [...head, ...zeros, ...tail].slice(0, 4).join(":");
+}
+
+/** Counts one attempt against the caller's address, or refuses it. Returns a way to take that back. */
+export async function throttle(
+  c: Context,
+  quota: typeof REGISTRATIONS,
+): Promise<() => Promise<void>> {
+  const key = await sha256(`${quota.name} ${networkOf(c.req.header("cf-connecting-ip") ?? "")}`);
+  // Sixteen objects: no one of them takes a whole flood, and a flood cannot create more.
+  const shard = key.slice(0, 1);
+  await askThrottle(c.env, shard, (stub) => stub.take(key, quota));
+  return () => askThrottle(c.env, shard, (stub) => stub.giveBack(key));
+}

@@ -1,0 +1,82 @@
+import { DAY, MINUTE, SECOND } from "../model/limits.ts";
+import { describeError, log } from "../model/log.ts";
+import { iso } from "../model/time.ts";
+import { prune } from "../store/history/prune.ts";
+import { hasTables, type Sql } from "../store/sql.ts";
+import { addUsage } from "../store/usage.ts";
+import { deliver, nextDelivery } from "../webhooks/deliver.ts";
+
+/** Just inside the ten seconds after which an idle object loses its memory. */
+const USAGE_DELAY = 8 * SECOND;
+
+/** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune. */
+export class Chores {
+  readonly #storage: DurableObjectStorage;
+  readonly #sql: Sql;
+  readonly #env: Env;
+  #alarmAt = Infinity;
+  #running = false;
+  /** Calls that are not stored yet, by days since 1970. */
+  readonly #calls = new Map<number, { reads: number; writes: number }>();
+
+  constructor(ctx: DurableObjectState, sql: Sql, env: Env) {
+    [this.#storage, this.#sql, this.#env] = [ctx.storage, sql, env];
+    ctx.blockConcurrencyWhile(async () => {
+      this.#alarmAt = (await ctx.storage.getAlarm()) ?? Infinity;
+    });
+  }
+
+  count(kind: "reads" | "writes", now: number): void {
+    const day = Math.floor(now / DAY);
+    const calls = this.#calls.get(day) ?? { reads: 0, writes: 0 };
+    calls[kind]++;
+    this.#calls.set(day, calls);
+    this.#ringBy(now + USAGE_DELAY);
+  }
+
+  storeUsage(): void {
+    for (const [day, { reads, writes }] of this.#calls)
+      addUsage(this.#sql, iso(day * DAY).slice(0, 10), reads, writes);
+    this.#calls.clear();
+  }
+
+  /** Call when the log has grown, or an endpoint was rewound. */
+  planDeliveries(now: number): void {
+    this.#ringBy(nextDelivery(this.#sql, now));
+  }
+
+  async run(workspace: string, listening: string[]): Promise<void> {
+    this.#alarmAt = Infinity;
+    if (this.#running) return;
+    this.#running = true;
+    try {
+      this.storeUsage();
+      await deliver(this.#sql, workspace);
+      this.storeUsage();
+      this.#ringBy(this.#sql.atomically(() => prune(this.#sql, Date.now(), listening)));
+      this.planDeliveries(Date.now());
+    } catch (error) {
+      // The workspace may have been erased during a delivery.
+      if (!hasTables(this.#sql)) return;
+      log(this.#env, "error", "alarm", describeError(error));
+      // The runtime would give up after six tries.
+      this.#ringBy(Date.now() + MINUTE);
+    } finally {
+      this.#running = false;
+    }
+  }
+
+  /** Call when storage is wiped. */
+  drop(): void {
+    this.#calls.clear();
+    this.#alarmAt = Infinity;
+  }
+
+  /** Setting an alarm is billed as a row written, so one that is early enough is left alone. */
+  #ringBy(time: number | undefined): void {
+    if (time === undefined || time >= this.#alarmAt) return;
+    this.#alarmAt = time;
+    // The runtime holds back the object's replies until this is stored.
+    void this.#storage.setAlarm(time);
+  }
+}

@@ -1,0 +1,165 @@
+import {
+  type Actor,
+  type CredentialKind,
+  type CredentialView,
+  narrower,
+  type Proof,
+  type Scope,
+  type SignIn,
+  unknownCredential,
+} from "../../model/access.ts";
+import { Refusal } from "../../model/failure.ts";
+import { quote, randomToken } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import type { Sql } from "../sql.ts";
+
+/** A key, an invitation or an OAuth grant. */
+export interface Credential {
+  id: string;
+  kind: CredentialKind;
+  name: string;
+  scope: Scope;
+  /** The key that a grant was made with. */
+  parent: string | null;
+  subject: string | null;
+  client: string | null;
+  /** The latest that a refresh can move a grant's expiry to. */
+  ends_at: number | null;
+  created_at: number;
+  expires_at: number | null;
+  revoked_at: number | null;
+}
+
+/** A credential and the key it came from, as one. It holds until the next change to any credential. */
+export type Standing = Pick<
+  Credential,
+  "id" | "kind" | "name" | "scope" | "expires_at" | "revoked_at"
+> & {
+  retired_at: number | null;
+};
+
+type Stored = Exclude<Proof | SignIn, { kind: "jwt" }>;
+
+export function standingOf(sql: Sql, proof: Stored): Standing {
+  const standing =
+    proof.kind === "grant"
+      ? sql.first<Standing>(
+          `SELECT own.id, own.kind, own.name, own.scope, NULL AS retired_at,
+             coalesce(own.revoked_at, key.revoked_at) AS revoked_at,
+             min(own.expires_at, coalesce(key.expires_at, own.expires_at)) AS expires_at
+           FROM credentials AS own LEFT JOIN credentials AS key ON key.id = own.parent WHERE own.id = ?`,
+          proof.id,
+        )
+      : sql.first<Standing>(
+          "SELECT credentials.*, retired_at FROM secrets JOIN credentials ON id = credential WHERE hash = ?",
+          proof.secretHash,
+        );
+  if (standing?.kind === proof.kind) return standing;
+  throw unknownCredential(proof.kind);
+}
+
+const NEXT_STEP = {
+  key: "Ask the workspace's admin for a new one.",
+  invitation: "Ask the workspace's admin for a new one.",
+  grant: "Sign in again.",
+};
+
+/** The one place where any credential becomes an actor. `lookUp` may remember standings. */
+export function admit(
+  proof: Proof | SignIn,
+  now: number,
+  lookUp: (proof: Stored) => Standing,
+): Actor {
+  const refuse = (message: string) => new Refusal("unauthorized", message);
+  if ("until" in proof && proof.until <= now)
+    throw refuse(`This token expired at ${iso(proof.until)}. Get a new one.`);
+  if (proof.kind === "jwt")
+    return {
+      id: `user_${proof.subject}`,
+      name: proof.name,
+      scope: proof.scope,
+      until: proof.until,
+    };
+
+  const { id, kind, name, scope, expires_at, revoked_at, retired_at } = lookUp(proof);
+  if (revoked_at !== null) {
+    const how = kind === "invitation" ? "used or revoked" : "revoked";
+    throw refuse(`This ${kind} was ${how} at ${iso(revoked_at)}. ${NEXT_STEP[kind]}`);
+  }
+  if (expires_at !== null && expires_at <= now)
+    throw refuse(`This ${kind} expired at ${iso(expires_at)}. ${NEXT_STEP[kind]}`);
+  if (retired_at !== null && retired_at <= now) {
+    throw refuse(
+      `This ${kind} was replaced, and stopped working at ${iso(retired_at)}. Use the new one.`,
+    );
+  }
+  const token = proof.kind === "grant" ? proof : { scope, until: Infinity };
+  const until = Math.min(expires_at ?? Infinity, retired_at ?? Infinity, token.until);
+  return { id, name, scope: narrower(scope, token.scope), until: until < Infinity ? until : null };
+}
+
+export function insertCredential(
+  db: Reading,
+  fields: Pick<Credential, "kind" | "name" | "scope"> & Partial<Credential>,
+) {
+  const id = `${fields.kind}_${randomToken(6)}`;
+  const row = { ...fields, id, created_at: db.now };
+  const names = Object.keys(row);
+  db.sql.run(
+    `INSERT INTO credentials (${names}) VALUES (${names.map(() => "?")})`,
+    ...Object.values(row),
+  );
+  return id;
+}
+
+export function requireCredential(sql: Sql, kind: CredentialKind, id: string): Credential {
+  const credential = sql.first<Credential>(
+    "SELECT * FROM credentials WHERE id = ? AND kind = ?",
+    id,
+    kind,
+  );
+  if (credential) return credential;
+  throw new Refusal(
+    "not_found",
+    `There is no ${kind} ${quote(id)}. List the ${kind}s to see their ids.`,
+  );
+}
+
+export function credentialView(credential: Credential): CredentialView {
+  return {
+    id: credential.id,
+    name: credential.name,
+    scope: credential.scope,
+    created_at: iso(credential.created_at),
+    expires_at: iso(credential.expires_at),
+    revoked_at: iso(credential.revoked_at),
+    client: credential.client ?? undefined,
+    key_id: credential.parent ?? undefined,
+    subject: credential.subject ?? undefined,
+  };
+}
+
+export function listCredentials({ sql }: Reading, kind: CredentialKind): CredentialView[] {
+  return sql
+    .all<Credential>("SELECT * FROM credentials WHERE kind = ? ORDER BY created_at, id", kind)
+    .map(credentialView);
+}
+
+/** Revoking a key revokes the grants that were made with it. */
+export function revokeCredential(db: Reading, kind: CredentialKind, id: string): CredentialView {
+  requireCredential(db.sql, kind, id);
+  db.sql.run(
+    "UPDATE credentials SET revoked_at = ?1 WHERE (id = ?2 OR parent = ?2) AND revoked_at IS NULL",
+    db.now,
+    id,
+  );
+  return credentialView(requireCredential(db.sql, kind, id));
+}
+
+/** Keys stay, so that a dead one can always be told why it is. */
+export function dropEndedCredentials(sql: Sql, before: number): void {
+  const ended = "SELECT id FROM credentials WHERE kind != 'key' AND expires_at < ?";
+  sql.run(`DELETE FROM secrets WHERE credential IN (${ended})`, before);
+  sql.run(`DELETE FROM credentials WHERE id IN (${ended})`, before);
+}

@@ -1,0 +1,46 @@
+import { narrower, type Scope, type SignIn } from "../../model/access.ts";
+import { LIMITS, MINUTE } from "../../model/limits.ts";
+import type { Reading } from "../context.ts";
+import { insertCredential, revokeCredential } from "./credentials.ts";
+
+// The OAuth library keeps tokens in KV, which can lag. Whether a grant still holds is decided here.
+
+export interface NewGrant {
+  client: string;
+  scope: Scope;
+  /** For a grant that has nothing else to end with. */
+  lifetime?: number | undefined;
+}
+
+/** A grant whose code is never exchanged is not worth listing for a month. */
+const CODE_LIFETIME = 10 * MINUTE;
+
+/** Grants an app what the signed-in actor has, or less. */
+export function createGrant(db: Reading, signIn: SignIn, grant: NewGrant) {
+  const { actor, now } = db;
+  if (signIn.kind === "invitation") revokeCredential(db, "invitation", actor.id);
+  const scope = narrower(actor.scope, grant.scope);
+  const id = insertCredential(db, {
+    kind: "grant",
+    name: actor.name,
+    scope,
+    client: grant.client,
+    parent: signIn.kind === "key" ? actor.id : null,
+    subject: signIn.kind === "jwt" ? signIn.subject : null,
+    expires_at: now + CODE_LIFETIME,
+    ends_at: grant.lifetime === undefined ? null : now + grant.lifetime,
+  });
+  return { id, scope };
+}
+
+/** The calling grant has been used to get a token. */
+export function extendGrant(db: Reading): void {
+  const query = "UPDATE credentials SET expires_at = min(?1, coalesce(ends_at, ?1)) WHERE id = ?2";
+  db.sql.run(query, db.now + LIMITS.grantIdleMs, db.actor.id);
+}
+
+export function revokeSubject(db: Reading, subject: string): string[] {
+  const query =
+    "UPDATE credentials SET revoked_at = ? WHERE subject = ? AND revoked_at IS NULL RETURNING id";
+  return db.sql.column<string>(query, db.now, subject);
+}

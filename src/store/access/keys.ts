@@ -1,0 +1,66 @@
+import type { CredentialView, Minting, NewCredential } from "../../model/access.ts";
+import { Refusal } from "../../model/failure.ts";
+import { DAY, SECOND } from "../../model/limits.ts";
+import { quote } from "../../model/text.ts";
+import { resolveMoment } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { earlierReply, keepReply } from "../replies.ts";
+import { credentialView, insertCredential, requireCredential } from "./credentials.ts";
+
+// Keys and invitations: the credentials that have a secret.
+
+type Kind = "key" | "invitation";
+
+const INVITATION_LIFETIME = 7 * DAY;
+
+/**
+ * Gives a credential the secret. A secret is never stored, so a repeated request cannot be shown the
+ * first one: it skips `prepare`, and its secret takes the place of the one whose reply was lost.
+ */
+function mint(
+  db: Reading,
+  kind: Kind,
+  { secretHash, request }: Minting,
+  prepare: () => string,
+): CredentialView {
+  const lost = request && earlierReply<{ id: string; secretHash: string }>(db, request);
+  const credential = requireCredential(db.sql, kind, lost ? lost.id : prepare());
+  const { id, revoked_at, expires_at } = credential;
+  if (revoked_at !== null || (expires_at ?? Infinity) <= db.now) {
+    throw new Refusal("conflict", `${id} is revoked or expired. Create a new ${kind}.`);
+  }
+  if (lost) db.sql.run("UPDATE secrets SET retired_at = ? WHERE hash = ?", db.now, lost.secretHash);
+  db.sql.run("INSERT INTO secrets (hash, credential) VALUES (?, ?)", secretHash, id);
+  if (request) keepReply(db, request, { id, secretHash });
+  return credentialView(credential);
+}
+
+export function createCredential(
+  db: Reading,
+  kind: Kind,
+  { name, scope, expires_at }: NewCredential,
+  minting: Minting,
+) {
+  return mint(db, kind, minting, () => {
+    const usual = kind === "invitation" ? db.now + INVITATION_LIFETIME : null;
+    const expiry = expires_at ? resolveMoment(expires_at, db.now, db.settings.timezone) : usual;
+    if (expiry !== null && expiry <= db.now) {
+      throw new Refusal(
+        "invalid_argument",
+        `expires_at must be in the future; got ${quote(expires_at)}.`,
+      );
+    }
+    return insertCredential(db, { kind, name, scope, expires_at: expiry });
+  });
+}
+
+export function rotateKey(db: Reading, id: string, graceSeconds: number, minting: Minting) {
+  return mint(db, "key", minting, () => {
+    db.sql.run(
+      "UPDATE secrets SET retired_at = ?1 WHERE credential = ?2 AND coalesce(retired_at > ?1, 1)",
+      db.now + graceSeconds * SECOND,
+      id,
+    );
+    return id;
+  });
+}

@@ -1,0 +1,175 @@
+import type { Idempotency } from "../model/access.ts";
+import { Refusal } from "../model/failure.ts";
+import { DAY, LIMITS, MINUTE, SECOND } from "../model/limits.ts";
+import { quote, randomToken } from "../model/text.ts";
+import { iso } from "../model/time.ts";
+import type { WebhookView } from "../model/webhook.ts";
+import type { Reading } from "./context.ts";
+import { lastSeq, prunedThrough } from "./log.ts";
+import { earlierReply, keepReply } from "./replies.ts";
+import type { Sql } from "./sql.ts";
+
+/** An endpoint is only a position in the log, so a change costs it no row until it is delivered. */
+export interface Webhook {
+  id: string;
+  url: string;
+  secret: string;
+  old_secret: string | null;
+  old_secret_until: number | null;
+  created_at: number;
+  delivered_through: number;
+  delivered_at: number | null;
+  failures: number;
+  failing_since: number | null;
+  last_error: string | null;
+  retry_at: number | null;
+  disabled_at: number | null;
+}
+
+const LONGEST_PAUSE = 60 * MINUTE;
+const PATIENCE = 3 * DAY;
+const HEALTHY =
+  "failures = 0, failing_since = NULL, last_error = NULL, retry_at = NULL, disabled_at = NULL";
+
+export function loadWebhook(sql: Sql, id: string): Webhook | undefined {
+  return sql.first<Webhook>("SELECT * FROM webhooks WHERE id = ?", id);
+}
+
+function requireWebhook(sql: Sql, id: string): Webhook {
+  const webhook = loadWebhook(sql, id);
+  if (webhook) return webhook;
+  throw new Refusal(
+    "not_found",
+    `There is no webhook ${quote(id)}. List the webhooks to see their ids.`,
+  );
+}
+
+function view(sql: Sql, webhook: Webhook): WebhookView {
+  const { delivered_through, failures, disabled_at } = webhook;
+  return {
+    id: webhook.id,
+    url: webhook.url,
+    status: disabled_at !== null ? "disabled" : failures > 0 ? "failing" : "active",
+    created_at: iso(webhook.created_at),
+    pending: lastSeq(sql) - Math.max(delivered_through, prunedThrough(sql)),
+    expired: delivered_through < prunedThrough(sql) || undefined,
+    last_delivered_at: iso(webhook.delivered_at),
+    failures,
+    last_error: webhook.last_error ?? undefined,
+    retry_at: iso(webhook.retry_at),
+    disabled_at: iso(disabled_at),
+  };
+}
+
+export function listWebhooks({ sql }: Reading): WebhookView[] {
+  return sql
+    .all<Webhook>("SELECT * FROM webhooks ORDER BY created_at, id")
+    .map((webhook) => view(sql, webhook));
+}
+
+function newSecret(): string {
+  return `whsec_${crypto.getRandomValues(new Uint8Array(32)).toBase64()}`;
+}
+
+/** Does the work unless the request is a repeat, and shows the endpoint with its secret. */
+function once(db: Reading, request: Idempotency | undefined, work: () => string) {
+  const id = (request && earlierReply<string>(db, request)) ?? work();
+  if (request) keepReply(db, request, id);
+  const webhook = requireWebhook(db.sql, id);
+  return { ...view(db.sql, webhook), secret: webhook.secret };
+}
+
+export function createWebhook(db: Reading, url: string, request?: Idempotency) {
+  return once(db, request, () => {
+    if (db.sql.number("SELECT count(*) FROM webhooks") >= LIMITS.webhooks) {
+      throw new Refusal(
+        "limit_exceeded",
+        `A workspace has at most ${LIMITS.webhooks} webhooks. Delete one first.`,
+      );
+    }
+    const id = `wh_${randomToken(6)}`;
+    const query =
+      "INSERT INTO webhooks (id, url, secret, created_at, delivered_through) VALUES (?, ?, ?, ?, ?)";
+    db.sql.run(query, id, url, newSecret(), db.now, lastSeq(db.sql));
+    return id;
+  });
+}
+
+export function rotateWebhook(
+  db: Reading,
+  id: string,
+  graceSeconds: number,
+  request?: Idempotency,
+) {
+  return once(db, request, () => {
+    const query =
+      "UPDATE webhooks SET old_secret = secret, old_secret_until = ?, secret = ? WHERE id = ?";
+    db.sql.run(query, db.now + graceSeconds * SECOND, newSecret(), id);
+    return id;
+  });
+}
+
+/** Switches an endpoint on, and sends again from a change, or else from where it stopped. */
+export function replayWebhook(
+  { sql }: Reading,
+  id: string,
+  fromChange: number | undefined,
+): WebhookView {
+  const [first, last] = [prunedThrough(sql) + 1, lastSeq(sql)];
+  if (fromChange !== undefined && (fromChange < first || fromChange > last)) {
+    throw new Refusal(
+      "invalid_argument",
+      `from_change must be a change that is kept, ${first} to ${last}; got ${fromChange}.`,
+    );
+  }
+  const through =
+    fromChange === undefined ? requireWebhook(sql, id).delivered_through : fromChange - 1;
+  sql.run(`UPDATE webhooks SET delivered_through = ?, ${HEALTHY} WHERE id = ?`, through, id);
+  return view(sql, requireWebhook(sql, id));
+}
+
+export function deleteWebhook({ sql }: Reading, id: string): void {
+  sql.run("DELETE FROM webhooks WHERE id = ?", requireWebhook(sql, id).id);
+}
+
+/** The endpoints with something to be sent, and from when. */
+export function backlog(sql: Sql): { id: string; due: number }[] {
+  return sql.all(
+    `SELECT id, coalesce(retry_at, 0) AS due FROM webhooks
+     WHERE disabled_at IS NULL AND EXISTS (SELECT 1 FROM log WHERE seq > delivered_through)`,
+  );
+}
+
+/** How far the log may be pruned without an endpoint that is on missing anything. */
+export function deliveredEverywhere(sql: Sql): number {
+  const query = "SELECT min(delivered_through) FROM webhooks WHERE disabled_at IS NULL";
+  return sql.column<number | null>(query)[0] ?? Infinity;
+}
+
+// A replay may have moved the position while a message was on its way; then its outcome is moot.
+const UNMOVED = "id = ? AND delivered_through = ?";
+
+export function markDelivered(sql: Sql, webhook: Webhook, through: number, now: number): void {
+  const query = `UPDATE webhooks SET delivered_through = ?, delivered_at = ?, ${HEALTHY} WHERE ${UNMOVED}`;
+  sql.run(query, through, now, webhook.id, webhook.delivered_through);
+}
+
+export function markFailed(
+  sql: Sql,
+  webhook: Webhook,
+  fault: { error: string; gone?: boolean },
+  now: number,
+): void {
+  const since = webhook.failing_since ?? now;
+  const givingUp = fault.gone || now - since >= PATIENCE;
+  sql.run(
+    `UPDATE webhooks SET failures = failures + 1, failing_since = ?, last_error = ?, retry_at = ?, disabled_at = ?
+     WHERE ${UNMOVED}`,
+    since,
+    fault.error,
+    givingUp ? null : now + Math.min(2 ** webhook.failures * SECOND, LONGEST_PAUSE),
+    givingUp ? now : null,
+    webhook.id,
+    webhook.delivered_through,
+  );
+}
