@@ -1,6 +1,6 @@
 import { covers, requireScope } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
-import { didYouMean, quote } from "../model/text.ts";
+import { quote } from "../model/text.ts";
 import { findTool, TOOLS } from "../tools/catalogue.ts";
 import { readArguments } from "../tools/manifest.ts";
 import type { Call, Result } from "../tools/run.ts";
@@ -22,7 +22,8 @@ export async function requireTool(env: Env, principal: Principal, name: string):
   const tool = findTool(name);
   if (tool) return tool;
   const names = (await toolsFor(env, principal)).map((known) => known.name);
-  const message = `There is no tool ${quote(name)}.${didYouMean(name, names)} The tools are: ${names.join(", ")}.`;
+  // No nearest name is offered: for complete_task that would be delete_task.
+  const message = `There is no tool ${quote(name)}. The tools are: ${names.join(", ")}.`;
   throw new Refusal("not_found", message);
 }
 

@@ -15,6 +15,20 @@ export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown):
   throw new Refusal(code, issues.slice(0, 5).map(sentence).join(" "));
 }
 
+/** What other task and file tools call our arguments, where spelling alone would not lead there. */
+const SYNONYMS = new Map([
+  ["name", ["title", "doc_id"]],
+  ["tags", ["labels", "add_labels"]],
+  ["path", ["doc_id"]],
+  ["body", ["description", "content"]],
+  ["comment", ["note"]],
+  ["deadline", ["due"]],
+  ["depends_on", ["blocked_by", "add_blocked_by"]],
+  ["dependencies", ["blocked_by", "add_blocked_by"]],
+  ["subtasks", ["parent_id"]],
+  ["token", ["claim"]],
+]);
+
 /** An object that refuses an unknown key by naming the nearest real one. */
 export function strict<Shape extends z.ZodRawShape>(shape: Shape) {
   const names = Object.keys(shape);
@@ -23,7 +37,10 @@ export function strict<Shape extends z.ZodRawShape>(shape: Shape) {
       if (issue.code !== "unrecognized_keys") return undefined;
       const unknown = issue.keys
         .slice(0, 3)
-        .map((key) => `Unknown argument ${quote(key)}.${didYouMean(key, names)}`);
+        .map(
+          (key) =>
+            `Unknown argument ${quote(key)}.${didYouMean(SYNONYMS.get(key)?.find((name) => names.includes(name)) ?? key, names)}`,
+        );
       return `${unknown.join(" ")} The arguments are: ${names.join(", ") || "none"}.`;
     },
   });

@@ -77,6 +77,7 @@ export const TaskRow = z.object({
   created_at: z.string(),
   updated_at: z.string(),
   completed_at: z.string().optional(),
+  completed_by: z.string().optional(),
 });
 export type TaskRow = z.infer<typeof TaskRow>;
 

@@ -10,6 +10,7 @@ const DAYS: Record<string, (today: Temporal.PlainDate) => Temporal.PlainDate> = 
   tomorrow: (today) => today.add({ days: 1 }),
   yesterday: (today) => today.subtract({ days: 1 }),
   this_week: (today) => today.subtract({ days: today.dayOfWeek - 1 }),
+  last_week: (today) => today.subtract({ days: today.dayOfWeek + 6 }),
   next_week: (today) => today.add({ days: 8 - today.dayOfWeek }),
 };
 

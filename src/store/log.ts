@@ -1,6 +1,7 @@
 import type { Action } from "../model/change.ts";
 import type { Kind, Writing } from "./context.ts";
 import type { Sql, SqlValue } from "./sql.ts";
+import type { Completion } from "./tasks/task.ts";
 
 export interface Detail {
   /** Each field that changed, as `[before, after]`. A document's `text` is only a sample. */
@@ -12,7 +13,7 @@ export interface Detail {
   /** The task was claimed before this entry, and is not after it. */
   ended_claim?: true | undefined;
   /** When and by whom a reopened task had been completed. */
-  was_completed?: [number | null, string | null] | undefined;
+  was_completed?: Completion | undefined;
 }
 
 /** What one change did to one item. */

@@ -81,6 +81,7 @@ export const WORKSPACE_MIGRATIONS = [
     updated_at INTEGER NOT NULL,
     completed_at INTEGER,
     completed_by TEXT,
+    completed_by_id TEXT,
     deleted_at INTEGER,
     purged_at INTEGER,
     last_entry INTEGER NOT NULL,

@@ -13,7 +13,9 @@ export const listChanges = readTool({
     "Show who changed what in the last 90 days, oldest first. To follow the feed, call again later with next_cursor.",
   input: {
     target: line(LIMITS.docIdCharacters).optional().describe("A task id or doc_id"),
-    actor: line().optional().describe("A credential's or agent's name, or me"),
+    actor: line()
+      .optional()
+      .describe("An agent's name; or a key's name or me, for all who share that key"),
     since: Moment.optional().describe("ISO time, or today, yesterday, this_week"),
     newest_first: z.boolean().optional(),
     ...PAGE_INPUT,

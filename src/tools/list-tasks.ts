@@ -9,11 +9,11 @@ export const listTasks = readTool({
   name: "list_tasks",
   title: "List tasks",
   description:
-    "List tasks of every status: open first, then most urgent, then oldest. Times are ISO, or now, today, tomorrow, yesterday, this_week, next_week. Overdue: status_filter open, due_before now. What I finished: assignee me, completed_since this_week.",
+    "List tasks of every status: open first, then most urgent, then oldest. Times are ISO, or now, today, tomorrow, yesterday, last_week, this_week, next_week. Overdue: status_filter open, due_before now. What I finished: assignee me (or your agent name), completed_since this_week.",
   input: {
     status_filter: z.enum(["open", ...STATUSES]).optional(),
     priority_min: Priority.optional(),
-    label: line().optional(),
+    label: line().optional().describe("On the task itself"),
     assignee: line().optional().describe("A name, me or none"),
     parent_id: TaskId.optional(),
     ready: z.boolean().optional().describe("Only tasks that can be started now"),

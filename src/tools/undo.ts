@@ -5,19 +5,25 @@ import { Moment } from "../model/time.ts";
 import * as history from "../store/history/undo.ts";
 import { writeTool } from "./tool.ts";
 
-const Step = z.object({ change: z.int(), target: z.string(), action: z.string() });
+const Step = z.object({
+  change: z.int(),
+  target: z.string(),
+  action: z.string().describe("What the reversed change had done"),
+});
 
 export const undo = writeTool({
   name: "undo",
   title: "Undo changes",
   description:
-    "Reverse changes to tasks and documents, deletes included. Send one of: change_ids; of_claim; or actor with since. Later changes by others are kept, and skipped says where. If remaining is set, call again. An undo is a change, and can be undone.",
+    "Reverse changes to tasks and documents, deletes included. Send one of: change_ids (from a write or list_changes); of_claim; or actor with since. Later changes by others are kept, and skipped says where. If remaining is set, call again. An undo is a change, and can be undone.",
   destructive: true,
   idempotent: false,
   input: {
     change_ids: z.array(z.int().min(1)).max(LIMITS.batch).optional(),
     of_claim: line().optional().describe("A claim token, or claim_id from list_changes"),
-    actor: line().optional().describe("A credential's or agent's name, or me"),
+    actor: line()
+      .optional()
+      .describe("An agent's name; or a key's name or me, for all who share that key"),
     since: Moment.optional().describe("ISO time, or today, yesterday, this_week"),
     dry_run: z.boolean().optional().describe("Only preview"),
   },
@@ -28,6 +34,7 @@ export const undo = writeTool({
     skipped_count: z.int(),
     remaining: z.int().optional(),
     dry_run: z.boolean().optional(),
+    notice: z.string().optional(),
   },
   run: history.undo,
 });

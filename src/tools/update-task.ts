@@ -51,8 +51,14 @@ export const updateTask = writeTool({
       .describe("You have read doc_changes and followed them"),
     expected_version: Version.optional().describe("Refuse if the task's version differs"),
   },
-  output: { task: TaskView },
-  run: (tx, { task_id, ...update }) => ({
-    task: taskView(tx, tasks.updateTask(tx, task_id, update)),
-  }),
+  output: { task: TaskView, notice: z.string().optional() },
+  run(tx, { task_id, ...update }) {
+    const task = tasks.updateTask(tx, task_id, update);
+    let notice: string | undefined;
+    if (tx.change.id === undefined && !tx.claim)
+      notice = "Nothing changed. To empty a field, name it in clear.";
+    if (update.status === "completed" && task.has_open_subtask)
+      notice = "It still has open subtasks, which stay open.";
+    return { task: taskView(tx, task), notice };
+  },
 });

@@ -22,7 +22,9 @@ describe.each(ERAS)("a %s client", (era) => {
     const w = await workspace({ era });
     await expect(w.raw("list_task")).rejects.toMatchObject({
       code: -32602,
-      message: expect.stringMatching(/Did you mean "list_tasks"\? The tools are: create_task, /),
+      message: expect.stringMatching(
+        /no tool "list_task"\. The tools are: create_task, .*list_tasks/,
+      ),
     });
   });
 

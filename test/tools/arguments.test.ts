@@ -80,7 +80,7 @@ test.each([
     { title: "x", prority: 2 },
     /^invalid_argument: Unknown argument "prority". Did you mean "priority"\?/,
   ],
-  [{ title: "x", tags: null }, /Unknown argument "tags"/],
+  [{ title: "x", tags: null }, /Unknown argument "tags". Did you mean "labels"/],
   [{ title: "x", constructor: 1 }, /Unknown argument "constructor"/],
   [{ title: "x", labels: [{}] }, /labels\[0\] must be a string; got \{\}/],
   [{ title: "a\0b" }, /title must be valid Unicode text; it holds a NUL/],

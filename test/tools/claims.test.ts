@@ -135,6 +135,7 @@ describe("a live claim", () => {
 
   test("is resumed with a new token, under the same credential only", async () => {
     const w = await held();
+    expect(await w.fail("claim_task", { resume: true })).toMatch(/^ambiguous: .*T-1 \(ada\)/);
     await w.call("create_task", { title: "second" });
     await w.call("claim_task", { agent: "bob" });
     expect(await (await w.agent("other")).fail("claim_task", { task_id: 1, resume: true })).toMatch(
@@ -148,6 +149,8 @@ describe("a live claim", () => {
     expect(task.id).toBe("T-1");
     expect(await w.refuse({ claim: w.claim })).toMatch(/^claim_ended: .*resumed/);
     await w.update(1, { claim, status: "completed" });
+    const finished = await w.call("list_tasks", { assignee: "Ada", completed_since: "last_week" });
+    expect(finished.tasks).toMatchObject([{ id: "T-1", completed_by: "ada" }]);
   });
 });
 

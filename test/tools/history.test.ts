@@ -186,6 +186,9 @@ describe("undo", () => {
     for (const request of [{}, { actor: "twin" }, { change_ids: 1, of_claim: "C-1" }]) {
       expect(await w.fail("undo", request)).toContain("exactly one of");
     }
+    expect((await w.call("undo", { actor: "twni", since: LONG_AGO })).notice).toContain(
+      "Nothing matches",
+    );
     expect(await w.fail("undo", { change_ids: 99 })).toMatch(/^not_found/);
   });
 });

@@ -113,6 +113,11 @@ test("cancelling a parent cancels its open subtasks, at any depth", async () => 
   expect([(await w.task(2)).status, (await w.task(3)).status]).toEqual(["completed", "cancelled"]);
 });
 
+test("completing a parent early says that its subtasks stay open", async () => {
+  const w = await planned(EPIC);
+  expect((await w.update(3, { status: "completed" })).notice).toContain("open subtasks");
+});
+
 test("create_task names open tasks with the same title", async () => {
   const w = await planned({ "Fix the login": {}, "fix  the LOGIN": {} });
   await w.update(2, { status: "completed" });

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { readWhole } from "../support/clients.ts";
-import { workspace } from "../support/workspace.ts";
+import { travel, workspace } from "../support/workspace.ts";
 
 const SPEC = `---
 title: front matter
@@ -46,6 +46,7 @@ describe("read_doc_contents", () => {
       "# Spec\n## Auth\n### Auth > Errors\n## Billing\n### Billing > Errors\n# Appendix\n",
     );
     expect(await w.read({ section: "### Billing > Errors" })).toBe("### Errors\n402\n\n");
+    expect(await readWhole(w, "spec.md#Billing")).toMatch(/^## Billing/);
     expect(await w.read({ section: "auth" })).toMatch(/^## Auth\n.*# not a heading.*401\n\n$/s);
   });
 
@@ -163,6 +164,13 @@ describe("drift", () => {
     ).not.toHaveProperty("notice");
     await w.call("delete_document", { doc_id: "spec.md" });
     expect(await w.fail("update_task", w.done)).toContain("The document was deleted");
+  });
+
+  test("stops a late holder who leaves the token out", async () => {
+    const w = await working();
+    await w.edit("1 hour", "5 minutes");
+    travel(3_600_000);
+    expect(await w.fail("update_task", { ...w.done, claim: null })).toContain("5 minutes");
   });
 
   test("includes a link that someone adds after the claim", async () => {

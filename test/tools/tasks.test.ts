@@ -38,6 +38,7 @@ describe("update_task", () => {
       { actor_name: "ana", version: 2 },
     ]);
     const again = await ana.call("update_task", { task_id: 1, priority: 2 });
+    expect(again.notice).toContain("Nothing changed");
     expect([again.change, again.task.version]).toEqual([undefined, 2]);
   });
 

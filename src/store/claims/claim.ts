@@ -95,6 +95,6 @@ export function checkUnheld(
   if (task.claim === null || task.claim === tx.claim?.id || hasLapsed(task, tx.now))
     return undefined;
   if (force) return true;
-  const message = `${heldBy(task)}. If that is you, send your claim token. Otherwise add a note, wait, or set force to end their claim.`;
+  const message = `${heldBy(task)}. If that is you, send your claim token; claim_task with resume replaces a lost one. Otherwise add a note, wait, or set force to end their claim.`;
   throw new Refusal("claimed", message);
 }

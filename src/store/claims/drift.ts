@@ -92,7 +92,7 @@ export function acceptDrift(tx: Writing, task: Brief): void {
 export function refuseDrift(tx: Writing, task: Brief): void {
   const changes = driftOf(tx.sql, task).map(({ doc, diff }) => `${doc}:\n${diff}`);
   if (changes.length === 0) return;
-  const message = `Text linked to ${taskId(task.id)} has changed since you claimed it. Make your work fit these changes, then complete it with accept_doc_changes.\n${changes.join("\n")}`;
+  const message = `Text linked to ${taskId(task.id)} has changed since it was claimed. Make the work fit these changes, then complete it with accept_doc_changes.\n${changes.join("\n")}`;
   throw new Refusal("conflict", message);
 }
 

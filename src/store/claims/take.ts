@@ -91,7 +91,9 @@ function ownClaim(tx: Writing, { task_id, agent }: Request): Claim | undefined {
         fold(claim.agent ?? "") === fold(agent) ||
         (task_id !== undefined && !claim.agent)),
   );
-  if (meant.length <= 1) return meant[0];
+  // The only claim may still be another agent's, so a named one is never resumed by default.
+  const unsure = task_id === undefined && agent === undefined && meant[0]?.agent;
+  if (meant.length <= 1 && !unsure) return meant[0];
   const held = listSome(
     meant.map((claim) => `${taskId(claim.task)} (${claim.agent ?? "no agent name"})`),
   );

@@ -1,3 +1,4 @@
+import { withoutRoot } from "../../model/document.ts";
 import { Refusal } from "../../model/failure.ts";
 import { fold, nearest, quote } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
@@ -55,10 +56,23 @@ export function requireDocument(sql: Sql, path: string): Document {
   throw missingDocument(sql, path);
 }
 
+/** Reads `spec.md` or `spec.md#Heading`. Both parts may hold a #, so the longest id that exists wins. */
+export function requireDocumentPart(
+  sql: Sql,
+  name: string,
+): [Document, section: string | undefined] {
+  const parts = withoutRoot(name).split("#");
+  for (let count = parts.length; count > 0; count--) {
+    const document = findDocument(sql, parts.slice(0, count).join("#"));
+    if (document) return [document, parts.slice(count).join("#").trim() || undefined];
+  }
+  throw missingDocument(sql, name);
+}
+
 export function missingDocument(sql: Sql, path: string): Refusal {
   const state =
     documentsNamed(sql, path).length > 0
-      ? "is in the trash, from which undo restores it"
+      ? "is in the trash. To restore it, undo its last change in list_changes"
       : "does not exist";
   const side = (test: string, order: string) =>
     sql.column<string>(

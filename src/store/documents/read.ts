@@ -5,7 +5,7 @@ import { quote, takeBytes } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
 import type { Sql } from "../sql.ts";
-import { type Document, requireDocument } from "./document.ts";
+import { type Document, requireDocumentPart } from "./document.ts";
 import { readText } from "./pieces.ts";
 import { outlineOf, requireSection } from "./sections.ts";
 import { textAt } from "./versions.ts";
@@ -21,8 +21,9 @@ interface Query {
 /** A version and an offset: later pages stay with the version of the first, whoever edits meanwhile. */
 const Position = z.tuple([z.int(), z.int().min(0)]);
 
-export function readDocument(db: Reading, query: Query) {
-  const document = requireDocument(db.sql, query.doc_id);
+export function readDocument(db: Reading, request: Query) {
+  const [document, linked] = requireDocumentPart(db.sql, request.doc_id);
+  const query = { ...request, section: request.section ?? linked };
   const pages = cursors(
     db,
     ["document", document.id, query.section, query.outline || null],

@@ -57,7 +57,7 @@ function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Re
   const hidden = note !== undefined && setNoteRemoved(tx.sql, note, true);
   const shown = removed_note !== undefined && setNoteRemoved(tx.sql, removed_note, false);
   edits.notes = task.notes + Number(shown) - Number(hidden);
-  if (was_completed && edits.status) [edits.completed_at, edits.completed_by] = was_completed;
+  if (was_completed && edits.status) Object.assign(edits, was_completed);
 
   const detail = {
     note: shown ? removed_note : undefined,

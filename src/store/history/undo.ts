@@ -62,7 +62,7 @@ function choose(tx: Writing, { change_ids, of_claim, actor, since }: Request): n
   }
   throw new Refusal(
     "invalid_argument",
-    "Send exactly one of: change_ids; of_claim; or actor together with since.",
+    "Send exactly one of: change_ids; of_claim; or actor together with since, such as today.",
   );
 }
 
@@ -108,6 +108,10 @@ function reverse(tx: Writing, chosen: number[]) {
     undone_count: undone.length,
     skipped_count: skipped.length,
     remaining: remaining || undefined,
+    notice:
+      chosen.length > 0
+        ? undefined
+        : "Nothing matches that still stands. list_changes shows who did what.",
   };
 }
 

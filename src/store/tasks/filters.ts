@@ -61,11 +61,12 @@ function labelled(label: string): Filter {
 
 function assigned(db: Reading, name: string, finished: boolean): Filter {
   if (name === "none") return { test: clause("assignee_key IS NULL") };
-  if (name !== "me") return indexed("assignee_key = ?", name);
-  if (!finished) return indexed("assignee_key = ?", fold(db.actor.name));
-  // What "I" finished includes the unassigned tasks that I completed.
-  const mine = "coalesce(assignee_key = ?, completed_by = ?)";
-  return { test: clause(mine, fold(db.actor.name), db.actor.id) };
+  const key = name === "me" ? fold(db.actor.name) : name;
+  if (!finished) return indexed("assignee_key = ?", key);
+  // What someone finished includes the unassigned tasks that they completed.
+  if (name === "me")
+    return { test: clause("coalesce(assignee_key = ?, completed_by_id = ?)", key, db.actor.id) };
+  return { test: clause("coalesce(assignee_key = ?, completed_by = ? COLLATE NOCASE)", key, key) };
 }
 
 /** A task due on a date, with no time, is due until that day ends in the workspace's zone. */

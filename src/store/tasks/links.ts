@@ -1,12 +1,6 @@
-import { withoutRoot } from "../../model/document.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { fold, takeBytes } from "../../model/text.ts";
-import {
-  type Document,
-  findDocument,
-  loadDocument,
-  missingDocument,
-} from "../documents/document.ts";
+import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
 import { readText } from "../documents/pieces.ts";
 import { requireSection, sectionsNamed, sectionsOf } from "../documents/sections.ts";
 import type { Sql } from "../sql.ts";
@@ -20,19 +14,9 @@ export function linkName(document: Document, section: string | undefined): strin
   return section === undefined ? document.path : `${document.path}#${section}`;
 }
 
-/** Both a `doc_id` and a heading may hold a #, so the longest id that exists is the one meant. */
-function split(sql: Sql, link: string): [Document, string | undefined] {
-  const parts = withoutRoot(link).split("#");
-  for (let count = parts.length; count > 0; count--) {
-    const document = findDocument(sql, parts.slice(0, count).join("#"));
-    if (document) return [document, parts.slice(count).join("#").trim() || undefined];
-  }
-  throw missingDocument(sql, parts[0] ?? link);
-}
-
 /** A link to text that exists. */
 export function resolveLink(sql: Sql, link: string): Link {
-  const [document, section] = split(sql, link);
+  const [document, section] = requireDocumentPart(sql, link);
   if (section === undefined) return [document.id];
   return [document.id, requireSection(document.path, readText(sql, document.layout), section).name];
 }
@@ -40,7 +24,7 @@ export function resolveLink(sql: Sql, link: string): Link {
 /** The links that a name means. A section may be gone by now, and a bare id means all to that document. */
 export function linksNamed(sql: Sql, links: Link[], name: string): Link[] {
   const bare = (text: string) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
-  const [document, section] = split(sql, name);
+  const [document, section] = requireDocumentPart(sql, name);
   return links.filter(
     ([id, own]) => id === document.id && (!section || bare(own ?? "") === bare(section)),
   );

@@ -3,13 +3,13 @@ import { keyOf } from "../../model/resource.ts";
 import { taskId } from "../../model/task.ts";
 import { fold } from "../../model/text.ts";
 import { endClaim } from "../claims/claim.ts";
-import type { Writing } from "../context.ts";
+import { callerName, type Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
 import { index, unindex } from "../search/index.ts";
 import type { Sql, SqlValue } from "../sql.ts";
 import { refuseCycles } from "./graph.ts";
 import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
-import { BLANK, type Fields, isReady, type Task, toRow, UNCLAIMED } from "./task.ts";
+import { BLANK, type Fields, isReady, type Task, toRow, UNCLAIMED, UNFINISHED } from "./task.ts";
 
 // Every write of a task goes through this file, which keeps the log, its claim, the indexes and the
 // readiness of other tasks in step.
@@ -24,12 +24,11 @@ export function insertTask(tx: Writing, fields: Fields, nameOf = taskId): Task {
   const task: Task = {
     ...fields,
     ...UNCLAIMED,
+    ...UNFINISHED,
     id,
     version: 1,
     created_at: tx.now,
     updated_at: tx.now,
-    completed_at: null,
-    completed_by: null,
     deleted_at: null,
     purged_at: null,
     last_entry: 0,
@@ -58,12 +57,17 @@ export function saveTask(
   };
   if (action === "updated" && !detail.fields && task.notes === before.notes) return before;
 
-  if (task.status !== before.status) {
-    if (before.status === "completed")
-      detail.was_completed = [before.completed_at, before.completed_by];
-    const completed = task.status === "completed";
-    task.completed_at = completed ? (edits.completed_at ?? tx.now) : null;
-    task.completed_by = completed ? (edits.completed_by ?? tx.actor.id) : null;
+  if (before.status === "completed" && task.status !== "completed" && action !== "purged") {
+    const { completed_at, completed_by, completed_by_id } = before;
+    detail.was_completed = { completed_at, completed_by, completed_by_id };
+  }
+  if (task.status !== "completed") Object.assign(task, UNFINISHED);
+  else if (task.completed_at === null) {
+    Object.assign(task, {
+      completed_at: tx.now,
+      completed_by: callerName(tx),
+      completed_by_id: tx.actor.id,
+    });
   }
   if (task.status !== "in_progress") Object.assign(task, UNCLAIMED);
   if (before.claim !== null && before.claim !== task.claim) {

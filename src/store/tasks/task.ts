@@ -28,7 +28,9 @@ export interface Task extends Fields {
   created_at: number;
   updated_at: number;
   completed_at: number | null;
+  /** The agent's name, or else the credential's. */
   completed_by: string | null;
+  completed_by_id: string | null;
   deleted_at: number | null;
   purged_at: number | null;
   last_entry: number;
@@ -58,14 +60,20 @@ export const BLANK: Fields = {
   docs: [],
 };
 
+export type Completion = Pick<Task, "completed_at" | "completed_by" | "completed_by_id">;
+export const UNFINISHED: Completion = {
+  completed_at: null,
+  completed_by: null,
+  completed_by_id: null,
+};
 export const UNCLAIMED = { claim: null, holder: null, lease_expires_at: null, lapses: 0 };
 
 export type Brief = Omit<Task, "description">;
 
 /** Every column but the description, which lists leave unread. */
 export const BRIEF_COLUMNS = `id, version, status, priority, title, labels, assignee, due, parent_id,
-  blocked_by, docs, created_at, updated_at, completed_at, completed_by, deleted_at, purged_at,
-  last_entry, notes, blocked, has_open_subtask, claim, holder, lease_expires_at, lapses`;
+  blocked_by, docs, created_at, updated_at, completed_at, completed_by, completed_by_id, deleted_at,
+  purged_at, last_entry, notes, blocked, has_open_subtask, claim, holder, lease_expires_at, lapses`;
 
 type Lists = "labels" | "blocked_by" | "docs";
 export type Stored<Shape> = Omit<Shape, Lists> & Record<Lists, string>;
@@ -136,6 +144,6 @@ export function missingTask(id: number, task: Task | undefined): Refusal {
   let state = "does not exist";
   if (task?.purged_at) state = "was permanently deleted";
   else if (task)
-    state = `was moved to the trash at ${iso(task.deleted_at)}, from which undo restores it`;
+    state = `was moved to the trash at ${iso(task.deleted_at)}. To restore it, undo its last change in list_changes`;
   return new Refusal("not_found", `${taskId(id)} ${state}. list_tasks shows the tasks that exist.`);
 }

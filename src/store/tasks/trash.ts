@@ -9,7 +9,16 @@ import type { Sql } from "../sql.ts";
 import { dependentsOf, subtasksOf } from "./graph.ts";
 import { eraseNotes } from "./notes.ts";
 import { saveTask } from "./save.ts";
-import { BLANK, isReady, loadTask, missingTask, requireTask, type Task, toRow } from "./task.ts";
+import {
+  BLANK,
+  isReady,
+  loadTask,
+  missingTask,
+  requireTask,
+  type Task,
+  toRow,
+  UNFINISHED,
+} from "./task.ts";
 
 /** Takes a task out of the plan. Its subtasks move up a level, so that no other work is lost. */
 function detach(tx: Writing, id: number): Task {
@@ -36,6 +45,7 @@ export function trashTask(tx: Writing, id: number, force?: boolean): void {
 
 const emptied = (now: number) => ({
   ...BLANK,
+  ...UNFINISHED,
   notes: 0,
   deleted_at: now,
   purged_at: now,

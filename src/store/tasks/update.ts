@@ -27,10 +27,9 @@ export function updateTask(tx: Writing, id: number, update: Update): Task {
   const fields = edited(tx, task, update);
   // Asking for in_progress on a claimed task is an attempt to start it a second time.
   const forced = update.status ? checkUnheld(tx, task, update.force) : undefined;
-  if (tx.claim?.task === id) {
-    if (update.accept_doc_changes) acceptDrift(tx, task);
-    if (update.status === "completed") refuseDrift(tx, task);
-  }
+  if (tx.claim?.task === id && update.accept_doc_changes) acceptDrift(tx, task);
+  // This holds without the token too: a late holder may have left it out.
+  if (update.status === "completed" && !update.accept_doc_changes && !forced) refuseDrift(tx, task);
 
   const note = update.note === undefined ? undefined : addNote(tx, id, update.note);
   const notes = task.notes + (note === undefined ? 0 : 1);

@@ -29,6 +29,7 @@ export function taskRow(task: Brief, now: number): TaskRow {
     created_at: iso(task.created_at),
     updated_at: iso(task.updated_at),
     completed_at: iso(task.completed_at),
+    completed_by: task.completed_by ?? undefined,
   };
 }
 
