@@ -58,7 +58,8 @@ async function compare(title: string, servers: Server[], era: Era, tool: string,
 const scratch = await mkdtemp(path.join(os.tmpdir(), "docket-bench-"));
 const servers: Server[] = [];
 try {
-  servers.push(await startDocket(scratch));
+  const { key, oauth, jwt } = await startDocket(scratch);
+  servers.push(key);
   for (const name of ["recipe", "schemas-once", "floor"])
     servers.push(await startBaseline(name, scratch));
   console.log(`${os.availableParallelism()} cores, ${os.cpus()[0]?.model}`);
@@ -69,6 +70,9 @@ try {
     await load(server, toolCall(server, "2025", "create_task", task), TITLE, 0.1);
   await compare("Reads, 2025 clients", servers, "2025", "get_task", { task_id: "T-1" });
   await compare("Reads, 2026 clients", servers, "2026", "get_task", { task_id: "T-1" });
+  await compare("Reads by credential, 2025 clients", [key, oauth, jwt], "2025", "get_task", {
+    task_id: "T-1",
+  });
   await compare("Durable writes, 2025 clients", servers, "2025", "create_task", task);
 } finally {
   await Promise.all(servers.map((server) => server.stop()));

@@ -1,5 +1,7 @@
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
 import os from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -27,21 +29,44 @@ export const ADMIN = "test-admin-token";
 /** The built Worker on a real socket. */
 export async function startServer(vars = {}) {
   const bundle = { path: "dist/worker/index.js", objects: DOCKET_OBJECTS };
-  const { origin, stop } = await host(bundle, {
-    dataDir: scratchFolder(),
-    vars: { ADMIN_TOKEN: ADMIN, ...vars },
-  });
-  onTestFinished(stop);
-  const admin = async (method, path, body) => {
-    const headers = { authorization: `Bearer ${ADMIN}` };
-    const response = await fetch(`${origin}/admin/v1/workspaces${path}`, {
-      method,
-      headers,
-      body: JSON.stringify(body),
-    });
-    return response.json();
+  const hosting = { dataDir: scratchFolder(), vars: { ADMIN_TOKEN: ADMIN, ...vars } };
+  let running = await host(bundle, hosting);
+  const { origin } = running;
+  onTestFinished(() => running.stop());
+  return {
+    origin,
+    async restart() {
+      await running.stop();
+      running = await host(bundle, { ...hosting, port: Number(new URL(origin).port) });
+    },
+    async admin(method, path, body) {
+      const headers = { authorization: `Bearer ${ADMIN}`, connection: "close" };
+      const response = await fetch(`${origin}/admin/v1/workspaces${path}`, {
+        method,
+        headers,
+        body: JSON.stringify(body),
+      });
+      return response.json();
+    },
   };
-  return { origin, admin };
+}
+
+/** An HTTP server of the test's own, on loopback. Returns its origin. */
+export async function listen(handler) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  onTestFinished(() => {
+    server.close().closeAllConnections();
+  });
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+export async function freePort() {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port } = server.address();
+  await once(server.close(), "close");
+  return port;
 }
 
 /** Runs a file of examples/ to its end, and returns what it printed. */
