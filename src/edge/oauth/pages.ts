@@ -10,7 +10,7 @@ type Html = ReturnType<typeof html>;
 const STYLE = `
 :root { color-scheme: light dark; --line: light-dark(#d9dbe1, #383b44); --accent: light-dark(#3b4fd8, #9aa7ff); }
 * { box-sizing: border-box; }
-body { margin: 0; padding: 12vh 1rem 2rem; font: 16px/1.5 system-ui, sans-serif; background: light-dark(#f5f6f8, #14151a); }
+body { margin: 0; padding: 6vh 1rem 2rem; font: 16px/1.5 system-ui, sans-serif; background: light-dark(#f5f6f8, #14151a); }
 main { max-width: 27rem; margin: auto; padding: 2rem; border: 1px solid var(--line); border-radius: 12px; background: light-dark(#fff, #1d1f26); overflow-wrap: anywhere; }
 h1 { margin: .25rem 0 1rem; font-size: 1.35rem; line-height: 1.3; }
 small, dt, .brand { color: light-dark(#5b6070, #a3a8b8); }
