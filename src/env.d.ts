@@ -12,6 +12,7 @@ interface Env {
   OAUTH_KV: KVNamespace;
   ADMIN_TOKEN?: string;
   METRICS_TOKEN?: string;
+  PROXY_SECRET?: string;
   PUBLIC_URL?: string;
   ALLOWED_HOSTS?: string;
   ALLOWED_ORIGINS?: string;

@@ -18,7 +18,8 @@ export function checkHostAndOrigin(env: Env, request: Request): string | undefin
 /** Refuses a name that the operator did not choose, which is how DNS rebinding arrives. */
 function checkHost(env: Env, url: URL): void {
   const { hostname } = url;
-  if (isLoopback(hostname) || hostname.endsWith(".workers.dev")) return;
+  const isAddress = /^(\[|[\d.]+$)/.test(hostname);
+  if (isAddress || isLoopback(hostname) || hostname.endsWith(".workers.dev")) return;
   if (hostname === URL.parse(env.PUBLIC_URL ?? "")?.hostname) return;
   if (listed(env.ALLOWED_HOSTS?.toLowerCase()).includes(hostname)) return;
   const message = `This server does not answer to the host ${quote(hostname)}. Its operator can set PUBLIC_URL, or add the name to ALLOWED_HOSTS.`;

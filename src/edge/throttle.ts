@@ -6,6 +6,15 @@ export const FAILED_SIGN_INS = { name: "failed sign-ins", perMinute: 10 };
 /** Roomier, as a hosted client registers for all its users from a few addresses. */
 export const REGISTRATIONS = { name: "client registrations", perMinute: 30 };
 
+/** Off Cloudflare anyone can send any header, so only a proxy that knows the secret is believed. */
+async function addressOf({ env, req }: Context): Promise<string> {
+  if (!env.PROXY_SECRET) return req.header("cf-connecting-ip") ?? "";
+  const trusted =
+    (await sha256(req.header("x-docket-proxy") ?? "")) === (await sha256(env.PROXY_SECRET));
+  // The proxy adds the last entry. The client chose any before it.
+  return (trusted && req.header("x-forwarded-for")?.split(",").at(-1)?.trim()) || "";
+}
+
 /** One IPv6 customer has a whole /64. */
 function networkOf(address: string): string {
   if (!address.includes(":") || address.includes(".")) return address;
@@ -19,7 +28,7 @@ export async function throttle(
   c: Context,
   quota: typeof REGISTRATIONS,
 ): Promise<() => Promise<void>> {
-  const key = await sha256(`${quota.name} ${networkOf(c.req.header("cf-connecting-ip") ?? "")}`);
+  const key = await sha256(`${quota.name} ${networkOf(await addressOf(c))}`);
   // Sixteen objects: no one of them takes a whole flood, and a flood cannot create more.
   const shard = key.slice(0, 1);
   await askThrottle(c.env, shard, (stub) => stub.take(key, quota));

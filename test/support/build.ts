@@ -1,6 +1,6 @@
-import { bundle } from "../../scripts/bundle.ts";
+import { execFileSync } from "node:child_process";
 
-/** Bundles the Worker once for all end-to-end tests. */
-export default async function build() {
-  await bundle("src/index.ts", "dist/worker");
+/** Builds the package once for all end-to-end tests. */
+export default function build() {
+  execFileSync(process.execPath, ["scripts/build.ts"], { stdio: "inherit" });
 }

@@ -1,0 +1,34 @@
+// Builds what the package ships: the Worker, the `docket` command, and the client with its types.
+import { execFileSync } from "node:child_process";
+import { rmSync } from "node:fs";
+import { build } from "esbuild";
+import { bundle } from "./bundle.ts";
+
+rmSync("dist", { recursive: true, force: true });
+await bundle("src/index.ts", "dist/worker");
+
+const common = { bundle: true, format: "esm", logLevel: "warning" } as const;
+await build({
+  ...common,
+  entryPoints: ["src/client/index.ts"],
+  outdir: "dist/client",
+  target: "es2022",
+});
+await build({
+  ...common,
+  entryPoints: ["src/cli/main.ts"],
+  outdir: "dist/cli",
+  platform: "node",
+  target: "node20",
+  splitting: true,
+  external: ["miniflare", "undici"],
+  // Some bundled packages are CommonJS, and require Node's own modules.
+  banner: {
+    js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
+  },
+});
+execFileSync(
+  process.execPath,
+  ["node_modules/typescript/bin/tsc", "-p", "tsconfig.client.json", "--noEmit", "false"],
+  { stdio: "inherit" },
+);

@@ -1,0 +1,182 @@
+import type { Command } from "commander";
+import type { ToolResult } from "../client/client.ts";
+import { DocketError } from "../client/errors.ts";
+import { examples, gather, readText, show, wholeNumber } from "./command.ts";
+import { clientOf } from "./settings.ts";
+import { oneLine, print, printTable, progress, warn, when } from "./terminal.ts";
+
+// The commands that range over the whole workspace.
+
+type Change = ToolResult<"list_changes">["changes"][number];
+
+const FOLLOW_MS = 1000;
+
+function changeLine({ id, at, actor, agent, action, target, title, fields, note }: Change): string {
+  const edits = fields.map(({ name, from, to }) => `${name}: ${from || "–"} → ${to || "–"}`);
+  const detail = [...edits, ...(note ? [`note: ${note}`] : [])].join("; ") || title;
+  return [
+    `${id}`.padEnd(5),
+    when(at),
+    oneLine(agent ?? actor.name),
+    `${action} ${oneLine(target)}`,
+    oneLine(detail),
+  ]
+    .join("  ")
+    .trimEnd();
+}
+
+function printUndo({
+  undone,
+  skipped,
+  undone_count,
+  skipped_count,
+  dry_run,
+  change,
+  notice,
+}: ToolResult<"undo">): void {
+  for (const step of undone)
+    print(`${dry_run ? "Would undo" : "Undid"} ${step.change}: ${step.action} ${step.target}`);
+  for (const step of skipped) print(`Skipped ${step.change}: ${step.target}: ${step.reason}`);
+  print(
+    `${undone_count} ${dry_run ? "to undo" : "undone"}, ${skipped_count} skipped${change ? ` (change ${change})` : ""}`,
+  );
+  if (notice) warn(notice);
+}
+
+export function addActivityCommands(program: Command): void {
+  program
+    .command("search <words...>")
+    .description("search tasks, notes and documents")
+    .option("--kind <kind>", "task or document")
+    .option("-n, --limit <count>", "at most 200", wholeNumber)
+    .addHelpText("after", examples("docket search token expiry --kind document"))
+    .action(async (words, options, command) => {
+      const result = await clientOf(command).call("search", { query: words.join(" "), ...options });
+      show(command, result, ({ results, partial }) => {
+        if (partial) warn("Nothing has all the words. These have some:");
+        printTable(results, {
+          id: ({ id, section }) => (section ? `${id}#${section}` : id),
+          match: ({ id, title, snippet }) =>
+            title === id || title === snippet ? snippet : `${title}: ${snippet}`,
+        });
+      });
+    });
+
+  program
+    .command("changes [target]")
+    .description("show the latest changes, of everything or of one task or document")
+    .option("--actor <name>")
+    .option("--since <time>", "show all since an ISO time, today, this_week…")
+    .option("-n, --limit <count>", "how many of the latest", wholeNumber, 20)
+    .option("-f, --follow", "go on showing new ones; with --json, one object a line")
+    .addHelpText(
+      "after",
+      examples(
+        "docket changes --follow",
+        "docket changes T-12",
+        "docket changes --actor worker-3 --since today",
+      ),
+    )
+    .action(async (target, { actor, since, limit, follow }, command) => {
+      const docket = clientOf(command);
+      // The feed's position is taken first, so that nothing falls between the two.
+      const start = follow ? await docket.call("list_changes", { since: "9999-01-01" }) : undefined;
+      const latest = await gather(
+        docket.changes({ target, actor, since, newest_first: true }),
+        since ? Infinity : limit,
+      );
+      if (!start)
+        return show(command, { changes: latest.reverse() }, ({ changes }) =>
+          changes.map((change) => print(changeLine(change))),
+        );
+
+      const emit = (change: Change) =>
+        print(command.optsWithGlobals().json ? JSON.stringify(change) : changeLine(change));
+      const shownThrough = latest[0]?.id ?? 0;
+      for (const change of latest.reverse()) emit(change);
+      for await (const change of docket.changes(
+        { target, actor, cursor: start.next_cursor },
+        { followMs: FOLLOW_MS },
+      )) {
+        if (change.id > shownThrough) emit(change);
+      }
+    });
+
+  program
+    .command("undo [change...]")
+    .description("reverse changes, one claim's work, or an actor's work since a time")
+    .option("--claim <claim>", "a claim's id or token")
+    .option("--actor <name>")
+    .option("--since <time>")
+    .option("--dry-run", "only show what would happen")
+    .addHelpText(
+      "after",
+      examples("docket undo 41 42", "docket undo --actor worker-3 --since today --dry-run"),
+    )
+    .action(async (ids, { claim, actor, since, dryRun }, command) => {
+      const args = {
+        change_ids: ids.map(wholeNumber),
+        of_claim: claim,
+        actor,
+        since,
+        dry_run: dryRun,
+      };
+      for (let more = true; more; ) {
+        const result = await clientOf(command).call("undo", args);
+        show(command, result, printUndo);
+        more = Boolean(result.remaining) && !dryRun;
+        if (more) progress(`${result.remaining} to go…`);
+      }
+    });
+
+  program
+    .command("call [tool] [arguments...]")
+    .description(
+      "call any tool, with name=value pairs, one JSON object, or - for JSON on standard input",
+    )
+    .addHelpText(
+      "after",
+      examples(
+        "docket call",
+        "docket call get_task task_id=T-12",
+        "docket call create_tasks - < plan.json",
+      ),
+    )
+    .action(async (tool, words, _, command) => {
+      const docket = clientOf(command);
+      if (tool) {
+        const result = await docket.request(
+          "POST",
+          `/v1/tools/${encodeURIComponent(tool)}`,
+          await argumentsIn(words),
+        );
+        return print(JSON.stringify(result, null, 2));
+      }
+      const manifest = await docket.request<{ tools: { name: string; title: string }[] }>(
+        "GET",
+        "/v1/tools",
+      );
+      show(command, manifest, ({ tools }) =>
+        printTable(tools, { tool: ({ name }) => name, does: ({ title }) => title }),
+      );
+    });
+}
+
+/** Values stay strings: the server reads each by the tool's schema. */
+async function argumentsIn(words: string[]): Promise<object> {
+  const [first = ""] = words;
+  if (words.length === 1 && (first === "-" || first.startsWith("{"))) {
+    const json = first === "-" ? await readText("-") : first;
+    try {
+      return JSON.parse(json);
+    } catch (error) {
+      throw new DocketError("invalid_argument", `The arguments are not JSON. ${error}`);
+    }
+  }
+  const pairs = words.map((word) => {
+    const pair = /^(\w+)=(.*)$/s.exec(word);
+    if (pair) return pair.slice(1);
+    throw new DocketError("invalid_argument", `An argument is name=value; got "${word}".`);
+  });
+  return Object.fromEntries(pairs);
+}

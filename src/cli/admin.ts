@@ -1,0 +1,198 @@
+import type { Command } from "commander";
+import { DocketError } from "../client/errors.ts";
+import type { CredentialView } from "../model/access.ts";
+import type { Listing, UsageDay } from "../model/workspace.ts";
+import { examples, gather, show, wholeNumber } from "./command.ts";
+import { clientOf, operatorOf } from "./settings.ts";
+import { print, printTable, warn, when } from "./terminal.ts";
+
+const WORKSPACES = "/admin/v1/workspaces";
+const at = (id: string) => `${WORKSPACES}/${encodeURIComponent(id)}`;
+
+function printFields(fields: object): void {
+  for (const [name, value] of Object.entries(fields))
+    print(`${name.padEnd(16)}${typeof value === "object" ? JSON.stringify(value) : value}`);
+}
+
+/** Alone on stdout, so that a script can capture it. */
+function printSecret({ key, url }: { key?: string; url?: string }): void {
+  warn("This is shown only once:");
+  print(`${key ?? url}`);
+}
+
+async function* allWorkspaces(command: Command) {
+  for (let cursor: string | undefined = ""; cursor !== undefined; ) {
+    const page: { workspaces: Listing[]; next_cursor?: string } = await operatorOf(command).request(
+      "GET",
+      `${WORKSPACES}?cursor=${cursor}`,
+    );
+    yield* page.workspaces;
+    cursor = page.next_cursor;
+  }
+}
+
+export function addWorkspaceCommands(program: Command): void {
+  const workspaces = program
+    .command("workspaces")
+    .description("manage workspaces, with ADMIN_TOKEN in the environment")
+    .addHelpText(
+      "after",
+      examples(
+        "docket workspaces create acme --timezone Europe/Paris",
+        "docket workspaces usage acme",
+      ),
+    );
+
+  workspaces
+    .command("list", { isDefault: true })
+    .description("list workspaces")
+    .action(async (_, command) =>
+      show(command, { workspaces: await gather(allWorkspaces(command)) }, (result) =>
+        printTable(result.workspaces, {
+          id: ({ id }) => id,
+          created: ({ created_at }) => when(created_at),
+          name: ({ name }) => name,
+        }),
+      ),
+    );
+  workspaces
+    .command("create <id>")
+    .description("create a workspace, and print its admin key")
+    .option("--name <name>")
+    .option("--timezone <zone>")
+    .action(async (id, options, command) =>
+      show(
+        command,
+        await operatorOf(command).request<object>("POST", WORKSPACES, { id, ...options }),
+        printSecret,
+      ),
+    );
+  workspaces
+    .command("show <id>")
+    .description("show a workspace's settings")
+    .action(async (id, _, command) =>
+      show(command, await operatorOf(command).request<object>("GET", at(id)), printFields),
+    );
+  for (const verb of ["suspend", "resume"]) {
+    workspaces
+      .command(`${verb} <id>`)
+      .description(`${verb} all access to a workspace`)
+      .action(async (id, _, command) =>
+        show(
+          command,
+          await operatorOf(command).request<object>("PATCH", at(id), {
+            suspended: verb === "suspend",
+          }),
+          printFields,
+        ),
+      );
+  }
+  workspaces
+    .command("usage <id>")
+    .description("show calls and size by day")
+    .action(async (id, _, command) =>
+      show(
+        command,
+        await operatorOf(command).request<{ days: UsageDay[] }>("GET", `${at(id)}/usage`),
+        ({ days }) =>
+          printTable(days, {
+            day: ({ day }) => day,
+            reads: ({ reads }) => reads,
+            writes: ({ writes }) => writes,
+            bytes: ({ bytes }) => bytes,
+          }),
+      ),
+    );
+  workspaces
+    .command("erase <id>")
+    .description("erase a workspace and all its data")
+    .option("--yes", "confirm it")
+    .action(async (id, { yes }, command) => {
+      if (!yes)
+        throw new DocketError(
+          "invalid_argument",
+          `Erasing ${id} cannot be undone. Repeat with --yes.`,
+        );
+      show(command, await operatorOf(command).request<object>("DELETE", at(id)), () =>
+        print(`Erased ${id}`),
+      );
+    });
+}
+
+function ask<Result>(
+  command: Command,
+  method: string,
+  path: string,
+  body?: object,
+): Promise<Result> {
+  const { workspace } = command.optsWithGlobals();
+  if (workspace) return operatorOf(command).request(method, at(workspace) + path, body);
+  return clientOf(command).request(method, `/v1${path}`, body);
+}
+
+export function addKeyCommands(program: Command): void {
+  const keys = program
+    .command("keys")
+    .description("manage keys, with an admin key")
+    .option("-w, --workspace <id>", "act on this workspace, with ADMIN_TOKEN in the environment")
+    .addHelpText(
+      "after",
+      examples(
+        "docket keys create ci --scope read",
+        "docket keys rotate key_0a1b2c3d4e5f --grace 3600",
+      ),
+    );
+
+  keys
+    .command("list", { isDefault: true })
+    .description("list keys")
+    .action(async (_, command) =>
+      show(command, await ask<{ keys: CredentialView[] }>(command, "GET", "/keys"), (result) =>
+        printTable(result.keys, {
+          id: ({ id }) => id,
+          scope: ({ scope }) => scope,
+          ends: ({ revoked_at, expires_at }) => (revoked_at ? "revoked" : when(expires_at)),
+          name: ({ name }) => name,
+        }),
+      ),
+    );
+  const kinds = [
+    ["create", "/keys", "create a key, and print it"],
+    ["invite", "/invitations", "print a link with which one person can connect one app"],
+  ] as const;
+  for (const [verb, path, description] of kinds) {
+    keys
+      .command(`${verb} <name>`)
+      .description(description)
+      .option("--scope <scope>", "read, write or admin", "write")
+      .option("--expires <time>", "an ISO date or date-time")
+      .action(async (name, { scope, expires }, command) =>
+        show(
+          command,
+          await ask<object>(command, "POST", path, { name, scope, expires_at: expires }),
+          printSecret,
+        ),
+      );
+  }
+  keys
+    .command("rotate <id>")
+    .description("give a key a new secret, and print it")
+    .option("--grace <seconds>", "how long the old one still works", wholeNumber, 0)
+    .action(async (id, { grace }, command) =>
+      show(
+        command,
+        await ask<object>(command, "POST", `/keys/${encodeURIComponent(id)}/rotate`, {
+          grace_seconds: grace,
+        }),
+        printSecret,
+      ),
+    );
+  keys
+    .command("revoke <id>")
+    .description("revoke a key")
+    .action(async (id, _, command) =>
+      show(command, await ask<object>(command, "DELETE", `/keys/${encodeURIComponent(id)}`), () =>
+        print(`Revoked ${id}`),
+      ),
+    );
+}

@@ -1,0 +1,57 @@
+import type { Command } from "commander";
+import { DocketError } from "../client/errors.ts";
+import { print, progress } from "./terminal.ts";
+
+// What the commands share: reading their input, and showing their results.
+
+/** Prints a result as JSON if that was asked for, and otherwise for a person. */
+export function show<Result>(
+  command: Command,
+  result: Result,
+  forPerson: (result: Result) => void,
+): void {
+  progress("");
+  if (command.optsWithGlobals().json) print(JSON.stringify(result, null, 2));
+  else forPerson(result);
+}
+
+export function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
+}
+
+/** For an option that can be given several times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** A file's text, or that of standard input for "-". */
+export async function readText(file: string): Promise<string> {
+  const [{ buffer }, { readFile }] = await Promise.all([
+    import("node:stream/consumers"),
+    import("node:fs/promises"),
+  ]);
+  const bytes = file === "-" ? await buffer(process.stdin) : await readFile(file);
+  try {
+    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
+  } catch {
+    throw new DocketError(
+      "invalid_argument",
+      `${file === "-" ? "The input" : file} is not UTF-8 text.`,
+    );
+  }
+}
+
+/** The first items, with a count shown while they arrive. */
+export async function gather<Item>(items: AsyncIterable<Item>, limit = Infinity): Promise<Item[]> {
+  const gathered: Item[] = [];
+  for await (const item of items) {
+    if (gathered.push(item) >= limit) break;
+    if (gathered.length % 200 === 0) progress(`${gathered.length} so far…`);
+  }
+  return gathered;
+}
+
+export function wholeNumber(value: string): number {
+  if (/^\d+$/.test(value)) return Number(value);
+  throw new DocketError("invalid_argument", `"${value}" is not a whole number.`);
+}

@@ -1,0 +1,117 @@
+import type { Command } from "commander";
+import { examples, gather, readText, show, wholeNumber } from "./command.ts";
+import { clientOf } from "./settings.ts";
+import { print, printTable, safe, when } from "./terminal.ts";
+
+function printWrite({
+  doc_id,
+  version,
+  change,
+}: {
+  doc_id: string;
+  version?: number;
+  change?: number;
+}): void {
+  print(
+    `${doc_id}${version ? `  version ${version}` : ""}  (${change ? `change ${change}` : "unchanged"})`,
+  );
+}
+
+export function addDocumentCommands(program: Command): void {
+  const docs = program
+    .command("docs")
+    .description("list, read and change documents")
+    .addHelpText(
+      "after",
+      examples(
+        "docket docs write specs/auth.md auth.md",
+        "docket docs read specs/auth.md --section Errors",
+        'echo "Decided: ship" | docket docs write log.md --append',
+      ),
+    );
+
+  docs
+    .command("list [prefix]", { isDefault: true })
+    .description("list documents")
+    .action(async (prefix, _, command) =>
+      show(
+        command,
+        { documents: await gather(clientOf(command).documents({ prefix })) },
+        ({ documents }) =>
+          printTable(documents, {
+            version: (document) => document.version,
+            bytes: (document) => document.bytes,
+            updated: (document) => when(document.updated_at),
+            id: (document) => document.doc_id,
+          }),
+      ),
+    );
+
+  docs
+    .command("read <id>")
+    .description("print a document")
+    .option("--section <heading>")
+    .option("--outline", "only its headings")
+    .option("--at <version>", "an earlier version", wholeNumber)
+    .option("--raw", "leave control characters as they are, for saving to a file")
+    .action(async (doc_id, { at, raw, ...same }, command) => {
+      const document = await clientOf(command).readDocument({ doc_id, version: at, ...same });
+      show(command, document, ({ content }) => process.stdout.write(raw ? content : safe(content)));
+    });
+
+  docs
+    .command("write <id> [file]")
+    .description("create a document from a text file or standard input")
+    .option("--append", "add to its end")
+    .option("--replace <version>", "replace it, if it is still at this version", wholeNumber)
+    .action(async (doc_id, file = "-", { append, replace }, command) => {
+      const mode = append ? "append" : replace === undefined ? "create" : "replace";
+      const args = {
+        doc_id,
+        content: await readText(file),
+        mode,
+        expected_version: replace,
+      } as const;
+      show(command, await clientOf(command).call("write_document", args), printWrite);
+    });
+
+  docs
+    .command("edit <id> <old> <new>")
+    .description("replace some text, literally")
+    .option("--all", "replace every match")
+    .action(async (doc_id, old_str, new_str, { all }, command) => {
+      const result = await clientOf(command).call("edit_document", {
+        doc_id,
+        old_str,
+        new_str,
+        replace_all: all,
+      });
+      show(command, result, () => {
+        print(result.diff);
+        printWrite(result);
+      });
+    });
+
+  docs
+    .command("rename <id> <new-id>")
+    .description("rename a document")
+    .action(async (doc_id, new_doc_id, _, command) =>
+      show(
+        command,
+        await clientOf(command).call("rename_document", { doc_id, new_doc_id }),
+        printWrite,
+      ),
+    );
+
+  docs
+    .command("delete <id>")
+    .description("move a document to the trash")
+    .option("--permanent", "erase it and its history")
+    .action(async (doc_id, options, command) =>
+      show(
+        command,
+        await clientOf(command).call("delete_document", { doc_id, ...options }),
+        printWrite,
+      ),
+    );
+}

@@ -1,0 +1,177 @@
+#!/usr/bin/env node
+import { rmSync } from "node:fs";
+import { Argument, Command, CommanderError, Option } from "commander";
+import { DocketError, type ErrorCode } from "../client/errors.ts";
+import { VERSION } from "../model/version.ts";
+import { addActivityCommands } from "./activity.ts";
+import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
+import { collect, examples, show, wholeNumber } from "./command.ts";
+import { CLIENTS } from "./connect.ts";
+import { addDocumentCommands } from "./documents.ts";
+import { connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
+import { addTaskCommands } from "./tasks.ts";
+import { print, progress, warn } from "./terminal.ts";
+
+// Whatever is slow to load is imported by the command that needs it.
+
+const EXIT_CODES: Record<ErrorCode, number> = {
+  internal: 1,
+  invalid_argument: 2,
+  limit_exceeded: 2,
+  unauthorized: 3,
+  forbidden: 3,
+  not_found: 4,
+  conflict: 5,
+  ambiguous: 5,
+  claimed: 5,
+  claim_ended: 5,
+  rate_limited: 6,
+  unavailable: 6,
+  network: 6,
+  timeout: 6,
+};
+
+const program = new Command("docket")
+  .description("Tasks and documents that people and AI agents share")
+  .version(VERSION)
+  .option("--url <url>", "the server; by default DOCKET_URL, or the one you logged in to")
+  .option("--json", "print results and errors as JSON")
+  .configureHelp({ showGlobalOptions: true })
+  .exitOverride()
+  .addHelpText(
+    "after",
+    examples(
+      "docket login https://docket.example.com",
+      "docket tasks --ready",
+      "docket connect claude-code",
+      "docket serve --data ./docket-data",
+    ),
+  );
+
+program
+  .command("login [url]")
+  .description(
+    "store a server and a key, which is asked for, or read from DOCKET_KEY or standard input",
+  )
+  .addHelpText(
+    "after",
+    examples("docket login", "docket login https://docket.example.com < key.txt"),
+  )
+  .action(async (url) =>
+    (await import("./login.ts")).login(url ?? program.opts().url ?? process.env.DOCKET_URL),
+  );
+
+program
+  .command("logout")
+  .description("forget the stored key")
+  .action(() => rmSync(LOGIN_FILE, { force: true }));
+
+addTaskCommands(program);
+addDocumentCommands(program);
+addActivityCommands(program);
+addWorkspaceCommands(program);
+addKeyCommands(program);
+
+program
+  .command("connect")
+  .addArgument(new Argument("<client>").choices(Object.keys(CLIENTS)))
+  .description(
+    "print the setting that connects an MCP client; with no server set, to your personal workspace",
+  )
+  .option("--oauth", "leave the key out, so that the client asks you to sign in")
+  .addHelpText("after", examples("docket connect cursor", "docket connect claude-code --oauth"))
+  .action((client: keyof typeof CLIENTS, { oauth }, command) => {
+    const { url, key } = connectionOf(command);
+    const setting = CLIENTS[client]({
+      url,
+      key: oauth ? undefined : key,
+      command: [process.execPath, ...process.argv.slice(1, 2)],
+    });
+    show(command, setting, ({ where, text }) => {
+      warn(`${where}:\n`);
+      print(text);
+    });
+  });
+
+program
+  .command("doctor")
+  .description("check each step from reaching the server to calling a tool")
+  .action(async (_, command) => {
+    const findings = [];
+    for await (const finding of (await import("./doctor.ts")).diagnose(connectionOf(command))) {
+      const { step, ok, detail, fix } = finding;
+      findings.push(finding);
+      if (!ok) process.exitCode = 1;
+      if (program.opts().json) continue;
+      print(`${ok ? "ok  " : "FAIL"}  ${step.padEnd(12)} ${detail}`, ok ? undefined : "red");
+      if (fix) print(`Fix: ${fix}`);
+    }
+    if (program.opts().json) print(JSON.stringify({ findings }, null, 2));
+  });
+
+const dataFolder = () => new Option("--data <folder>", "the data folder").default(FOLDERS.data);
+
+program
+  .command("stdio")
+  .description(
+    "serve MCP on standard input and output: the server at DOCKET_URL or --url, or else your personal workspace",
+  )
+  .addOption(dataFolder())
+  .action(async ({ data }, command) => {
+    // A client's setting must keep its meaning, so a later login does not redirect it.
+    const connection = program.opts().url || process.env.DOCKET_URL ? connectionOf(command) : {};
+    if (connection.url) {
+      const upstream = { url: connection.url, key: requireKey(connection) };
+      return (await import("./bridge.ts")).bridge(async () => upstream);
+    }
+    await (await import("./runtime.ts")).needRecentNode();
+    const personal = (await import("./personal.ts")).personalWorkspace(data);
+    await (await import("./bridge.ts")).bridge(personal.find);
+    await personal.stop();
+    process.stdout.write("", () => process.exit(0));
+  });
+
+program
+  .command("serve")
+  .description(
+    "run the server on this machine; settings such as ADMIN_TOKEN come from the environment",
+  )
+  .option("--port <port>", "0 picks a free one", wholeNumber, 8780)
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .addOption(dataFolder())
+  .addOption(
+    new Option("--public-url <url>", "the HTTPS address of the proxy in front").env("PUBLIC_URL"),
+  )
+  .option("--insecure", "listen beyond loopback with no TLS proxy")
+  .option(
+    "--allow-outbound <range>",
+    "let webhooks and key sets be at a private address or range; can be repeated",
+    collect,
+  )
+  .addHelpText(
+    "after",
+    examples(
+      "docket serve --port 8780 --data ./docket-data",
+      "docket serve --host 0.0.0.0 --public-url https://docket.example.com",
+    ),
+  )
+  .action(async (options) => (await import("./serve.ts")).serveCommand(options));
+
+// A reader such as `head` has had enough.
+process.stdout.on("error", (error) => process.exit(Object(error).code === "EPIPE" ? 0 : 1));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  progress("");
+  if (error instanceof CommanderError)
+    process.exit(error.exitCode === 0 ? 0 : EXIT_CODES.invalid_argument);
+  const code = error instanceof DocketError ? error.code : undefined;
+  const message = error instanceof Error ? error.message : String(error);
+  warn(
+    program.opts().json
+      ? JSON.stringify({ code: code ?? "error", message })
+      : `${code ?? "error"}: ${message}`,
+  );
+  process.exit((code && EXIT_CODES[code]) || 1);
+}

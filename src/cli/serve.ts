@@ -1,0 +1,66 @@
+import path from "node:path";
+import { DocketError } from "../client/errors.ts";
+import { needRecentNode, untilAskedToStop, WORKER } from "./runtime.ts";
+import { originOf } from "./settings.ts";
+import { print, warn } from "./terminal.ts";
+
+export interface ServeOptions {
+  port: number;
+  host: string;
+  data: string;
+  publicUrl?: string;
+  insecure?: boolean;
+  allowOutbound?: string[];
+}
+
+/** The Worker's settings. It is given nothing else of the environment. */
+const SETTING =
+  /^(ADMIN_TOKEN|METRICS_TOKEN|PROXY_SECRET|LOG_LEVEL|(ALLOWED|OAUTH|JWT|VENDOR)_\w+)$/;
+
+export async function serveCommand(options: ServeOptions): Promise<never> {
+  const { host, port, insecure, allowOutbound } = options;
+  const publicUrl = options.publicUrl && originOf(options.publicUrl);
+  if (
+    !/^(localhost|127(\.\d+){3}|::1)$/.test(host) &&
+    !publicUrl?.startsWith("https:") &&
+    !insecure
+  ) {
+    const message = `On ${host}, keys would cross the network in plain text. Put a TLS proxy in front and give its address as --public-url https://…, or accept the risk with --insecure.`;
+    throw new DocketError("invalid_argument", message);
+  }
+  await needRecentNode();
+
+  const settings = Object.entries(process.env).flatMap(([name, value]) =>
+    SETTING.test(name) && value ? [[name, value]] : [],
+  );
+  const vars = { ...Object.fromEntries(settings), ...(publicUrl && { PUBLIC_URL: publicUrl }) };
+  const folder = path.resolve(options.data);
+  const { serve } = await import("../host/serve.ts");
+  const server = await serve({
+    bundle: WORKER,
+    folder,
+    address: host,
+    port,
+    vars,
+    allowOutbound,
+    onLog: print,
+  }).catch((error) => {
+    if (Object(error).code !== "ERR_ADDRESS_IN_USE") throw error;
+    throw new DocketError("conflict", `Port ${port} is in use. Choose another with --port.`);
+  });
+  if (!server)
+    throw new DocketError(
+      "conflict",
+      `Another Docket is using ${folder}. Stop it, or choose another folder with --data.`,
+    );
+
+  const stopping = untilAskedToStop();
+  warn(`Docket is serving ${folder} at ${server.origin}`);
+  if (!vars.ADMIN_TOKEN) warn(`ADMIN_TOKEN is in ${path.join(folder, "admin-token")}`);
+  warn(
+    `With that in the environment, make a workspace: docket workspaces create main --url ${server.origin}`,
+  );
+  await stopping;
+  await server.stop();
+  process.exit(0);
+}

@@ -1,0 +1,75 @@
+import path from "node:path";
+import type { Command } from "commander";
+import envPaths from "env-paths";
+import { DocketClient } from "../client/client.ts";
+import { DocketError } from "../client/errors.ts";
+import { readIfThere, writePrivate } from "../host/files.ts";
+import { progress } from "./terminal.ts";
+
+export const FOLDERS = envPaths("docket", { suffix: "" });
+export const LOGIN_FILE = path.join(FOLDERS.config, "login.json");
+
+export interface Connection {
+  url?: string | undefined;
+  key?: string | undefined;
+}
+
+export function originOf(url: string): string {
+  if (/^https?:\/\//.test(url) && URL.canParse(url)) return new URL(url).origin;
+  // The value is not repeated: it may be a key, put in the wrong place.
+  throw new DocketError(
+    "invalid_argument",
+    "The server's URL must start with https:// or http://, as in http://localhost:8780.",
+  );
+}
+
+export function saveLogin(login: Connection): void {
+  writePrivate(LOGIN_FILE, `${JSON.stringify(login, null, 2)}\n`);
+}
+
+/** The flag, then the environment, then the stored login. A stored key goes only to its own server. */
+export function connectionOf(command: Command): Connection {
+  const stored: Connection = JSON.parse(readIfThere(LOGIN_FILE) ?? "{}");
+  const given = command.optsWithGlobals().url || process.env.DOCKET_URL || stored.url;
+  const url = given ? originOf(given) : undefined;
+  return {
+    url,
+    key: process.env.DOCKET_KEY?.trim() || (url === stored.url ? stored.key : undefined),
+  };
+}
+
+export function requireUrl({ url }: Connection): string {
+  if (url) return url;
+  throw new DocketError(
+    "invalid_argument",
+    'No server is set. Run "docket login", or set DOCKET_URL and DOCKET_KEY.',
+  );
+}
+
+export function requireKey({ key }: Connection): string {
+  if (key) return key;
+  throw new DocketError(
+    "unauthorized",
+    'No key is set for this server. Run "docket login", or set DOCKET_KEY.',
+  );
+}
+
+function newClient(url: string, key: string): DocketClient {
+  return new DocketClient({
+    url,
+    key,
+    onRetry: ({ reason }) => progress(`${reason} Trying again…`),
+  });
+}
+
+export function clientOf(command: Command): DocketClient {
+  const connection = connectionOf(command);
+  return newClient(requireUrl(connection), requireKey(connection));
+}
+
+export function operatorOf(command: Command): DocketClient {
+  const url = requireUrl(connectionOf(command));
+  const token = process.env.ADMIN_TOKEN?.replace(/,.*/, "");
+  if (token) return newClient(url, token);
+  throw new DocketError("unauthorized", "This needs the server's ADMIN_TOKEN in the environment.");
+}
