@@ -63,7 +63,7 @@ function deploy(): string {
 
 /** Never replaces a token that is set: others may rely on it. Returns it, if it is known here. */
 function adminToken(): string | undefined {
-  const known = process.env.ADMIN_TOKEN ?? readIfThere(TOKEN_FILE);
+  const known = process.env.ADMIN_TOKEN || readIfThere(TOKEN_FILE);
   const listing = wrangler(["secret", "list", "--format", "json", ...sameWorker], {});
   if (listing.includes('"ADMIN_TOKEN"')) return known;
   const token = known ?? randomBytes(32).toString("hex");

@@ -82,6 +82,7 @@ export const WORKSPACE_MIGRATIONS = [
     completed_at INTEGER,
     completed_by TEXT,
     completed_by_id TEXT,
+    completed_by_key TEXT,
     deleted_at INTEGER,
     purged_at INTEGER,
     last_entry INTEGER NOT NULL,

@@ -33,7 +33,7 @@ function fetchTask(db: Reading, number: number) {
 
 function fetchDocument(db: Reading, path: string) {
   const { doc_id, version, content, next_cursor } = readDocument(db, { doc_id: path });
-  const text = content + continuation("read_doc_contents", { doc_id, cursor: next_cursor });
+  const text = content + continuation("read_doc_contents", { doc_id: path, cursor: next_cursor });
   return { id: doc_id, title: doc_id, text, metadata: { kind: "document", version } };
 }
 

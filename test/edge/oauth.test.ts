@@ -305,6 +305,23 @@ describe("the vendor's login", () => {
   });
 });
 
+test("behind a proxy, a forwarded address counts only with the proxy's secret", async () => {
+  const app = newApp({ PROXY_SECRET: "secret" });
+  const url = await app.authorizeUrl();
+  const lastOfEleven = async (headers) => {
+    for (let n = 0; n < 10; n++) await app.visit(url, { secret: "dk_wrong" }, headers(n));
+    return (await app.visit(url, { secret: "dk_wrong" }, headers(10))).status;
+  };
+  const proxy = { "x-docket-proxy": "secret" };
+  expect(await lastOfEleven((n) => ({ ...proxy, "x-forwarded-for": `198.51.100.${n}` }))).toBe(401);
+  expect(await lastOfEleven((n) => ({ ...proxy, "x-forwarded-for": `${n}, 198.51.100.99` }))).toBe(
+    429,
+  );
+  expect(
+    await lastOfEleven((n) => ({ "x-forwarded-for": `${n}`, "cf-connecting-ip": `${n}` })),
+  ).toBe(429);
+});
+
 test("failed sign-ins and registrations are throttled by address", async () => {
   const w = await workspace();
   const app = newApp();

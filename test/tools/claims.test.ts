@@ -102,6 +102,22 @@ describe("a live claim", () => {
     expect(await w.dump()).toBe(before);
   });
 
+  test("becomes manual work when a person forces in_progress", async () => {
+    const w = await held();
+    expect(
+      (await w.update(1, { status: "in_progress", force: true, note: "Mine" })).task,
+    ).not.toHaveProperty("claimed_by");
+    travel(31 * MINUTE);
+    expect(await w.ready()).toEqual([]);
+
+    await w.call("delete_task", { task_id: 1, permanent: true });
+    await w.call("create_task", { title: "other" });
+    await w.update(2, { note: "Unrelated" });
+    expect(await w.refuse({ claim: w.claim })).toMatch(
+      /^claim_ended: .*admin set it to in_progress\. /,
+    );
+  });
+
   test("on a subtask stops its parent being cancelled", async () => {
     const w = await planned({ parent: {}, child: { parent_id: "parent" } });
     await w.call("claim_task");
@@ -173,6 +189,13 @@ describe("a lease that runs out", () => {
     );
   });
 
+  test("ends the claim once someone rewrites the task", async () => {
+    const w = await held();
+    travel(31 * MINUTE);
+    await w.update(1, { description: "Something else" });
+    expect(await w.refuse({ claim: w.claim, status: "completed" })).toMatch(/^claim_ended/);
+  });
+
   test("three times stops the task being handed out unasked", async () => {
     const w = await planned({ job: {} });
     for (let attempt = 0; attempt < 3; attempt++) {
@@ -224,6 +247,20 @@ describe("wait_seconds", () => {
     const w = await held({ lease_seconds: 1 });
     expect((await w.call("claim_task", { wait_seconds: 25 })).task.id).toBe("T-1");
     expect((await w.call("claim_task", { wait_seconds: 1 })).reason).toContain("1 claimed");
+  });
+
+  test("is woken when a parent is given the label", async () => {
+    const w = await planned({ parent: {}, child: { parent_id: "parent" } });
+    const waiting = w.call("claim_task", { with_label: "x", wait_seconds: 25, agent: "Émile" });
+    await eventually(async () => expect(await sockets(w)).toBe(1));
+    const sent = await w.inside((state) => vi.spyOn(state.getWebSockets("work")[0], "send"));
+    await w.update(1, { add_labels: "x" });
+    expect(sent).toHaveBeenCalledWith('{"work":true}');
+
+    await w.update(2, { claim: (await waiting).claim, status: "completed" });
+    expect(
+      (await w.call("list_tasks", { assignee: "ÉMILE", completed_since: "today" })).total,
+    ).toBe(1);
   });
 
   test("claims nothing for a caller who has left", async () => {

@@ -84,6 +84,16 @@ describe("edit_document", () => {
     expect(await w.text()).toBe("cost: $& $1\nthree\n");
   });
 
+  test("shows only the start of many changes in one huge line", async () => {
+    const w = await holding('{"k":"v","name":1},'.repeat(40_000));
+    const { replacements, diff } = await w.edit("name", "nome", { replace_all: true });
+    expect([replacements, diff.length < 5000, diff.endsWith("and more changes")]).toEqual([
+      40_000,
+      true,
+      true,
+    ]);
+  });
+
   test("keeps parallel edits of different lines", async () => {
     const w = await holding(times(20, (n) => `<${n}>\n`).join(""));
     await Promise.all(times(20, (n) => w.edit(`<${n}>`, `[${n}]`)));

@@ -155,6 +155,43 @@ describe("undo", () => {
     expect((await undo(w, renamed)).skipped[0].reason).toContain('now named "a.md"');
   });
 
+  test.each([
+    ["limit 100", "limit 200", "limit 205"],
+    ["кот", "собака", "собаками"],
+  ])("never mixes two edits of one word: %s, %s, %s", async (first, second, third) => {
+    const w = await workspace();
+    await write(w, first);
+    const change = await write(w, second, { mode: "replace", expected_version: 1 });
+    await write(w, third, { mode: "replace", expected_version: 2 });
+    expect((await undo(w, change)).skipped).toHaveLength(1);
+    expect(await readWhole(w, "a.md")).toBe(third);
+  });
+
+  test("does not restore a later document of the same name in place of the one deleted", async () => {
+    const w = await workspace();
+    await write(w, "original");
+    const deleted = await w.call("delete_document", { doc_id: "a.md" });
+    await write(w, "other");
+    await w.call("delete_document", { doc_id: "a.md" });
+    expect((await undo(w, deleted)).skipped[0].reason).toContain("created or restored again");
+  });
+
+  test("keeps a link that someone has since made within a plan", async () => {
+    const w = await planned({ a: {}, b: {} });
+    await w.update(1, { add_blocked_by: 2 });
+    expect((await w.call("undo", { change_ids: 1 })).undone).toEqual([]);
+    expect((await w.task(1)).blocked_by).toEqual(["T-2"]);
+  });
+
+  test("takes a long history of one item in several calls", async () => {
+    const w = await planned({ job: {} });
+    for (let n = 0; n < 800; n++) await w.update(1, { note: `${n}` });
+    const request = { actor: "me", since: LONG_AGO };
+    expect((await w.call("undo", request)).remaining).toBeGreaterThan(0);
+    expect(await w.call("undo", request)).not.toHaveProperty("remaining");
+    expect((await w.call("list_tasks")).total).toBe(0);
+  });
+
   test("ends a claim that it reverses, and never leaves a task in progress with no holder", async () => {
     const w = await planned({ job: {} });
     const first = await w.call("claim_task");

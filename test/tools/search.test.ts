@@ -115,9 +115,12 @@ test("fetch gives an item's text, and names the call that continues it", async (
   });
   expect(task.text).toMatch(/only here.*zeppelin/s);
 
-  await w.call("write_document", { doc_id: "long.txt", content: `${"x".repeat(32_768)}rest` });
+  await w.call("write_document", {
+    doc_id: "long.txt",
+    content: `Intro\n# S\n${"x".repeat(32_764)}rest`,
+  });
   const [, args] = /\[Cut here\. read_doc_contents (.*) continues\.\]$/.exec(
-    (await w.call("fetch", { id: "long.txt" })).text,
+    (await w.call("fetch", { id: "long.txt#S" })).text,
   );
   expect((await w.call("read_doc_contents", JSON.parse(args))).content).toBe("rest");
 });

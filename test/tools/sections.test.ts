@@ -96,6 +96,11 @@ test("links are checked, follow a rename, and can be removed after their heading
   await w.call("rename_document", { doc_id: "spec.md", new_doc_id: "c#.md" });
   const { task } = await w.call("update_task", { task_id: 1, remove_docs: "c#.md#billing" });
   expect(task.docs).toEqual(["c#.md#Auth"]);
+
+  const { change } = await w.call("delete_document", { doc_id: "c#.md" });
+  await w.call("update_task", { task_id: 1, remove_docs: "c#.md" });
+  await w.call("undo", { change_ids: change });
+  expect((await w.call("get_task", { task_id: 1 })).task.docs).toEqual([]);
 });
 
 describe("drift", () => {
@@ -171,6 +176,26 @@ describe("drift", () => {
     await w.edit("1 hour", "5 minutes");
     travel(3_600_000);
     expect(await w.fail("update_task", { ...w.done, claim: null })).toContain("5 minutes");
+  });
+
+  test("stays with its section when another of the same name is added above it", async () => {
+    const w = await withSpec();
+    await w.call("write_document", {
+      doc_id: "s.md",
+      content: "# Billing\n# Auth\n## Errors\n401\n",
+    });
+    await w.call("create_task", { title: "x", docs: "s.md#Errors" });
+    await w.call("edit_document", {
+      doc_id: "s.md",
+      old_str: "# Auth",
+      new_str: "## Errors\n402\n# Auth",
+    });
+    const { claim, linked_text } = await w.call("claim_task");
+    expect(linked_text[0].content).toBe("## Errors\n401\n");
+    await w.call("edit_document", { doc_id: "s.md", old_str: "401", new_str: "403" });
+    expect(await w.fail("update_task", { task_id: 1, claim, status: "completed" })).toContain(
+      "+403",
+    );
   });
 
   test("includes a link that someone adds after the claim", async () => {

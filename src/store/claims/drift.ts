@@ -9,7 +9,7 @@ import { splicesBetween } from "../documents/splices.ts";
 import { textAt } from "../documents/versions.ts";
 import type { Sql } from "../sql.ts";
 import { linkedTexts, linkKey, linkName } from "../tasks/links.ts";
-import type { Brief } from "../tasks/task.ts";
+import type { Brief, Link } from "../tasks/task.ts";
 import { loadClaim } from "./claim.ts";
 
 // Drift is a change to a task's linked text that its holder has not taken into account.
@@ -33,25 +33,21 @@ function seenBy(sql: Sql, task: Brief): Seen {
   return JSON.parse(loadClaim(sql, task.claim)?.seen ?? "{}");
 }
 
-function difference(
-  sql: Sql,
-  document: Document,
-  section: string | undefined,
-  seen: number | undefined,
-) {
+function difference(sql: Sql, document: Document, link: Link, seen: number | undefined) {
   if (knownVersion(document) === seen) return undefined;
   if (document.deleted_at !== null) return "The document was deleted.";
   if (!seen) return "It was linked after the claim. Read it.";
   if (seen < document.oldest_version) return "It may have changed since the claim. Read it again.";
 
   const now = readText(sql, document.layout);
-  const [before = ""] = linkedTexts(
+  const before = linkedTexts(
     textAt(sql, document, seen, { version: document.version, text: now }),
-    section,
+    link,
   );
-  const after = linkedTexts(now, section);
-  if (after.includes(before) || (before === "" && after.length === 0)) return undefined;
-  return showDiff(before, splicesBetween(before, after[0] ?? ""));
+  const after = linkedTexts(now, link);
+  const lost = before.length > 0 ? before.find((text) => !after.includes(text)) : after[0] && "";
+  if (lost === undefined) return undefined;
+  return showDiff(lost, splicesBetween(lost, after.find((text) => !before.includes(text)) ?? ""));
 }
 
 function drifted(sql: Sql, task: Brief) {
@@ -59,7 +55,7 @@ function drifted(sql: Sql, task: Brief) {
   const seen = seenBy(sql, task);
   return task.docs.flatMap((link) => {
     const [key, document] = [linkKey(link), loadDocument(sql, link[0])];
-    const diff = document && difference(sql, document, link[1], seen[key]);
+    const diff = document && difference(sql, document, link, seen[key]);
     if (!document || diff === undefined) return [];
     return {
       key,

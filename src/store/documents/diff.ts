@@ -1,5 +1,5 @@
 import { characterStart, clip } from "../../model/text.ts";
-import { lineEnd, lineNumbers, lineStart } from "./lines.ts";
+import { lineEnd, lineNumbers } from "./lines.ts";
 import { applySplices, type Splice } from "./splices.ts";
 
 const MOST_CHARACTERS = 4000;
@@ -12,28 +12,34 @@ interface Hunk {
   splices: Splice[];
 }
 
+const startsLine = (text: string, at: number) => at === 0 || text[at - 1] === "\n";
+
+/** The part of its lines that is shown around a splice. Only that is scanned, as a line can be huge. */
+function reach(text: string, { at, remove, insert }: Splice) {
+  const past = at + remove;
+  const earliest = characterStart(text, Math.max(at - CONTEXT, 0));
+  const start = earliest + text.slice(earliest, at).lastIndexOf("\n") + 1;
+  const endsLine = insert ? insert.endsWith("\n") : startsLine(text, at);
+  if (endsLine && startsLine(text, past)) return { start, end: past };
+  const rest = text.slice(past, characterStart(text, past + CONTEXT));
+  return { start, end: past + lineEnd(rest, 0) };
+}
+
 /** Groups the splices by the lines they touch. */
 function* hunks(text: string, splices: Splice[]): Generator<Hunk> {
   let hunk: Hunk | undefined;
   for (const splice of splices) {
-    if (hunk && splice.at >= hunk.end && hunk.end < text.length) {
+    const apart = hunk && splice.at >= hunk.end && hunk.end < text.length;
+    if (hunk && (apart || splice.at - hunk.start > MOST_CHARACTERS)) {
       yield hunk;
       hunk = undefined;
     }
-    const past = splice.at + splice.remove;
-    const start = Math.max(lineStart(text, splice.at), characterStart(text, splice.at - CONTEXT));
-    const wholeLines = lineStart(text, past) === past && endsLine(text, splice);
-    hunk ??= { start, end: 0, splices: [] };
-    hunk.end = wholeLines
-      ? past
-      : Math.min(lineEnd(text, past), characterStart(text, past + CONTEXT));
+    const { start, end } = reach(text, splice);
+    hunk ??= { start, end, splices: [] };
+    hunk.end = end;
     hunk.splices.push({ ...splice, at: splice.at - hunk.start });
   }
   if (hunk) yield hunk;
-}
-
-function endsLine(text: string, { at, insert }: Splice): boolean {
-  return insert ? insert.endsWith("\n") : lineStart(text, at) === at;
 }
 
 /** Shows what splices do to a text, as removed and added lines. It is for reading, not for patching. */
@@ -42,8 +48,8 @@ export function showDiff(text: string, splices: Splice[]): string {
   let length = 0;
   for (const { start, end, splices: local } of hunks(text, splices)) {
     const before = text.slice(start, end);
-    const opening = lineStart(text, start) < start ? "…" : "";
-    const closing = end < text.length && text[end - 1] !== "\n" && end > 0 ? "…" : "";
+    const opening = startsLine(text, start) ? "" : "…";
+    const closing = end === text.length || startsLine(text, end) ? "" : "…";
     const marked = (mark: string, part: string) => {
       const lines = clip(opening + part + closing, MOST_CHARACTERS / 2).replace(/\r?\n$/, "");
       return part === "" ? [] : lines.split(/\r?\n/).map((line) => mark + line);

@@ -21,7 +21,8 @@ export function revertDocument(tx: Writing, entry: Entry, trail: Trail): Reversa
 
   if (arrival && inTrash) return {};
   if (arrival && later.length > 0) return skip(changedSince("it", later[0]));
-  if (entry.action === "deleted" && !inTrash)
+  const recreated = later.some(({ action }) => action === "created");
+  if (recreated || (entry.action === "deleted" && !inTrash))
     return skip("it has been created or restored again since");
   if (entry.action !== "deleted" && inTrash)
     return skip("it is in the trash; undo its deletion first");
@@ -67,21 +68,32 @@ function reverseSplices(
 
   const since = splicesBetween(then, now);
   const moved: Splice[] = [];
+  let shift = 0;
+  let next = 0;
   for (const splice of reverse) {
-    const end = splice.at + splice.remove;
-    if (since.some(({ at, remove }) => at < end && splice.at < at + remove)) return undefined;
-    const before = since.filter(({ at, remove }) => at + remove <= splice.at);
-    const at = before.reduce((sum, { insert, remove }) => sum + insert.length - remove, splice.at);
-    // An edit that only touches ours may still be part of the same word.
-    const touching = since.some(
-      (other) => other.at === end || other.at + other.remove === splice.at,
-    );
-    if (touching && (splitsWord(now, at) || splitsWord(now, at + splice.remove))) return undefined;
-    moved.push({ ...splice, at });
+    for (
+      let other = since[next];
+      other && other.at + other.remove <= splice.at;
+      other = since[++next]
+    ) {
+      shift += other.insert.length - other.remove;
+    }
+    if (collide(then, since[next - 1], splice) || collide(then, splice, since[next]))
+      return undefined;
+    moved.push({ ...splice, at: splice.at + shift });
   }
   return moved;
 }
 
-function splitsWord(text: string, at: number): boolean {
-  return at > 0 && /^\w\w$/.test(text.slice(at - 1, at + 1));
+/** Whether two edits overlap or lie in one word, where mixing them would make a word nobody wrote. */
+function collide(text: string, first: Splice | undefined, second: Splice | undefined): boolean {
+  if (!first || !second) return false;
+  const end = first.at + first.remove;
+  if (second.at < end) return true;
+  const sides = ({ at, remove, insert }: Splice) => [text.slice(at, at + remove), insert];
+  return (
+    /^[\p{L}\p{N}\p{M}_]*$/u.test(text.slice(end, Math.min(second.at, end + 200))) &&
+    sides(first).some((side) => /[\p{L}\p{N}\p{M}_]$/u.test(side.slice(-2))) &&
+    sides(second).some((side) => /^[\p{L}\p{N}\p{M}_]/u.test(side))
+  );
 }

@@ -1,12 +1,12 @@
 import { attempt } from "../../model/failure.ts";
 import { taskId } from "../../model/task.ts";
 import type { Writing } from "../context.ts";
-import { type Entry, OF_ITEM } from "../log.ts";
+import { type Entry, entries, OF_ITEM } from "../log.ts";
 import { editedList, itemKey, type ListItem, type ListName } from "../tasks/fields.ts";
 import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
 import { setNoteRemoved } from "../tasks/notes.ts";
 import { FIELD_NAMES, sameValue, saveTask } from "../tasks/save.ts";
-import { loadTask, type Task } from "../tasks/task.ts";
+import { loadTask, requireTask, type Task } from "../tasks/task.ts";
 import { trashTask } from "../tasks/trash.ts";
 import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
 
@@ -42,13 +42,15 @@ function remove(tx: Writing, task: Task, later: Entry[]): Reversal {
 
 /** Whether a task has stayed as it was created, by the same change as another. */
 function createdTogether(tx: Writing, id: number, other: Task): boolean {
-  const creation = (task: Task | undefined) =>
-    tx.sql.column<number>(
-      `SELECT change FROM log WHERE ${OF_ITEM} AND action = 'created'`,
-      task?.last_entry ?? 0,
-      0,
-    )[0];
-  return id < other.id && creation(loadTask(tx.sql, id)) === creation(other);
+  const creation = (task: Task) =>
+    entries(tx.sql, `${OF_ITEM} AND action = 'created'`, task.last_entry, 0).toArray()[0];
+  const task = requireTask(tx.sql, id);
+  const own = id < other.id ? creation(task) : undefined;
+  return (
+    own !== undefined &&
+    own.change === creation(other)?.change &&
+    laterEntries(tx.sql, own, task).length === 0
+  );
 }
 
 function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Reversal {

@@ -18,7 +18,7 @@ interface Request {
   dry_run?: boolean;
 }
 
-/** One call's share of a large undo. An entry costs one, and one more for each 10 KB of its document. */
+/** One call's share of a large undo. See `costOf`. */
 const BUDGET = 5000;
 
 export function undo(tx: Writing, request: Request) {
@@ -96,11 +96,7 @@ function reverse(tx: Writing, chosen: number[]) {
     if (kept) skipped.push({ ...what, reason: kept });
     if (stands) continue;
     undone.push(what);
-    spent +=
-      1 +
-      (entry.kind === "task"
-        ? 0
-        : tx.sql.number("SELECT bytes / 10000 FROM documents WHERE id = ?", entry.item));
+    spent += costOf(tx.sql, entry);
   }
   return {
     undone: undone.slice(0, LIMITS.pageRows),
@@ -113,6 +109,19 @@ function reverse(tx: Writing, chosen: number[]) {
         ? undefined
         : "Nothing matches that still stands. list_changes shows who did what.",
   };
+}
+
+/** One, and more for each later version that had to be looked at, and for a large document. */
+function costOf(sql: Sql, { kind, item, version }: Entry): number {
+  const size = kind === "document" ? "bytes / 10000" : "0";
+  return (
+    1 +
+    sql.number(
+      `SELECT ${size} + CAST((version - ?) / 100 AS INTEGER) FROM ${kind}s WHERE id = ?`,
+      version,
+      item,
+    )
+  );
 }
 
 function revertEntry(tx: Writing, entry: Entry, trail: Trail): Reversal {

@@ -66,7 +66,7 @@ function assigned(db: Reading, name: string, finished: boolean): Filter {
   // What someone finished includes the unassigned tasks that they completed.
   if (name === "me")
     return { test: clause("coalesce(assignee_key = ?, completed_by_id = ?)", key, db.actor.id) };
-  return { test: clause("coalesce(assignee_key = ?, completed_by = ? COLLATE NOCASE)", key, key) };
+  return { test: clause("coalesce(assignee_key = ?, completed_by_key = ?)", key, key) };
 }
 
 /** A task due on a date, with no time, is due until that day ends in the workspace's zone. */

@@ -1,3 +1,4 @@
+import { withoutRoot } from "../../model/document.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { fold, takeBytes } from "../../model/text.ts";
 import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
@@ -18,43 +19,51 @@ export function linkName(document: Document, section: string | undefined): strin
 export function resolveLink(sql: Sql, link: string): Link {
   const [document, section] = requireDocumentPart(sql, link);
   if (section === undefined) return [document.id];
-  return [document.id, requireSection(document.path, readText(sql, document.layout), section).name];
+  const { name, trail } = requireSection(document.path, readText(sql, document.layout), section);
+  return [document.id, name, trail];
 }
 
-/** The links that a name means. A section may be gone by now, and a bare id means all to that document. */
+/** The links that a name means, though their text may be gone. A bare id means all to that document. */
 export function linksNamed(sql: Sql, links: Link[], name: string): Link[] {
   const bare = (text: string) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
-  const [document, section] = requireDocumentPart(sql, name);
-  return links.filter(
-    ([id, own]) => id === document.id && (!section || bare(own ?? "") === bare(section)),
-  );
+  const wanted = fold(withoutRoot(name));
+  return links.filter(([id, section = ""]) => {
+    const path = fold(loadDocument(sql, id)?.path ?? "");
+    return (
+      wanted === path ||
+      (wanted.startsWith(`${path}#`) && bare(wanted.slice(path.length)) === bare(section))
+    );
+  });
 }
 
 /** The links to documents that are not in the trash. The others return if their document does. */
 export function liveLinks(sql: Sql, links: Link[]) {
-  return links.flatMap(([id, section]) => {
-    const document = loadDocument(sql, id);
+  return links.flatMap((link) => {
+    const document = loadDocument(sql, link[0]);
     return document?.deleted_at === null
-      ? { document, section, name: linkName(document, section) }
+      ? { document, link, name: linkName(document, link[1]) }
       : [];
   });
 }
 
 /** What a link covers in a text: nothing if its heading is gone, and several if that is repeated. */
-export function linkedTexts(text: string, section: string | undefined): string[] {
-  if (section === undefined) return [text];
-  const sections = sectionsNamed(sectionsOf(text), section);
+export function linkedTexts(text: string, [, name, trail]: Link): string[] {
+  if (name === undefined) return [text];
+  const named = sectionsNamed(sectionsOf(text), name);
+  const inPlace = named.filter((section) => `${section.trail}` === `${trail}`);
   // Blank lines before the next heading belong to the layout, not to the section.
-  return sections.map(({ start, end }) => `${text.slice(start, end).trimEnd()}\n`);
+  return (inPlace.length > 0 ? inPlace : named).map(
+    ({ start, end }) => `${text.slice(start, end).trimEnd()}\n`,
+  );
 }
 
 /** The linked text itself, as far as half a page allows, so that an agent can start at once. */
 export function linkedContents(sql: Sql, links: Link[]) {
   const live = liveLinks(sql, links);
   const share = Math.floor(LIMITS.pageBytes / 2 / live.length);
-  const contents = live.map(({ document, section, name }) => {
-    const text = readText(sql, document.layout, 0, section === undefined ? share + 2 : Infinity);
-    const [whole = "(This section no longer exists.)"] = linkedTexts(text, section);
+  const contents = live.map(({ document, link, name }) => {
+    const text = readText(sql, document.layout, 0, link[1] === undefined ? share + 2 : Infinity);
+    const [whole = "(This section no longer exists.)"] = linkedTexts(text, link);
     const content = takeBytes(whole, share);
     return {
       doc: name,

@@ -55,7 +55,8 @@ export function saveTask(
     ...given,
     fields: action === "purged" ? undefined : changedFields(before, task),
   };
-  if (action === "updated" && !detail.fields && task.notes === before.notes) return before;
+  const same = !detail.fields && task.notes === before.notes && task.claim === before.claim;
+  if (action === "updated" && same) return before;
 
   if (before.status === "completed" && task.status !== "completed" && action !== "purged") {
     const { completed_at, completed_by, completed_by_id } = before;
@@ -77,6 +78,8 @@ export function saveTask(
   if (detail.fields?.parent_id || detail.fields?.blocked_by || action === "purged") {
     task.blocked = blockedFlag(tx.sql, task);
   }
+  // Subtasks are claimed by the labels above them.
+  tx.change.offersWork ||= Boolean(detail.fields?.labels ?? detail.fields?.parent_id);
   tx.change.listChanged ||= detail.fields?.title !== undefined;
 
   task.last_entry = record(tx, "task", task, action, detail);

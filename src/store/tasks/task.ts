@@ -5,8 +5,11 @@ import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
 import type { Sql } from "../sql.ts";
 
-/** A link to a document by its row, so that it follows a rename. */
-export type Link = [document: number, section?: string];
+/**
+ * A link to a document by its row, so that it follows a rename. `trail` is the headings that were
+ * above its section, which tell it from any of the same name that comes later.
+ */
+export type Link = [document: number, section?: string, trail?: string[]];
 
 /** The fields that callers set, and that history records. */
 export interface Fields {
@@ -97,6 +100,7 @@ export function toRow(task: Task) {
     docs: JSON.stringify(task.docs),
     open_title: isActive(task) ? titleKey(task.title) : null,
     assignee_key: task.assignee && fold(task.assignee),
+    completed_by_key: task.completed_by && fold(task.completed_by),
     due_at: task.due === null ? null : resolveMoment(task.due, 0, "UTC"),
   };
 }

@@ -62,7 +62,7 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
   eraseHistory(tx.sql, task);
   eraseNotes(tx.sql, "task = ?", id);
   eraseReplies(tx.sql, taskId(id));
-  tx.sql.run("UPDATE claims SET seen = '{}' WHERE task = ?", id);
+  tx.sql.run("UPDATE claims SET seen = '{}', ended_note = NULL WHERE task = ?", id);
   forgetDeletedWords(tx.sql);
 }
 

@@ -8,7 +8,7 @@ import { subtasksOf } from "./graph.ts";
 import { addNote } from "./notes.ts";
 import { holdUps } from "./relations.ts";
 import { saveTask } from "./save.ts";
-import { requireTask, type Task } from "./task.ts";
+import { type Fields, hasLapsed, requireTask, type Task, UNCLAIMED } from "./task.ts";
 import { taskView } from "./view.ts";
 
 export interface Update extends Edit {
@@ -33,13 +33,29 @@ export function updateTask(tx: Writing, id: number, update: Update): Task {
 
   const note = update.note === undefined ? undefined : addNote(tx, id, update.note);
   const notes = task.notes + (note === undefined ? 0 : 1);
-  const saved = saveTask(tx, task, { ...fields, notes }, "updated", { note, forced });
+  const saved = saveTask(
+    tx,
+    task,
+    { ...fields, ...takeOver(tx, task, update, fields), notes },
+    "updated",
+    { note, forced },
+  );
   if (tx.claim?.task === id && update.status === "completed" && saved.blocked && !update.force) {
     const message = `${taskId(id)} cannot be completed yet: ${holdUps(tx.sql, saved)}. Set it to pending with a note, and it will be handed out again when it is ready.`;
     throw new Refusal("conflict", message);
   }
   if (update.status === "cancelled") cancelSubtasks(tx, id, update.force);
   return saved;
+}
+
+/** Someone else ends a claim by setting the status, or by changing what the task is once its lease is over. */
+function takeOver(tx: Writing, task: Task, update: Update, fields: Fields): Partial<Task> {
+  if (task.claim === null || task.claim === tx.claim?.id) return {};
+  if (update.status) return UNCLAIMED;
+  const redefined = (["title", "description", "assignee"] as const).some(
+    (name) => fields[name] !== task[name],
+  );
+  return redefined && hasLapsed(task, tx.now) ? { status: "pending" } : {};
 }
 
 function checkVersion(tx: Writing, task: Task, expected: number | undefined): void {

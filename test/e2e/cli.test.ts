@@ -1,0 +1,200 @@
+import { statSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { cli } from "../support/cli.ts";
+import { ADMIN, freePort, listen, startServer, until } from "../support/server.ts";
+
+async function connected() {
+  const server = await startServer();
+  const { key, key_id } = await server.admin("POST", "", { id: "acme" });
+  const docket = cli({ DOCKET_URL: server.origin, DOCKET_KEY: key });
+  const out = async (args, options) => {
+    const result = await docket.run(args, options);
+    expect(result.code, result.err).toBe(0);
+    return result.out;
+  };
+  return { ...server, ...docket, key, key_id, out };
+}
+
+test("tasks, documents, search, history and undo, as tables and as JSON", async () => {
+  const { out, run } = await connected();
+  await out("docs write spec.md", { input: "# Auth\r\nTokens expire.\r\n" });
+  await out([
+    "tasks",
+    "add",
+    "Ship it",
+    "-p",
+    "urgent",
+    "--due",
+    "2030-01-02",
+    "--doc",
+    "spec.md#Auth",
+  ]);
+  await out("tasks add Announce --blocked-by T-1 -l web -a ana");
+  expect(await out("tasks")).toBe(
+    "ID   PRI  STATUS   WHO  DUE         TITLE\nT-1  5    pending       2030-01-02  Ship it\nT-2  1    blocked  ana              Announce\n",
+  );
+
+  const { claim } = JSON.parse(await out("tasks claim --agent me --json"));
+  const codes = await Promise.all(
+    ["tasks done 1", "tasks claim", "tasks show 9", "tasks add x -p 9", "taks"].map((args) =>
+      run(args),
+    ),
+  );
+  expect(codes.map(({ code }) => code)).toEqual([5, 4, 4, 2, 2]);
+  expect(await out(`tasks done 1 --claim ${claim} -m Shipped`)).toContain("Now ready: T-2");
+  expect(await out("tasks show 1")).toMatch(/Documents +spec.md#Auth.*Shipped/s);
+
+  expect(await out("docs edit spec.md expire last")).toContain("+Tokens last.");
+  expect(await out("search tokens")).toContain("spec.md#Auth");
+  const [id] = (await out("changes spec.md -n 1")).split(" ");
+  expect(await out(`undo ${id}`)).toContain("1 undone");
+  expect(await out("docs read spec.md")).toBe("# Auth\r\nTokens expire.\r\n");
+  expect(JSON.parse(await out("call list_tasks priority_min=5")).total).toBe(1);
+  expect(JSON.parse((await run("call get_task {} --json")).err).code).toBe("invalid_argument");
+});
+
+test("stored text cannot send escape codes to the terminal", async () => {
+  const { out, run } = await connected();
+  const hostile = "x\u001b]0;owned\u0007\u009b2J\u202e";
+  await out(["tasks", "add", hostile, "-d", `${hostile}\rover`, "-l", hostile, "-a", hostile]);
+  await out("docs write a.md", { input: hostile });
+  for (const args of [
+    "tasks",
+    "tasks --json",
+    "tasks show 1",
+    "docs read a.md",
+    "search owned",
+    "changes",
+    "call fetch id=a.md",
+    "docs edit a.md owner y",
+  ]) {
+    const { out, err } = await run(args);
+    expect(out + err, args).toContain("owned");
+    expect(out + err, args).not.toMatch(/(?!\n)[\p{Cc}\u202e]/u);
+  }
+  expect(JSON.parse(await out("tasks --json")).tasks[0].title).toBe(hostile);
+  expect(await out("docs read a.md --raw")).toBe(hostile);
+});
+
+test("tasks show joins a long description and long notes", async () => {
+  const { out } = await connected();
+  const [description, note] = ["d".repeat(50_000), "n".repeat(50_000)];
+  await out(["tasks", "add", "Long", "-d", description]);
+  for (const text of ["first", note, "last"]) await out(["tasks", "update", "1", "-m", text]);
+  const { task } = JSON.parse(await out("tasks show 1 --json"));
+  expect([task.description, ...task.notes.map(({ text }) => text)]).toEqual([
+    description,
+    "first",
+    note,
+    "last",
+  ]);
+});
+
+test("changes --follow shows each change once, across a restart of the server", async () => {
+  const { out, start, restart } = await connected();
+  await out("tasks add One");
+  const following = start(["changes", "--follow", "--json"]);
+  await until(() => following.out.includes("One"));
+  await restart();
+  await out("tasks add Two");
+  await until(() => following.out.includes("Two"));
+  expect(
+    following.out
+      .trim()
+      .split("\n")
+      .map((line) => JSON.parse(line).title),
+  ).toEqual(["One", "Two"]);
+});
+
+test("login checks the key and stores it privately, for that server only", async () => {
+  const { origin, key } = await connected();
+  const { run, home } = cli();
+  expect((await run("tasks")).err).toContain("docket login");
+  expect((await run(`login ${origin}`, { input: "dk_wrong" })).code).toBe(3);
+  expect((await run(`login ${origin}/mcp`, { input: `${key}\n` })).code).toBe(0);
+  expect(statSync(`${home}/config/docket/login.json`).mode & 0o777).toBe(0o600);
+  expect((await run("tasks")).code).toBe(0);
+  expect((await run("tasks --url http://localhost:9")).err).toContain(
+    "No key is set for this server",
+  );
+  await run("logout");
+  expect((await run("tasks")).code).toBe(2);
+});
+
+test("workspaces and keys", async () => {
+  const { out, run } = await connected();
+  const operator = { env: { ADMIN_TOKEN: ADMIN } };
+  expect((await run("workspaces")).code).toBe(3);
+  const env = { DOCKET_KEY: (await out("workspaces create beta", operator)).trim() };
+  const reader = JSON.parse(await out("keys create ci --scope read --json", { env }));
+  expect((await run("tasks add x", { env: { DOCKET_KEY: reader.key } })).code).toBe(3);
+  await out(`keys -w beta revoke ${reader.id}`, operator);
+  expect(await out("keys", { env })).toMatch(/read +revoked +ci/);
+  expect((await run("workspaces erase beta", operator)).code).toBe(2);
+  await out("workspaces erase beta --yes", operator);
+  expect(await out("workspaces", operator)).not.toContain("beta");
+});
+
+test("connect prints each client's setting", async () => {
+  const { run } = cli({ DOCKET_URL: "https://docket.example", DOCKET_KEY: "dk_test" });
+  const [url, headers] = ["https://docket.example/mcp", { Authorization: "Bearer dk_test" }];
+  const setting = async (args, options) => JSON.parse((await run(`connect ${args}`, options)).out);
+  expect(await setting("cursor")).toEqual({ mcpServers: { docket: { url, headers } } });
+  expect(await setting("vscode --oauth")).toEqual({ servers: { docket: { type: "http", url } } });
+  expect(await setting("gemini")).toEqual({ mcpServers: { docket: { httpUrl: url, headers } } });
+  expect((await setting("claude-desktop")).mcpServers.docket.env.DOCKET_KEY).toBe("dk_test");
+  expect((await setting("cursor", { env: { DOCKET_URL: "" } })).mcpServers.docket.args.at(-1)).toBe(
+    "stdio",
+  );
+  expect((await run("connect codex")).out).toBe(
+    `[mcp_servers.docket]\nurl = "${url}"\nhttp_headers = { Authorization = "Bearer dk_test" }\n`,
+  );
+  expect((await run("connect claude-code")).out).toBe(
+    `claude mcp add --transport http docket ${url} --header 'Authorization: Bearer dk_test'\n`,
+  );
+});
+
+describe("doctor", () => {
+  test("walks every step, names the one that fails with its fix, and never prints the key", async () => {
+    const { run, key, key_id, admin, origin } = await connected();
+    const healthy = await run("doctor");
+    expect(healthy.out.match(/^ok +\w+/gm).map((line) => line.slice(6))).toEqual([
+      "reach",
+      "health",
+      "key",
+      "negotiation",
+      "discovery",
+      "call",
+    ]);
+
+    const withoutMcp = await listen(async (request, response) => {
+      if (request.url === "/mcp") return response.writeHead(502).end(request.headers.authorization);
+      response.end(
+        await (
+          await fetch(origin + request.url, { headers: { authorization: `Bearer ${key}` } })
+        ).text(),
+      );
+    });
+    const fails = async (env, finding) => {
+      const { code, out, err } = await run("doctor", { env });
+      expect([code, out]).toEqual([
+        1,
+        expect.stringMatching(new RegExp(`FAIL +${finding}.*\nFix: `)),
+      ]);
+      expect(out + err).not.toContain(key.slice(10, 40));
+    };
+    await fails({ DOCKET_URL: `http://127.0.0.1:${await freePort()}` }, "reach .*ECONNREFUSED");
+    await fails({ DOCKET_URL: await listen(() => {}) }, "reach .*No answer");
+    await fails(
+      { DOCKET_URL: await listen((_, response) => response.end("<html>")) },
+      "health .*not Docket",
+    );
+    await fails({ DOCKET_KEY: "" }, "key .*No key");
+    await fails({ DOCKET_KEY: "<your key>" }, "key .*placeholder");
+    await fails({ DOCKET_KEY: key.slice(0, -1) }, "key .*malformed");
+    await fails({ DOCKET_KEY: `${key}\nmore` }, "key .*characters");
+    await fails({ DOCKET_URL: withoutMcp }, "negotiation");
+    await admin("DELETE", `/acme/keys/${key_id}`);
+    await fails({}, "key .*revoked");
+  });
+});

@@ -1,0 +1,96 @@
+import { execFile } from "node:child_process";
+import { cpSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { promisify } from "node:util";
+import { expect, test } from "vitest";
+import { cli } from "../support/cli.ts";
+import { connectTo } from "../support/clients.ts";
+import { scratchFolder } from "../support/server.ts";
+
+const MINUTES = 60_000;
+
+/** The environment of the machine itself: its own Node, however old, and nothing of this checkout. */
+const machine = {
+  ...Object.fromEntries(
+    Object.keys(process.env).flatMap((name) =>
+      name.startsWith("npm_") ? [[name, undefined]] : [],
+    ),
+  ),
+  PATH: process.env.PATH.split(path.delimiter)
+    .filter((folder) => !folder.startsWith(process.cwd()))
+    .join(path.delimiter),
+};
+
+async function sh(cwd, command) {
+  return (
+    await promisify(execFile)("sh", ["-c", command], { cwd, env: { ...process.env, ...machine } })
+  ).stdout.trim();
+}
+
+const SOURCES = {
+  // The test's set-up has built dist/ already.
+  tarball: async (folder) =>
+    `${folder}/${await sh(".", `DOCKET_SETTING_UP=1 npm pack --silent --pack-destination ${folder}`)}`,
+  async "git URL"(folder) {
+    const files = await sh(".", "git ls-files --cached --others --exclude-standard");
+    for (const file of files.split("\n")) cpSync(file, `${folder}/${file}`);
+    await sh(
+      folder,
+      "git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm test",
+    );
+    return `git+file://${folder}`;
+  },
+};
+
+const CONSUMER = `import { DocketClient, DocketError } from "docket-mcp/client";
+const docket = new DocketClient({ url: "", key: "" });
+export const title: string = (await docket.call("create_task", { title: "x" })).task.title;
+// @ts-expect-error The title is required.
+await docket.call("create_task", {});
+// @ts-expect-error There is no such code.
+export const isTypo = (error: DocketError) => error.code === "not_fuond";
+`;
+
+test.each(Object.keys(SOURCES))(
+  "installed from a %s, it serves HTTP and stdio",
+  { timeout: 10 * MINUTES },
+  async (source) => {
+    const project = scratchFolder();
+    writeFileSync(`${project}/package.json`, '{"private": true, "type": "module"}');
+    await sh(project, `npm install --no-audit --no-fund ${await SOURCES[source](scratchFolder())}`);
+
+    const docket = cli({ ...machine, ADMIN_TOKEN: "secret" }, [
+      `${project}/node_modules/.bin/docket`,
+    ]);
+    const server = await docket.serve(["--data", "data"]);
+    const key = (await docket.run(`workspaces create main --url ${server.origin}`)).out.trim();
+    const agents = [
+      await connectTo(server.origin, key),
+      await docket.stdio("2025", { DOCKET_URL: server.origin, DOCKET_KEY: key }),
+      await docket.stdio("2026"),
+    ];
+    for (const agent of agents) {
+      await agent.call("create_task", { title: "Try it" });
+      const { task, claim } = await agent.call("claim_task");
+      expect(
+        (await agent.call("update_task", { task_id: task.id, claim, status: "completed" })).task
+          .status,
+      ).toBe("completed");
+    }
+
+    const count = `new DocketClient({ url: "${server.origin}", key: "${key}" }).call("list_tasks", {})`;
+    writeFileSync(
+      `${project}/use.js`,
+      `import { DocketClient } from "docket-mcp/client"; console.log(\`\${(await ${count}).total}\`);`,
+    );
+    expect(await sh(project, "node use.js")).toBe("2");
+    writeFileSync(`${project}/use.ts`, CONSUMER);
+    await sh(
+      project,
+      `${process.execPath} ${path.resolve("node_modules/typescript/bin/tsc")} use.ts --noEmit --strict --module nodenext --target es2022`,
+    );
+
+    server.child.kill("SIGTERM");
+    expect(await server.closed).toBe(0);
+  },
+);
