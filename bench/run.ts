@@ -5,6 +5,7 @@ import path from "node:path";
 import { parseArgs } from "node:util";
 import { CONNECTIONS, type Era, load, quantile, type Sample, toolCall } from "./load.ts";
 import { type Server, startBaseline, startDocket } from "./servers.ts";
+import { compareStartup } from "./startup.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -18,8 +19,10 @@ const [rounds, seconds] = [Number(options.rounds), Number(options.seconds)];
 const WARM_UP_SECONDS = 8;
 const TITLE = "Measure the server";
 
+const isWanted = (title: string) => title.toLowerCase().includes(options.only.toLowerCase());
+
 async function compare(title: string, servers: Server[], era: Era, tool: string, args: object) {
-  if (!title.toLowerCase().includes(options.only.toLowerCase())) return;
+  if (!isWanted(title)) return;
   const samples = servers.map((): Sample[] => []);
   const run = (server: Server, duration: number) =>
     load(server, toolCall(server, era, tool, args), TITLE, duration);
@@ -78,3 +81,4 @@ try {
   await Promise.all(servers.map((server) => server.stop()));
   await rm(scratch, { recursive: true, force: true });
 }
+if (isWanted("Start-up")) compareStartup();

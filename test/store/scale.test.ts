@@ -69,3 +69,13 @@ test("a total past 1,000 is given as a lower bound", async () => {
   await w.call("create_task", { title: "x" });
   expect(await w.call("list_tasks")).toMatchObject({ total: 1000, total_is_lower_bound: true });
 });
+
+test("plain calls write no more rows than the cost estimate assumes", async () => {
+  const w = await workspace();
+  const written = async (...call) => (await w.rowsOf(() => w.call(...call))).written;
+  expect({
+    create: await written("create_task", { title: "Plain" }),
+    status: await written("update_task", { task_id: 1, status: "completed" }),
+    get: await written("get_task", { task_id: 1 }),
+  }).toEqual({ create: 5, status: 4, get: 0 });
+});

@@ -1,0 +1,29 @@
+import { execFileSync } from "node:child_process";
+import { quantile } from "./load.ts";
+
+const RUNS = 30;
+
+function timeOf(args: string[]): number {
+  const start = performance.now();
+  execFileSync(process.execPath, args, { stdio: "ignore" });
+  return performance.now() - start;
+}
+
+/** Times `docket --help` beside an empty script, in turns. */
+export function compareStartup(): void {
+  execFileSync(process.execPath, ["scripts/build.ts"], { stdio: "inherit" });
+  const pairs = Array.from({ length: RUNS }, () => ({
+    empty: timeOf(["--eval", ""]),
+    help: timeOf(["dist/cli/main.js", "--help"]),
+  }));
+  const median = (pick: (pair: (typeof pairs)[number]) => number) => quantile(pairs.map(pick), 0.5);
+  const [empty, help, ratio] = [
+    median(({ empty }) => empty),
+    median(({ help }) => help),
+    median(({ empty, help }) => help / empty),
+  ];
+  console.log(`\nStart-up, medians of ${RUNS} runs on Node ${process.versions.node}\n`);
+  console.log(
+    `docket --help: ${help.toFixed(0)} ms; an empty script: ${empty.toFixed(0)} ms; ${ratio.toFixed(2)} times as long`,
+  );
+}
