@@ -1,4 +1,4 @@
-// Builds what the package ships: the Worker, the `docket` command, and the client with its types.
+// Builds what the package ships: the Worker, the `docket` command, and the two libraries with their types.
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
@@ -16,7 +16,8 @@ await build({
 });
 await build({
   ...common,
-  entryPoints: ["src/cli/main.ts"],
+  // The agent library shares its chunks with the command.
+  entryPoints: { main: "src/cli/main.ts", "agent-library": "src/agent/index.ts" },
   outdir: "dist/cli",
   platform: "node",
   target: "node20",
@@ -27,8 +28,7 @@ await build({
     js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
   },
 });
-execFileSync(
-  process.execPath,
-  ["node_modules/typescript/bin/tsc", "-p", "tsconfig.client.json", "--noEmit", "false"],
-  { stdio: "inherit" },
-);
+for (const project of ["tsconfig.client.json", "tsconfig.agent.json"]) {
+  const tsc = ["node_modules/typescript/bin/tsc", "-p", project, "--noEmit", "false"];
+  execFileSync(process.execPath, tsc, { stdio: "inherit" });
+}

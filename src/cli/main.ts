@@ -5,6 +5,7 @@ import { DocketError, type ErrorCode } from "../client/errors.ts";
 import { VERSION } from "../model/version.ts";
 import { addActivityCommands } from "./activity.ts";
 import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
+import { addAgentCommand } from "./agent-options.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
 import { CLIENTS } from "./connect.ts";
 import { addDocumentCommands } from "./documents.ts";
@@ -69,6 +70,7 @@ program
 addTaskCommands(program);
 addDocumentCommands(program);
 addActivityCommands(program);
+addAgentCommand(program);
 addWorkspaceCommands(program);
 addKeyCommands(program);
 

@@ -1,10 +1,13 @@
 import { DocketError } from "./errors.ts";
 
 const RETRIED_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504]);
-const ATTEMPTS = 4;
 const LONGEST_BACKOFF = 8000;
 
 export interface RetryOptions {
+  /** Default 4. */
+  attempts?: number | undefined;
+  /** Statuses to try again beyond the usual ones. */
+  alsoRetry?: number[] | undefined;
   /** The time allowed for all attempts and pauses together. Default 60 s. */
   totalTimeoutMs?: number | undefined;
   /** The longest first pause, which doubles each time. Default 500 ms. */
@@ -16,6 +19,11 @@ export interface RetryOptions {
 interface Reply {
   status: number;
   headers: { get(name: string): string | null };
+}
+
+/** Whether a status is of a fault that may pass. */
+export function isPassing(status: number, { alsoRetry }: RetryOptions = {}): boolean {
+  return RETRIED_STATUSES.has(status) || Boolean(alsoRetry?.includes(status));
 }
 
 export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
@@ -60,8 +68,15 @@ function networkFault(error: unknown): DocketError {
  */
 export async function withRetries<Answer extends Reply>(
   send: (signal: AbortSignal) => Promise<Answer>,
-  { totalTimeoutMs = 60_000, backoffMs: first = 500, signal, onRetry }: RetryOptions = {},
+  options: RetryOptions = {},
 ): Promise<Answer> {
+  const {
+    attempts = 4,
+    totalTimeoutMs = 60_000,
+    backoffMs: first = 500,
+    signal,
+    onRetry,
+  } = options;
   const deadline = Date.now() + totalTimeoutMs;
   const total = new AbortController();
   const late = () =>
@@ -75,11 +90,11 @@ export async function withRetries<Answer extends Reply>(
         return networkFault(error);
       });
       const failed = outcome instanceof DocketError;
-      if (!failed && !RETRIED_STATUSES.has(outcome.status)) return outcome;
+      if (!failed && !isPassing(outcome.status, options)) return outcome;
 
       const pauseMs =
         backoffMs(attempt, first) + (failed ? 0 : retryAfterMs(outcome.headers.get("retry-after")));
-      if (attempt === ATTEMPTS || Date.now() + pauseMs >= deadline) {
+      if (attempt >= attempts || Date.now() + pauseMs >= deadline) {
         if (failed) throw outcome;
         return outcome;
       }

@@ -3,6 +3,7 @@ import { cpSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
+import { startGateway } from "../../bench/gateway.ts";
 import { cli } from "../support/cli.ts";
 import { connectTo } from "../support/clients.ts";
 import { scratchFolder } from "../support/server.ts";
@@ -43,6 +44,8 @@ const SOURCES = {
 };
 
 const CONSUMER = `import { DocketClient, DocketError } from "docket-mcp/client";
+import { Agent } from "docket-mcp/agent";
+export const stop: string = (await new Agent({ baseUrl: "", models: [], server: { url: "" } }).run("")).stop;
 const docket = new DocketClient({ url: "", key: "" });
 export const title: string = (await docket.call("create_task", { title: "x" })).task.title;
 // @ts-expect-error The title is required.
@@ -89,6 +92,20 @@ test.each(Object.keys(SOURCES))(
       project,
       `${process.execPath} ${path.resolve("node_modules/typescript/bin/tsc")} use.ts --noEmit --strict --module nodenext --target es2022`,
     );
+
+    const turns = [{ calls: [["create_task", { title: "By a model" }]] }, { say: "Done." }];
+    const { baseUrl, stop } = await startGateway(() => turns.shift());
+    const env = { DOCKET_URL: server.origin, DOCKET_KEY: key, OPENAI_BASE_URL: baseUrl };
+    expect(await docket.run("agent --model any --yes go", { env }).finally(stop)).toMatchObject({
+      code: 0,
+    });
+    expect(await sh(project, "node use.js")).toBe("3");
+    expect(
+      await sh(
+        project,
+        `node -e 'import("docket-mcp/agent").then(({ Agent }) => console.log(typeof Agent))'`,
+      ),
+    ).toBe("function");
 
     server.child.kill("SIGTERM");
     expect(await server.closed).toBe(0);
