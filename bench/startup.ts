@@ -1,11 +1,13 @@
 import { execFileSync } from "node:child_process";
+import os from "node:os";
 import { quantile } from "./load.ts";
 
 const RUNS = 30;
 
+/** With no environment, as a setting such as NODE_EXTRA_CA_CERTS would slow both and flatter the ratio. */
 function timeOf(args: string[]): number {
   const start = performance.now();
-  execFileSync(process.execPath, args, { stdio: "ignore" });
+  execFileSync(process.execPath, args, { stdio: "ignore", env: {} });
   return performance.now() - start;
 }
 
@@ -13,7 +15,7 @@ function timeOf(args: string[]): number {
 export function compareStartup(): void {
   execFileSync(process.execPath, ["scripts/build.ts"], { stdio: "inherit" });
   const pairs = Array.from({ length: RUNS }, () => ({
-    empty: timeOf(["--eval", ""]),
+    empty: timeOf([os.devNull]),
     help: timeOf(["dist/cli/main.js", "--help"]),
   }));
   const median = (pick: (pair: (typeof pairs)[number]) => number) => quantile(pairs.map(pick), 0.5);

@@ -46,11 +46,22 @@ async function serveToolCall(exchange: Exchange, params: Record<string, unknown>
   }
 }
 
+/**
+ * The SDK closes a 2026 server a few microtasks before it lets go of the request that it has just
+ * answered, and so aborts that request. Closing after it has let go saves a twelfth of a read's time.
+ */
+class OneCallServer extends Server {
+  protected override async _onclose(): Promise<void> {
+    for (let turn = 0; turn < 5; turn++) await null;
+    super._onclose();
+  }
+}
+
 /** The SDK wants a server for each request. This one is only a few closures over shared tables. */
 export function createServer(exchange: Exchange): Server {
   const { c, principal, method } = exchange;
   if (method === "tools/call") {
-    const server = new Server(IDENTITY, OPTIONS);
+    const server = new OneCallServer(IDENTITY, OPTIONS);
     // A registered handler would have the SDK parse the request twice more, and the result once.
     server.fallbackRequestHandler = ({ params }) => serveToolCall(exchange, params);
     return server;

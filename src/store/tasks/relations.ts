@@ -22,13 +22,15 @@ export function mentions(sql: Sql, ids: Iterable<number>): Mention[] {
   return sql.all<Row>(query, list).map(mention);
 }
 
-/** The tasks around one. Each list is bounded, so a hub costs no more to read than a leaf. */
+/** Each list is bounded, so a hub costs little more to read than a leaf. */
+const BELOW = `
+  SELECT * FROM (SELECT id, 1 AS subtask FROM tasks WHERE parent_id = ?1 ORDER BY status DESC LIMIT ${MENTIONS + 1})
+  UNION ALL SELECT * FROM (SELECT task, 0 FROM blockers WHERE blocker = ?1 LIMIT ${LIMITS.blocked_by + 1})`;
+
+/** The tasks around one. */
 export function relationsOf(sql: Sql, task: Brief) {
-  const below = sql.all<{ id: number; subtask: number }>(
-    `SELECT * FROM (SELECT id, 1 AS subtask FROM tasks WHERE parent_id = ?1 ORDER BY status DESC LIMIT ${MENTIONS + 1})
-     UNION ALL SELECT * FROM (SELECT task, 0 FROM blockers WHERE blocker = ?1 LIMIT ${LIMITS.blocked_by + 1})`,
-    task.id,
-  );
+  const below =
+    task.referenced === 0 ? [] : sql.all<{ id: number; subtask: number }>(BELOW, task.id);
   const subtasks = below.filter(({ subtask }) => subtask).map(({ id }) => id);
   const blocks = below.filter(({ subtask }) => !subtask).map(({ id }) => taskId(id));
   const cut =

@@ -48,6 +48,8 @@ export interface Task extends Fields {
   lease_expires_at: number | null;
   /** How many earlier leases in a row ran out. */
   lapses: number;
+  /** 0 if it had no subtask or dependent when it was loaded, which saves a query. It is not stored. */
+  referenced?: number;
 }
 
 export const BLANK: Fields = {
@@ -92,7 +94,7 @@ export function fromRow<Row extends Stored<Brief>>(row: Row): Omit<Row, Lists> &
 }
 
 /** A task as its row, with the derived columns that the indexes need. */
-export function toRow(task: Task) {
+export function toRow({ referenced: _, ...task }: Task) {
   return {
     ...task,
     labels: JSON.stringify(task.labels),
@@ -130,7 +132,9 @@ export function isReady(task: Brief, now: number): boolean {
 export const READY_AGAIN = `lease_expires_at <= ? AND lapses + 1 < ${LIMITS.lapses}
   AND NOT blocked AND NOT has_open_subtask`;
 
-const LOAD = `SELECT ${BRIEF_COLUMNS}, description FROM tasks WHERE id = ?`;
+const LOAD = `SELECT ${BRIEF_COLUMNS}, description,
+    EXISTS (SELECT 1 FROM blockers WHERE blocker = ?1) OR EXISTS (SELECT 1 FROM tasks WHERE parent_id = ?1) AS referenced
+  FROM tasks WHERE id = ?1`;
 
 /** Finds a task in the trash too. */
 export function loadTask(sql: Sql, id: number): Task | undefined {
