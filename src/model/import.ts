@@ -1,0 +1,70 @@
+import { z } from "zod";
+import { line, strict } from "./parse.ts";
+import type { Status } from "./task.ts";
+
+export const BACKLOG_FORMATS = [
+  "beads",
+  "taskmaster",
+  "github",
+  "linear",
+  "jira",
+  "todoist",
+  "csv",
+  "xlsx",
+] as const;
+export type BacklogFormat = (typeof BACKLOG_FORMATS)[number];
+
+export const Charset = line(40).optional().describe("The text's encoding, if it cannot be told");
+
+export const ImportOptions = strict({
+  dry_run: z.boolean().optional().describe("Only report what would happen"),
+  format: z.enum([...BACKLOG_FORMATS, "docket"]).optional(),
+  charset: Charset,
+  date_order: z.enum(["dmy", "mdy"]).optional().describe("How to read a date such as 03/04/2026"),
+  source: line().optional().describe("A name that keeps this backlog's ids apart from another's"),
+});
+export type ImportOptions = z.infer<typeof ImportOptions>;
+
+/** A task from another tool, within all our limits. Times are milliseconds since 1970. */
+export interface ImportedTask {
+  /** Where a person finds it in the file, from 1. */
+  row: number;
+  /** Unique in the file, and the same each time the backlog is exported. */
+  key: string;
+  /** The number of its id, if the file has our own columns and ids such as T-12. */
+  number?: number | undefined;
+  title: string;
+  description: string;
+  status: Status;
+  priority: number;
+  labels: string[];
+  assignee: string | null;
+  /** An ISO date, or a date-time with an offset. */
+  due: string | null;
+  /** Links are keys of tasks that come earlier. */
+  parent: string | null;
+  blocked_by: string[];
+  /** Links to documents, as `create_task` takes them. */
+  docs: string[];
+  created_at?: number | undefined;
+  updated_at?: number | undefined;
+  completed_at?: number | undefined;
+  notes: { author: string; at?: number | undefined; text: string }[];
+}
+
+/** The fields that a file may have no column for, and so says nothing about. */
+export type ImportedField = keyof Pick<
+  ImportedTask,
+  | "description"
+  | "status"
+  | "priority"
+  | "labels"
+  | "assignee"
+  | "due"
+  | "parent"
+  | "blocked_by"
+  | "docs"
+>;
+
+export const ImportWarning = z.object({ row: z.int(), message: z.string() });
+export type ImportWarning = z.infer<typeof ImportWarning>;
