@@ -17,13 +17,16 @@ export const LIMITS = {
   documentBytes: 4 * MIB,
   fileBytes: 20 * MIB,
   unzippedBytes: 50 * MIB,
-  /** These keep the parsers of Word, Excel and PDF files inside a Worker's memory. */
+  /** These keep the parsers of uploaded files inside a Worker's memory. */
   zipEntries: 5000,
   workbookXmlBytes: 12 * MIB,
   workbookCells: 1_000_000,
   wordXmlBytes: 4 * MIB,
   wordXmlNodes: 100_000,
   pdfPages: 2000,
+  pdfStreamBytes: 16 * MIB,
+  htmlDepth: 1000,
+  htmlCells: 300_000,
   importBytes: 50 * MIB,
   importTasks: 100_000,
   importWarnings: 200,
