@@ -1,0 +1,98 @@
+import type { ImportedField } from "../../model/import.ts";
+import type { Status } from "../../model/task.ts";
+import type { Collector } from "./collector.ts";
+import { type Draft, keep, newDraft } from "./draft.ts";
+import { type Entry, entryOf, type Found, listOf, plain, textAt, timeAt } from "./json.ts";
+import { absentOf } from "./source.ts";
+
+const ISSUE_URL = /\/([^/]{1,100}\/[^/]{1,100})\/(?:issues|pull)\/(\d+)$/;
+
+export function isGitHubIssue(entry: Entry): boolean {
+  return ["number", "url", "state", "body"].some((name) => name in entry);
+}
+
+export function readGitHub(found: Iterable<Found>, into: Collector): ImportedField[] {
+  const asked = new Set<string>();
+  for (const { row, entry } of found) {
+    for (const name of FIELDS) if (name in entry) asked.add(name);
+    const repository = ISSUE_URL.exec(textAt(entry, "url"))?.[1]?.toLowerCase() ?? "";
+    const keyOf = (issue: unknown) => {
+      const [, home, number = textAt(issue, "number") || plain(issue)] =
+        ISSUE_URL.exec(textAt(issue, "url")) ?? [];
+      return number && `${repository && (home?.toLowerCase() ?? repository)}#${number}`;
+    };
+    const [assignee = "", ...others] = namesIn(entry.assignees, "login");
+    const draft = newDraft(row, {
+      id: keyOf(entry),
+      title: textAt(entry, "title"),
+      description: textAt(entry, "body"),
+      status: statusOf(entry),
+      labels: namesIn(entry.labels, "name"),
+      assignee,
+      parent: keyOf(entry.parent),
+      blocked_by: nodesOf(entry.blockedBy).map(keyOf).filter(Boolean),
+      blocks: nodesOf(entry.blocking).map(keyOf).filter(Boolean),
+      // The REST API, which `gh api` calls, spells these in another way.
+      created_at: timeAt(entry, "createdAt") || timeAt(entry, "created_at"),
+      updated_at: timeAt(entry, "updatedAt") || timeAt(entry, "updated_at"),
+      completed_at: timeAt(entry, "closedAt") || timeAt(entry, "closed_at"),
+      notes: nodesOf(entry.comments).map((comment) => ({
+        author: textAt(entryOf(comment).author, "login"),
+        at: timeAt(comment, "createdAt"),
+        text: textAt(comment, "body"),
+      })),
+    });
+    if (draft.id.startsWith("#")) into.weakIds = true;
+    keep(draft, "Also assigned", others.join(", "));
+    keep(draft, "Author", textAt(entry.author, "login"));
+    keep(draft, "Type", textAt(entry.issueType, "name"));
+    keep(draft, "Milestone", textAt(entry.milestone, "title"));
+    keep(draft, "URL", textAt(entry, "html_url") || textAt(entry, "url"));
+    warnOfMissingBlockers(draft, entry);
+    into.add(draft);
+  }
+  return absentOf({
+    description: asked.has("body"),
+    status: asked.has("state") || asked.has("closed"),
+    priority: false,
+    labels: asked.has("labels"),
+    assignee: asked.has("assignees"),
+    due: false,
+    parent: asked.has("parent"),
+    blocked_by: asked.has("blockedBy") || asked.has("blocking"),
+    docs: false,
+  });
+}
+
+/** An export has only the fields that `--json` named. */
+const FIELDS = [
+  "body",
+  "state",
+  "closed",
+  "labels",
+  "assignees",
+  "parent",
+  "blockedBy",
+  "blocking",
+];
+
+function nodesOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : listOf(entryOf(value).nodes);
+}
+
+function namesIn(value: unknown, field: string): string[] {
+  return nodesOf(value).map((node) => textAt(node, field) || plain(node));
+}
+
+function statusOf(issue: Entry): Status {
+  if (!/^(closed|merged)$/i.test(textAt(issue, "state")) && issue.closed !== true) return "pending";
+  const reason = textAt(issue, "stateReason") || textAt(issue, "state_reason");
+  return /^(not_planned|duplicate)$/i.test(reason) ? "cancelled" : "completed";
+}
+
+function warnOfMissingBlockers(draft: Draft, issue: Entry): void {
+  const total = Number(textAt(issue.blockedBy, "totalCount"));
+  const listed = draft.blocked_by.length;
+  if (total > listed)
+    draft.warnings.push(`The file lists ${listed} of the issue's ${total} blockers.`);
+}

@@ -1,0 +1,56 @@
+import { LIMITS } from "../../model/limits.ts";
+import { quote } from "../../model/text.ts";
+import { append, breakBlockerCycles, breakParentCycles, type Graph, NONE } from "./graph.ts";
+import { type Names, SEVERAL } from "./names.ts";
+
+/** The links of one task, as the file names them. */
+export type References = [task: number, parent: string, blockedBy: string[], blocks: string[]];
+
+type Warn = (task: number, message: string) => void;
+
+/** The graph of the links that can be kept. Each of the others gets a warning. */
+export function link(
+  names: Names,
+  references: Iterable<References>,
+  nameOf: (task: number) => string,
+  warn: Warn,
+): Graph {
+  const count = names.keys.length;
+  const graph: Graph = { parents: new Int32Array(count).fill(NONE), blockers: new Array(count) };
+
+  const find = (task: number, role: string, name: string) => {
+    const found = names.find(name);
+    if (found !== undefined && found !== SEVERAL) return found;
+    const fault = found === SEVERAL ? "is the title of several tasks" : "is not in the file";
+    warn(task, `The ${role} ${quote(name)} ${fault}, so the link was dropped.`);
+    return NONE;
+  };
+  for (const [task, parent, blockedBy, blocks] of references) {
+    if (parent) graph.parents[task] = find(task, "parent", parent);
+    const blockers = blockedBy.map((name) => find(task, "blocker", name));
+    if (blockers.length > 0) graph.blockers[task] = blockers.concat(graph.blockers[task] ?? []);
+    for (const name of blocks) {
+      const blocked = find(task, "blocked task", name);
+      if (blocked !== NONE) append(graph.blockers, blocked, task);
+    }
+  }
+
+  const most = LIMITS.blocked_by;
+  for (const [task, listed] of graph.blockers.entries()) {
+    if (!listed) continue;
+    const blockers = [...new Set(listed)].filter((blocker) => blocker !== NONE);
+    graph.blockers[task] = blockers.slice(0, most);
+    if (blockers.length <= most) continue;
+    warn(
+      task,
+      `A task takes ${most} blockers, so the last ${blockers.length - most} were dropped.`,
+    );
+  }
+
+  const cycle = (role: string) => (task: number, other: number) => {
+    warn(task, `The ${role} ${nameOf(other)} would make a cycle, so the link was dropped.`);
+  };
+  breakParentCycles(graph, cycle("parent"));
+  breakBlockerCycles(graph, cycle("blocker"));
+  return graph;
+}

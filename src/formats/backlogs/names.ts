@@ -1,0 +1,64 @@
+import type { Draft } from "./draft.ts";
+import { storable } from "./fit.ts";
+
+const LONGEST_KEY = 200;
+export const SEVERAL = -2;
+
+/** Gives each task its key, and finds the task that a link names. */
+export class Names {
+  readonly keys: string[] = [];
+  readonly #tasks = new Map<string, number>();
+  readonly #aliases = new Map<string, number>();
+  readonly #titles = new Map<number, number>();
+  readonly #repeats = new Map<string, number>();
+
+  /** Returns the task that already has the draft's id, if there is one. */
+  add({ id, alias, title, parent }: Draft, byTitle: boolean): number | undefined {
+    const task = this.keys.length;
+    const name = id ? keyOf(id) : `~${digest(`${parent}\n${title}`).toString(36)}`;
+    let key = name;
+    while (this.#tasks.has(key)) {
+      const occurrence = (this.#repeats.get(name) ?? 1) + 1;
+      this.#repeats.set(name, occurrence);
+      key = `${name}~${occurrence}`;
+    }
+    this.keys.push(key);
+    this.#tasks.set(key, task);
+    if (alias && !this.#aliases.has(alias)) this.#aliases.set(keyOf(alias), task);
+    if (byTitle) {
+      const print = digest(title.toLowerCase());
+      this.#titles.set(print, this.#titles.has(print) ? SEVERAL : task);
+    }
+    return id && key !== name ? this.#tasks.get(name) : undefined;
+  }
+
+  find(reference: string): number | undefined {
+    const name = keyOf(reference);
+    return (
+      this.#tasks.get(name) ??
+      this.#aliases.get(name) ??
+      this.#tasks.get(name.toUpperCase()) ??
+      this.#tasks.get(name.replace(/^#|\.0+$/, "")) ??
+      this.#titles.get(digest(reference.toLowerCase()))
+    );
+  }
+}
+
+function keyOf(id: string): string {
+  if (id.length > LONGEST_KEY) return `~${digest(id).toString(36)}`;
+  // A slice of a string keeps the whole string in memory, and a copy does not.
+  return JSON.parse(JSON.stringify(storable(id)));
+}
+
+/** 53 bits of hash. Keys made from it are stored, so it must never change. */
+function digest(text: string): number {
+  let low = 0x811c9dc5;
+  let high = 0x9e3779b9;
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    low = Math.imul(low ^ unit, 0x01000193);
+    high = Math.imul(high ^ unit, 0x85ebca6b);
+    high ^= high >>> 15;
+  }
+  return (high >>> 11) * 2 ** 32 + (low >>> 0);
+}

@@ -1,0 +1,68 @@
+import { Refusal } from "../../model/failure.ts";
+import { formatBytes, LIMITS } from "../../model/limits.ts";
+import { encodingOf } from "../encoding.ts";
+
+const PIECE_BYTES = 32 * 1024;
+const HEAD_CHARACTERS = 128 * 1024;
+
+/** One row or record is whole in memory, several times over, while it is read. */
+export const RECORD_CHARACTERS = LIMITS.documentBytes;
+
+export function recordTooLong(row: number, remedy: string): Refusal {
+  const message = `Row ${row} is longer than ${formatBytes(RECORD_CHARACTERS)}. ${remedy}`;
+  return new Refusal("limit_exceeded", message);
+}
+
+export interface Text {
+  /** Enough of the start to tell the format by. */
+  head: string;
+  /** All of it, once. */
+  pieces: Iterable<string>;
+}
+
+/** Empties `chunks` as the pieces are taken. */
+export function textOf(chunks: Uint8Array[], charset: string | undefined): Text {
+  // Our own export is marked as UTF-8, and may hold control characters that would look like data.
+  const isMarked = startOf(chunks, 3).join() === "239,187,191";
+  const rest = decoded(chunks, isMarked ? "utf-8" : encodingOf(chunks, charset));
+  let head = "";
+  while (head.length < HEAD_CHARACTERS) {
+    const piece = rest.next();
+    if (piece.done) break;
+    head += piece.value;
+  }
+  function* pieces() {
+    yield head;
+    yield* rest;
+  }
+  return { head, pieces: pieces() };
+}
+
+function* decoded(chunks: Uint8Array[], label: string): Generator<string> {
+  const decoder = new TextDecoder(label, { fatal: true, ignoreBOM: false });
+  try {
+    chunks.reverse();
+    for (let chunk = chunks.pop(); chunk; chunk = chunks.pop()) {
+      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+        yield decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true });
+      }
+    }
+    yield decoder.decode();
+  } catch {
+    const message = `The file is not valid ${label} text. Export it again, or save it as UTF-8.`;
+    throw new Refusal("invalid_argument", message);
+  }
+}
+
+/** The first bytes, in one array. */
+export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array {
+  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const start = new Uint8Array(Math.min(size, most));
+  let at = 0;
+  for (const chunk of chunks) {
+    if (at >= start.length) break;
+    start.set(chunk.subarray(0, start.length - at), at);
+    at += chunk.length;
+  }
+  return start;
+}

@@ -1,0 +1,162 @@
+import { Refusal } from "../../model/failure.ts";
+import type {
+  BacklogFormat,
+  ImportedField,
+  ImportedTask,
+  ImportWarning,
+} from "../../model/import.ts";
+import { formatBytes, LIMITS } from "../../model/limits.ts";
+import { listSome, quote } from "../../model/text.ts";
+import { kindOf } from "../kind.ts";
+import { readSheets } from "../sheets.ts";
+import { isBead, readBeads } from "./beads.ts";
+import { Calendar } from "./calendar.ts";
+import { Collector } from "./collector.ts";
+import type { DateOrder } from "./dates.ts";
+import { isGitHubIssue, readGitHub } from "./github.ts";
+import { isJira, readJira } from "./jira.ts";
+import { jsonEntries, jsonLines } from "./json.ts";
+import { isLinear, readLinear } from "./linear.ts";
+import { startOf, type Text, textOf } from "./pieces.ts";
+import { readSheet } from "./sheet.ts";
+import { csvTable, sheetTable, type Table } from "./table.ts";
+import { readTaskMaster, TASKMASTER_PATHS } from "./taskmaster.ts";
+import { isTodoist, readTodoist } from "./todoist.ts";
+
+export interface Backlog {
+  format: BacklogFormat;
+  count: number;
+  /** The fields that the file has no column for. */
+  absent: ImportedField[];
+  /** Whether the ids are small counters, which another project's file would share. */
+  weakIds: boolean;
+  /** The first few, by row. */
+  warnings: ImportWarning[];
+  warningCount: number;
+  /** In file order, except that parents and blockers come before their tasks. */
+  tasks(): Iterable<ImportedTask>;
+}
+
+export interface BacklogOptions {
+  format?: BacklogFormat | undefined;
+  charset?: string | undefined;
+  date_order?: DateOrder | undefined;
+  timezone: string;
+}
+
+type Reading = Pick<Backlog, "format" | "absent">;
+
+const TABLE_SOURCES = [
+  { format: "jira", matches: isJira, read: readJira, title: "Summary" },
+  { format: "todoist", matches: isTodoist, read: readTodoist, title: "CONTENT" },
+  { format: "linear", matches: isLinear, read: readLinear, title: "Title" },
+] as const;
+const JSON_FORMATS: BacklogFormat[] = ["beads", "taskmaster", "github"];
+const SOURCES =
+  "CSV, TSV or XLSX, or an export of beads, Task Master, GitHub, Linear, Jira or Todoist";
+
+/** Reads and checks a whole file, emptying `chunks` on the way. */
+export async function readBacklog(chunks: Uint8Array[], options: BacklogOptions): Promise<Backlog> {
+  const into = new Collector(new Calendar(options.timezone, options.date_order));
+  const kind = kindOf(startOf(chunks, 1024));
+  if (kind !== "zip" && kind !== "text") {
+    const name = kind === "ole" ? "an old or encrypted Office file" : `of the kind ${kind}`;
+    throw invalid(`The file is ${name}, which holds no backlog that can be read. Send ${SOURCES}.`);
+  }
+  const reading =
+    kind === "zip"
+      ? await readWorkbook(chunks, options.format, into)
+      : readText(textOf(chunks, options.charset), options.format, into);
+  return { ...reading, ...into.finish() };
+}
+
+async function readWorkbook(
+  chunks: Uint8Array[],
+  format: BacklogFormat | undefined,
+  into: Collector,
+) {
+  if (format && JSON_FORMATS.includes(format)) throw mismatch(format, "a workbook or a zip");
+  if (chunks.reduce((size, chunk) => size + chunk.length, 0) > LIMITS.fileBytes) {
+    const message = `A workbook may be at most ${formatBytes(LIMITS.fileBytes)}. Save the sheet as CSV.`;
+    throw new Refusal("limit_exceeded", message);
+  }
+  const table = sheetTable(await readSheets(startOf(chunks.splice(0), LIMITS.fileBytes)));
+  if (table.others.length > 0) {
+    const others = listSome(table.others.map(quote));
+    into.warn(
+      1,
+      `Only the sheet ${quote(table.name)} was read. To import ${others}, save each as CSV.`,
+    );
+  }
+  return readTable(table, format, "xlsx", into);
+}
+
+function readText(text: Text, format: BacklogFormat | undefined, into: Collector): Reading {
+  if (text.head.trim() === "") throw invalid(`The file is empty. Send ${SOURCES}.`);
+  const isJson = /^\s*(\[\s*([{\]]|$)|\{\s*(["}]|$))/.test(text.head);
+  if (format && JSON_FORMATS.includes(format) !== isJson) {
+    throw mismatch(format, isJson ? "JSON" : "not a JSON export");
+  }
+  return isJson ? readJson(text, format, into) : readTable(csvTable(text), format, "csv", into);
+}
+
+function readTable(
+  table: Table,
+  format: BacklogFormat | undefined,
+  plain: "csv" | "xlsx",
+  into: Collector,
+): Reading {
+  const source = TABLE_SOURCES.find((one) =>
+    format ? one.format === format : one.matches(table.columns),
+  );
+  if (!source) return { format: plain, absent: readSheet(table, into) };
+  if (!table.columns.has(source.title)) {
+    throw mismatch(source.format, `a table with no ${source.title} column`);
+  }
+  return { format: source.format, absent: source.read(table, into) };
+}
+
+function readJson(
+  { head, pieces }: Text,
+  format: BacklogFormat | undefined,
+  into: Collector,
+): Reading {
+  const isList = head.trimStart().startsWith("[");
+  const hasTasks = /"(title|tasks)"\s*:/.exec(head)?.[1] === "tasks" && !isList;
+  if (format === "taskmaster" && !hasTasks) throw mismatch(format, 'JSON with no "tasks" list');
+  if (hasTasks && format && format !== "taskmaster") throw mismatch(format, "Task Master's");
+  if (hasTasks) {
+    const absent = readTaskMaster(jsonEntries(pieces, TASKMASTER_PATHS), into);
+    return { format: "taskmaster", absent };
+  }
+  if (/^\s*\{\s*?[\r\n]/.test(head)) throw unknownJson();
+
+  const found = isList ? jsonEntries(pieces, ["$.*"]) : jsonLines(pieces);
+  const first = found.next();
+  if (first.done) return { format: format ?? "github", absent: [] };
+  function* all() {
+    if (!first.done) yield first.value;
+    yield* found;
+  }
+  // Other JSON is not guessed at: its priorities might be read upside down.
+  const { entry } = first.value;
+  const known = format ?? (isBead(entry) ? "beads" : isGitHubIssue(entry) ? "github" : undefined);
+  if (!known) throw unknownJson();
+  return { format: known, absent: (known === "beads" ? readBeads : readGitHub)(all(), into) };
+}
+
+function invalid(message: string): Refusal {
+  return new Refusal("invalid_argument", message);
+}
+
+function mismatch(format: BacklogFormat, found: string): Refusal {
+  return invalid(
+    `format is ${format}, but the file is ${found}. Leave out format, or send another file.`,
+  );
+}
+
+function unknownJson(): Refusal {
+  return invalid(
+    "The file is JSON, but does not look like an export of beads, Task Master or GitHub. If it is one, name it in format. Otherwise save the tasks as CSV with a title column.",
+  );
+}

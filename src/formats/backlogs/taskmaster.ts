@@ -1,0 +1,47 @@
+import type { ImportedField } from "../../model/import.ts";
+import type { Collector } from "./collector.ts";
+import { keep, newDraft } from "./draft.ts";
+import { entryOf, type Found, listOf, plain, textAt } from "./json.ts";
+import { OUR_SCALE, setPriority, setStatus } from "./words.ts";
+
+export const TASKMASTER_PATHS = ["$.tasks.*", "$.*.tasks.*"];
+
+/** Task Master moves the tasks of a file without tags into this one. */
+const DEFAULT_TAG = "master";
+
+export function readTaskMaster(found: Iterable<Found>, into: Collector): ImportedField[] {
+  into.weakIds = true;
+  for (const { entry: top, under } of found) {
+    const tag = !under || under === "tasks" ? DEFAULT_TAG : under;
+    const waiting = [{ entry: top, parent: "", inherited: 1 }];
+    for (let next = waiting.pop(); next; next = waiting.pop()) {
+      const { entry, parent, inherited } = next;
+      const text = (name: string) => textAt(entry, name);
+      // In a subtask, a bare number is a sibling and one with a dot is counted from the top.
+      const keyOf = (id: string) =>
+        id && (parent && !id.includes(".") ? `${parent}.${id}` : `${tag}/${id}`);
+      const draft = newDraft(into.count + 1, {
+        id: keyOf(text("id")),
+        title: text("title"),
+        description: text("description"),
+        priority: inherited,
+        parent,
+        blocked_by: listOf(entry.dependencies).map(plain).filter(Boolean).map(keyOf),
+        created_at: text("createdAt"),
+        updated_at: text("updatedAt"),
+      });
+      keep(draft, "Details", text("details"));
+      keep(draft, "Test strategy", text("testStrategy"));
+      keep(draft, "Acceptance criteria", text("acceptanceCriteria"));
+      if (tag !== DEFAULT_TAG) keep(draft, "Tag", tag);
+      setStatus(draft, text("status"));
+      setPriority(draft, text("priority"), OUR_SCALE);
+      const key = into.add(draft);
+      for (const subtask of listOf(entry.subtasks).toReversed()) {
+        const fields = typeof subtask === "string" ? { title: subtask } : entryOf(subtask);
+        waiting.push({ entry: fields, parent: key, inherited: draft.priority });
+      }
+    }
+  }
+  return ["labels", "assignee", "due", "docs"];
+}
