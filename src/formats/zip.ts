@@ -27,8 +27,8 @@ export async function openZip(bytes: Uint8Array): Promise<Archive> {
 }
 
 /**
- * Inflates the XML parts whose paths match, and checks their checksums. A zip can lie about its
- * sizes, so the bytes are counted as they come, and `tooLarge` is thrown past `mostBytes`.
+ * Inflates the XML parts whose paths match, and checks their checksums. Throws `tooLarge` past
+ * `mostBytes`. A zip can lie about its sizes, so no part may inflate past the size it declares.
  */
 export async function readParts(
   archive: Archive,

@@ -26,14 +26,13 @@ class MarkdownWriter {
   readonly #closers: (() => void)[] = [];
   #hidden = false;
   #length = 0;
+  #nodes = 0;
   #cells = 0;
 
   onopentag(tag: string, attributes: Record<string, string>): void {
-    if (this.#closers.push(this.#open(tag, attributes)) <= LIMITS.htmlDepth) return;
-    throw new Refusal(
-      "limit_exceeded",
-      `The page nests its elements past the limit of ${LIMITS.htmlDepth} levels. Save it as plain text or PDF.`,
-    );
+    this.#countNode();
+    this.#closers.push(this.#open(tag, attributes));
+    checkCount(this.#closers.length, LIMITS.htmlDepth, "levels of nesting");
   }
 
   onclosetag(): void {
@@ -42,6 +41,7 @@ class MarkdownWriter {
 
   ontext(text: string): void {
     if (this.#hidden) return;
+    this.#countNode();
     if (this.#current.tag === "pre") this.#write(text);
     else if (/[^ \t\r\n]/.test(text)) this.#write(text.replace(/[ \t\r\n]+/g, " "));
     // Indentation between tags is not text, and must not count towards the limit.
@@ -94,7 +94,7 @@ class MarkdownWriter {
     if (row && /^t[dh]$/.test(element.tag)) {
       const { colspan, rowspan } = element.attributes;
       row.push({ text: element.blocks.join("\n\n"), columns: span(colspan), rows: span(rowspan) });
-      this.#countCell();
+      checkCount(++this.#cells, LIMITS.htmlCells, "table cells");
       return;
     }
     for (const block of blocksOf(element)) {
@@ -113,14 +113,8 @@ class MarkdownWriter {
     checkLength(this.#length);
   }
 
-  #countCell(): void {
-    this.#count(" | ".length);
-    this.#cells += 1;
-    if (this.#cells <= LIMITS.htmlCells) return;
-    throw new Refusal(
-      "limit_exceeded",
-      `The page's tables have more than the limit of ${LIMITS.htmlCells} cells. Split it, or save the table as CSV.`,
-    );
+  #countNode(): void {
+    checkCount(++this.#nodes, LIMITS.htmlNodes, "tags and pieces of text");
   }
 
   #endParagraph(): void {
@@ -135,6 +129,14 @@ class MarkdownWriter {
     // In a cell, a lone "-" or "#" is only a value.
     element.blocks.push(/^t[dh]$/.test(element.tag) ? text : escapeStructure(text));
   }
+}
+
+function checkCount(count: number, limit: number, what: string): void {
+  if (count <= limit) return;
+  throw new Refusal(
+    "limit_exceeded",
+    `The file has more than the limit of ${limit} ${what}. Split it, or save it as plain text.`,
+  );
 }
 
 function nothing(): void {}
