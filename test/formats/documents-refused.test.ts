@@ -112,6 +112,15 @@ describe("a file past a limit is refused, with the limit", () => {
   });
 });
 
+it("a PDF whose compressed text was changed comes with a warning", async () => {
+  const font = "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>";
+  const stream = zlibSync(bytesOf("BT /F1 10 Tf 40 800 Td (Pay 10) Tj ET"), { level: 0 });
+  const file = pdfWith({ font, content: strFromU8(stream, true), filter: "/Filter /FlateDecode" });
+  expect((await convertFile(file)).warnings).toEqual([]);
+  const { warnings } = await convertFile(replaced(file, "Pay 10", "Pay 90"));
+  expect(warnings).toEqual([expect.stringContaining("damaged")]);
+});
+
 describe("a mutated file gives clean text or a refusal", () => {
   const word = docxOf([{ heading: "Plan" }, { item: "One" }, { table: [["a", "b"]] }]);
   const workbook = xlsxOf({

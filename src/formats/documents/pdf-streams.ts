@@ -24,13 +24,16 @@ export async function checkStreams(bytes: Uint8Array): Promise<number> {
   let damaged = 0;
   for (const stream of deflatedStreams(bytes)) {
     let size = 0;
+    let checksum = 1;
     const inflater = new Unzlib((chunk) => {
       size += chunk.length;
+      checksum = adler32(chunk, checksum);
     });
     try {
       for (let at = 0; at < stream.length && size <= LIMITS.pdfStreamBytes; at += SLICE_BYTES) {
         inflater.push(stream.subarray(at, at + SLICE_BYTES), at + SLICE_BYTES >= stream.length);
       }
+      if (!endsIn(stream, checksum)) damaged += 1;
     } catch {
       damaged += 1;
     }
@@ -58,6 +61,24 @@ function* deflatedStreams(bytes: Uint8Array): Generator<Uint8Array> {
     if (/\/Subtype\s*\/Image\b|\/EmbeddedFile\b/.test(dictionary)) continue;
     if (end - start > 2 && /\/Filter[\s[]*\/Fl/.test(dictionary)) yield bytes.subarray(start, end);
   }
+}
+
+/** Neither fflate nor pdf.js checks it, and a changed byte often inflates to wrong words. */
+function adler32(bytes: Uint8Array, previous: number): number {
+  let low = previous & 0xffff;
+  let high = previous >>> 16;
+  for (const byte of bytes) {
+    low = (low + byte) % 65_521;
+    high = (high + low) % 65_521;
+  }
+  return ((high << 16) | low) >>> 0;
+}
+
+/** A line break of up to two bytes may follow the checksum. */
+function endsIn(stream: Uint8Array, checksum: number): boolean {
+  const view = new DataView(stream.buffer, stream.byteOffset, stream.length);
+  const offsets = [4, 5, 6].map((back) => stream.length - back);
+  return offsets.some((at) => at >= 0 && view.getUint32(at) === checksum);
 }
 
 function tooLarge(what: string, limit: number): Refusal {

@@ -1,11 +1,10 @@
-import type { getDocumentProxy } from "unpdf";
+import type { PDFDocumentProxy } from "unpdf/pdfjs";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { listSome } from "../../model/text.ts";
 import { checkLength, type Extract, escapeStructure } from "./markdown.ts";
 import { checkStreams, find } from "./pdf-streams.ts";
 
-type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 type TextChunk = { items: { str?: string; hasEOL?: boolean }[] };
 
 const OCR = "Run it through OCR and upload the result.";
@@ -46,14 +45,15 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
     failed.length > 0 && `The PDF is damaged on ${onPages(failed)}, whose text is missing.`,
     flawed.length > 0 && `Characters in ${UNMAPPED} show as \ufffd on ${onPages(flawed)}.`,
     lacksFontMap && `Some Chinese, Japanese or Korean text is missing: it is in ${UNMAPPED}.`,
-    damagedStreams > 0 && "Parts of the PDF are damaged, so text may be missing.",
+    damagedStreams > 0 && "Parts of the PDF are damaged, so text may be missing or wrong.",
   ];
   return { text: sections.join("\n"), warnings: warnings.filter((warning) => warning !== false) };
 }
 
 /** A page that can't be read is undefined. */
 async function readPages(bytes: Uint8Array) {
-  const { getDocumentProxy } = await import("unpdf");
+  // The main entry would add over a megabyte of image decoders to the Worker.
+  const { getDocument } = await import("unpdf/pdfjs");
   let lacksFontMap = false;
   // pdf.js asks for the tables of some CJK fonts, which are not bundled, and drops their text.
   class BinaryDataFactory {
@@ -64,11 +64,9 @@ async function readPages(bytes: Uint8Array) {
   }
   const options = { BinaryDataFactory, useWorkerFetch: false, stopAtErrors: true, verbosity: 0 };
   // pdf.js detaches the buffer it is given, so it gets a copy.
-  const pdf = await getDocumentProxy(new Uint8Array(bytes), options).catch((error: unknown) => {
-    if (!(error instanceof Error && error.name === "PasswordException")) throw error;
-    throw refusal("The PDF is encrypted with a password. Save a copy without one.");
-  });
+  const task = getDocument({ ...options, data: new Uint8Array(bytes), useSystemFonts: true });
   try {
+    const pdf = await task.promise;
     if (pdf.numPages > LIMITS.pdfPages) {
       throw new Refusal(
         "limit_exceeded",
@@ -86,13 +84,16 @@ async function readPages(bytes: Uint8Array) {
       if (number % 50 === 0) await pdf.cleanup();
     }
     return { pages, lacksFontMap };
+  } catch (error) {
+    if (!(error instanceof Error && error.name === "PasswordException")) throw error;
+    throw refusal("The PDF is encrypted with a password. Save a copy without one.");
   } finally {
-    await pdf.loadingTask.destroy();
+    await task.destroy();
   }
 }
 
 /** Stops once the page alone is past the limit of a document. */
-async function pageText(pdf: Pdf, number: number): Promise<string> {
+async function pageText(pdf: PDFDocumentProxy, number: number): Promise<string> {
   const page = await pdf.getPage(number);
   const reader: ReadableStreamDefaultReader<TextChunk> = page.streamTextContent().getReader();
   let text = "";
