@@ -54,6 +54,13 @@ describe("a file as people save it", () => {
     expect(backlog.warnings).toEqual([]);
   });
 
+  it("warns if the rows above the header may be tasks", async () => {
+    const { warnings } = await backlogOf("Buy milk,Bug\nCall home,Task\nPay rent,Bug");
+    expect(warnings).toEqual([
+      { row: 2, message: expect.stringContaining("taken for the header") },
+    ]);
+  });
+
   it("does not split the titles of a single column at their commas", async () => {
     const { tasks } = await backlogOf('Title\nBuy milk, eggs\n"Quoted" words');
     expect(tasks.map((task) => task.title)).toEqual(["Buy milk, eggs", '"Quoted" words']);
@@ -173,6 +180,7 @@ describe("a file that cannot be read", () => {
   it.each([
     ["empty", " \n", /empty/],
     ["no title", "Colour;Size\nred;4", /no title column.*"Colour", "Size"/],
+    ["a title only among the values", "id,type,status\n1,Task,x", /no title column/],
     ["an unclosed quote", 'title,x\nA,1\n"B,2\nC,3', /Row 3 opens a quote/],
     ["a quote that a later cell closes", 'title,x\n"A,1\nB,"2"', /Row 2 opens a quote/],
     ["a cut list", BACKLOGS.github.slice(0, -1), /not valid JSON at task 5/],

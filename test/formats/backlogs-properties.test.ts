@@ -4,7 +4,7 @@ import { csvRows } from "../../src/formats/backlogs/csv.ts";
 import { CSV_HEADER, csvRow } from "../../src/formats/backlogs/export.ts";
 import { Refusal } from "../../src/model/failure.ts";
 import { parse, strict } from "../../src/model/parse.ts";
-import { STATUSES, TASK_FIELDS } from "../../src/model/task.ts";
+import { isOpen, STATUSES, TASK_FIELDS } from "../../src/model/task.ts";
 import { fold } from "../../src/model/text.ts";
 import { BACKLOGS, backlogOf } from "../support/backlogs.ts";
 
@@ -38,6 +38,7 @@ it("an exported CSV holds no formula, and reads back as the same tasks", async (
   const property = fc.asyncProperty(fc.array(exported, { maxLength: 5 }), async (fields) => {
     const tasks = fields.map((task, index) => ({
       ...task,
+      completed_at: isOpen(task.status) ? null : task.completed_at,
       id: `T-${index + 1}`,
       parent_id: index > 0 ? "T-1" : null,
       blocked_by: index > 2 ? ["T-3", "T-2"] : [],

@@ -37,6 +37,7 @@ export function listIn(cell: string): string[] {
 /** Spaces part ids, as in `T-1 T-2`, but not the words of a title. */
 export function referencesIn(cell: string): string[] {
   return listIn(cell).flatMap((item) => {
+    if (!/\s/.test(item)) return item;
     const words = item.split(/\s+/);
     return words.every((word) => /\d/.test(word)) ? words : item;
   });

@@ -1,6 +1,7 @@
 import { Refusal } from "../../model/failure.ts";
 import type { ImportedTask, ImportWarning } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { isOpen } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
 import type { Calendar } from "./calendar.ts";
 import type { Draft } from "./draft.ts";
@@ -120,7 +121,7 @@ export class Collector {
       docs,
       created_at: calendar.moment("created_at", created),
       updated_at: calendar.moment("updated_at", updated),
-      completed_at: calendar.moment("completed_at", completed),
+      completed_at: isOpen(status) ? undefined : calendar.moment("completed_at", completed),
       notes: notes.map(([author, at, text]) => ({
         author,
         at: calendar.moment("notes", at),

@@ -21,6 +21,10 @@ export class Columns {
     return names.every((name) => this.#names.includes(bare(name)));
   }
 
+  hasExactly(heading: string): boolean {
+    return this.#headings.includes(heading);
+  }
+
   #free(names: string): number[] {
     const indexes = [...this.#names.keys()].filter((index) => !this.#taken.has(index));
     const wanted = new Set(names.split(", ").map(bare));

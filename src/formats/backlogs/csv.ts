@@ -9,14 +9,14 @@ const MOST_COLUMNS = 16_384;
  * its quotes is dropped. With no `separator`, each row is one cell.
  */
 export function* csvRows(pieces: Iterable<string>, separator: string): Generator<string[]> {
-  const cellEnd = new RegExp(`[${separator}\\r\\n]|$`, "g");
+  const cellEnd = new RegExp(`[${separator}\\r\\n]`, "g");
   let text = "";
   let at = 0;
   let row = 1;
 
   const endFrom = (from: number) => {
     cellEnd.lastIndex = from;
-    return cellEnd.exec(text)?.index ?? text.length;
+    return cellEnd.test(text) ? cellEnd.lastIndex - 1 : text.length;
   };
 
   /** Takes the row at `at`, unless the text ends before it can be known to. */

@@ -68,10 +68,11 @@ function fitTitle(draft: Draft): void {
 }
 
 function fitList(draft: Draft, name: string, items: string[], most: number, characters: number) {
+  if (items.length === 0) return items;
   const kept = new Map<string, string>();
   const moved = [];
   for (const item of items.map(oneLine)) {
-    const key = items.length > 1 ? fold(item) : item;
+    const key = /^[ -~]*$/.test(item) ? item.toLowerCase() : fold(item);
     if (item === "" || kept.has(key)) continue;
     if (kept.size < most && isWithin(item, characters)) kept.set(key, item);
     else moved.push(item);

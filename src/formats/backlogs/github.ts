@@ -4,6 +4,7 @@ import type { Collector } from "./collector.ts";
 import { type Draft, keep, newDraft } from "./draft.ts";
 import { type Entry, entryOf, type Found, listOf, plain, textAt, timeAt } from "./json.ts";
 import { absentOf } from "./source.ts";
+import { setStatus, statusNamed } from "./words.ts";
 
 const ISSUE_URL = /\/([^/]{1,100}\/[^/]{1,100})\/(?:issues|pull)\/(\d+)$/;
 
@@ -26,7 +27,6 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
       id: keyOf(entry),
       title: textAt(entry, "title"),
       description: textAt(entry, "body"),
-      status: statusOf(entry),
       labels: namesIn(entry.labels, "name"),
       assignee,
       parent: keyOf(entry.parent),
@@ -42,6 +42,7 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
         text: textAt(comment, "body"),
       })),
     });
+    setStatus(draft, textAt(entry, "state"), closedStatus(entry));
     if (draft.id.startsWith("#")) into.weakIds = true;
     keep(draft, "Also assigned", others.join(", "));
     keep(draft, "Author", textAt(entry.author, "login"));
@@ -84,8 +85,9 @@ function namesIn(value: unknown, field: string): string[] {
   return nodesOf(value).map((node) => textAt(node, field) || plain(node));
 }
 
-function statusOf(issue: Entry): Status {
-  if (!/^(closed|merged)$/i.test(textAt(issue, "state")) && issue.closed !== true) return "pending";
+function closedStatus(issue: Entry): Status | undefined {
+  if (statusNamed(textAt(issue, "state")) !== "completed" && issue.closed !== true)
+    return undefined;
   const reason = textAt(issue, "stateReason") || textAt(issue, "state_reason");
   return /^(not_planned|duplicate)$/i.test(reason) ? "cancelled" : "completed";
 }

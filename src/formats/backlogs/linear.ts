@@ -5,16 +5,10 @@ import type { Columns } from "./columns.ts";
 import { newDraft } from "./draft.ts";
 import { absentOf } from "./source.ts";
 import type { Table } from "./table.ts";
-import { setPriority, setStatus, statusNamed, vocabulary } from "./words.ts";
+import { setPriority, setStatus, statusNamed } from "./words.ts";
 
-/** Exports have words, but Linear's API counts from 1 for urgent, with 0 for none. */
-const SCALE = vocabulary([
-  [5, "1"],
-  [4, "2"],
-  [3, "3"],
-  [2, "4"],
-  [1, "0"],
-]);
+/** Exports have words. A number could be on Linear's scale or on ours, so none is guessed at. */
+const SCALE = new Map<string, number>();
 
 /** Linear also guards these, which no spreadsheet takes for a formula. */
 const GUARD = /^'(?=[<>＜＞≤≥≠±÷×∑√∏|])/;

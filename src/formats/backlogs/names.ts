@@ -15,7 +15,9 @@ export class Names {
   /** Returns the task that already has the draft's id, if there is one. */
   add({ id, alias, title, parent }: Draft, byTitle: boolean): number | undefined {
     const task = this.keys.length;
-    const name = id ? keyOf(id) : `~${digest(`${parent}\n${title}`).toString(36)}`;
+    const name = id
+      ? copy(keyOf(id))
+      : `~${digest(`${parent}\n${title}`.normalize()).toString(36)}`;
     let key = name;
     while (this.#tasks.has(key)) {
       const occurrence = (this.#repeats.get(name) ?? 1) + 1;
@@ -24,7 +26,7 @@ export class Names {
     }
     this.keys.push(key);
     this.#tasks.set(key, task);
-    if (alias && !this.#aliases.has(alias)) this.#aliases.set(keyOf(alias), task);
+    if (alias && !this.#aliases.has(alias)) this.#aliases.set(copy(keyOf(alias)), task);
     if (byTitle) {
       const print = digest(title.toLowerCase());
       this.#titles.set(print, this.#titles.has(print) ? SEVERAL : task);
@@ -45,9 +47,12 @@ export class Names {
 }
 
 function keyOf(id: string): string {
-  if (id.length > LONGEST_KEY) return `~${digest(id).toString(36)}`;
-  // A slice of a string keeps the whole string in memory, and a copy does not.
-  return JSON.parse(JSON.stringify(storable(id)));
+  return id.length > LONGEST_KEY ? `~${digest(id).toString(36)}` : storable(id);
+}
+
+/** A slice of a string keeps the whole string in memory, and a copy does not. */
+function copy(text: string): string {
+  return JSON.parse(JSON.stringify(text));
 }
 
 /** 53 bits of hash. Keys made from it are stored, so it must never change. */

@@ -93,6 +93,9 @@ async function readWorkbook(
 
 function readText(text: Text, format: BacklogFormat | undefined, into: Collector): Reading {
   if (text.head.trim() === "") throw invalid(`The file is empty. Send ${SOURCES}.`);
+  if (/^\s*(```|\/\/).*[\r\n]+(\[\s*)?\{\s*"/.test(text.head)) {
+    throw invalid("The file is JSON after a comment or a code fence. Remove all but the JSON.");
+  }
   const isJson = /^\s*(\[\s*([{\]]|$)|\{\s*(["}]|$))/.test(text.head);
   if (format && JSON_FORMATS.includes(format) !== isJson) {
     throw mismatch(format, isJson ? "JSON" : "not a JSON export");
@@ -106,6 +109,11 @@ function readTable(
   plain: "csv" | "xlsx",
   into: Collector,
 ): Reading {
+  if (table.doubtfulHeader) {
+    const message =
+      "This row was taken for the header, and those above it were left out. If they are tasks, add a header row above them.";
+    into.warn(table.doubtfulHeader, message);
+  }
   const source = TABLE_SOURCES.find((one) =>
     format ? one.format === format : one.matches(table.columns),
   );

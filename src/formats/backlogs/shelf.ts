@@ -6,40 +6,45 @@ const decoder = new TextDecoder();
 export class Shelf<Value> {
   bytes = 0;
   readonly #slabs: Uint8Array[] = [];
-  /** Where each value ends, as if the slabs were one array. */
-  readonly #ends: number[] = [];
+  /** Three numbers for each value: its slab, and where it starts and ends there. */
+  readonly #places: number[] = [];
+  #slab = new Uint8Array(0);
+  #used = 0;
 
   push(value: Value): void {
-    const encoded = encoder.encode(JSON.stringify(value));
-    for (let done = 0; done < encoded.length; ) {
-      const offset = this.bytes % SLAB_BYTES;
-      if (offset === 0) this.#slabs.push(new Uint8Array(SLAB_BYTES));
-      const part = encoded.subarray(done, done + SLAB_BYTES - offset);
-      this.#slabs.at(-1)?.set(part, offset);
-      done += part.length;
-      this.bytes += part.length;
+    const json = JSON.stringify(value);
+    const { read, written } = encoder.encodeInto(json, this.#slab.subarray(this.#used));
+    let size = written;
+    if (read < json.length) {
+      const encoded = encoder.encode(json);
+      size = encoded.length;
+      this.#startSlab(size);
+      this.#slab.set(encoded);
     }
-    this.#ends.push(this.bytes);
+    this.#places.push(this.#slabs.length - 1, this.#used, this.#used + size);
+    this.#used += size;
+    this.bytes += size;
+  }
+
+  #startSlab(leastBytes: number): void {
+    // A large value can leave much of the last slab unused.
+    if (this.#slab.length - this.#used > SLAB_BYTES / 32) {
+      this.#slabs[this.#slabs.length - 1] = this.#slab.slice(0, this.#used);
+    }
+    this.#slab = new Uint8Array(Math.max(leastBytes, SLAB_BYTES));
+    this.#slabs.push(this.#slab);
+    this.#used = 0;
   }
 
   at(index: number): Value {
-    const end = this.#ends[index] ?? 0;
-    let json = "";
-    for (let at = this.#ends[index - 1] ?? 0; at < end; ) {
-      const offset = at % SLAB_BYTES;
-      const length = Math.min(end - at, SLAB_BYTES - offset);
-      const part = this.#slabs[Math.floor(at / SLAB_BYTES)]?.subarray(offset, offset + length);
-      at += length;
-      json += decoder.decode(part, { stream: at < end });
-    }
-    return JSON.parse(json);
+    const [slab = 0, start, end] = this.#places.slice(3 * index, 3 * index + 3);
+    return JSON.parse(decoder.decode(this.#slabs[slab]?.subarray(start, end)));
   }
 
-  /** Yields every value, then frees them. */
+  /** Yields every value and frees them all, after which the shelf is not to be used. */
   *drain(): Generator<Value> {
-    for (const index of this.#ends.keys()) yield this.at(index);
+    for (let index = 0; index < this.#places.length / 3; index++) yield this.at(index);
     this.#slabs.length = 0;
-    this.#ends.length = 0;
-    this.bytes = 0;
+    this.#places.length = 0;
   }
 }

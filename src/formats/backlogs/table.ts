@@ -17,15 +17,21 @@ const TOP_ROWS = 50;
 export interface Table {
   columns: Columns;
   rows: Iterable<Row>;
+  /** The header's row, if rows as full as it stand above it and so may be tasks. */
+  doubtfulHeader: number | undefined;
 }
 
 /** The row that names a title and the most other fields. Of equals, the fullest, then the first. */
 function headerIn(rows: string[][]) {
   let best = { index: -1, score: 0, width: 0 };
+  let mostFields = 0;
   for (const [index, cells] of rows.slice(0, TOP_ROWS).entries()) {
-    const filled = cells.filter((cell) => cell.trim() !== "");
+    const filled = filledIn(cells);
     const fields = new Set(filled.map((cell) => FIELD_OF.get(bare(cell))));
     fields.delete(undefined);
+    // Below a header that lacks a title, a cell such as "Task" is a value.
+    if (fields.size < mostFields) continue;
+    mostFields = fields.size;
     const score = fields.size + (filled.length > 1 ? 0.5 : 0);
     if (fields.has("title") && score > best.score) best = { index, score, width: cells.length };
   }
@@ -49,7 +55,7 @@ export function csvTable({ head, pieces }: Text): Table {
     throw new Refusal(widest.outcome.failure.code, widest.outcome.failure.message);
   }
   const rows = csvRows(pieces, best.width > 1 ? best.separator : "");
-  return tableOf(rows, best.top[best.index] ?? [], best.index);
+  return tableOf(rows, best.top, best.index);
 }
 
 /** The sheet that looks most like a backlog, and the names of the other sheets that hold anything. */
@@ -59,13 +65,17 @@ export function sheetTable(sheets: Sheet[]): Table & { name: string; others: str
   if (!best || best.index < 0) throw noTitle(sheets.flatMap(({ rows }) => rows.slice(0, TOP_ROWS)));
   const others = rest.filter(({ rows }) => rows.length > 0).map(({ name }) => name);
   return {
-    ...tableOf(best.rows, best.rows[best.index] ?? [], best.index),
+    ...tableOf(best.rows, best.rows, best.index),
     name: best.name,
     others,
   };
 }
 
-function tableOf(all: Iterable<string[]>, header: string[], headerIndex: number): Table {
+function tableOf(all: Iterable<string[]>, top: string[][], headerIndex: number): Table {
+  const header = top[headerIndex] ?? [];
+  const above = fullest(top.slice(0, headerIndex)).length;
+  const isDoubtful = above > 1 && above >= filledIn(header).length;
+  const doubtfulHeader = isDoubtful ? headerIndex + 1 : undefined;
   function* rows() {
     let row = 0;
     for (const cells of all) {
@@ -76,11 +86,15 @@ function tableOf(all: Iterable<string[]>, header: string[], headerIndex: number)
       if (!isHeader) yield { row, cells };
     }
   }
-  return { columns: new Columns(header), rows: rows() };
+  return { columns: new Columns(header), rows: rows(), doubtfulHeader };
+}
+
+function filledIn(cells: string[]): string[] {
+  return cells.filter((cell) => cell.trim() !== "");
 }
 
 function fullest(rows: string[][]): string[] {
-  const filled = rows.map((cells) => cells.filter((cell) => cell.trim() !== ""));
+  const filled = rows.map(filledIn);
   return filled.reduce((a, b) => (b.length > a.length ? b : a), []);
 }
 

@@ -33,6 +33,8 @@ export function readTaskMaster(found: Iterable<Found>, into: Collector): Importe
       keep(draft, "Details", text("details"));
       keep(draft, "Test strategy", text("testStrategy"));
       keep(draft, "Acceptance criteria", text("acceptanceCriteria"));
+      keep(draft, "Assignee", text("assignee"));
+      keep(draft, "Tags", listOf(entry.tags).map(plain).join(", "));
       if (tag !== DEFAULT_TAG) keep(draft, "Tag", tag);
       setStatus(draft, text("status"));
       setPriority(draft, text("priority"), OUR_SCALE);

@@ -18,7 +18,7 @@ const SCALE = vocabulary([
 const LABEL = /(?:^|\s)@(\S+)/g;
 
 export function isTodoist(columns: Columns): boolean {
-  return columns.has("TYPE", "CONTENT") && (columns.has("INDENT") || columns.has("PRIORITY"));
+  return columns.has("TYPE", "CONTENT") && (columns.has("INDENT") || columns.hasExactly("CONTENT"));
 }
 
 export function readTodoist({ columns, rows }: Table, into: Collector): ImportedField[] {

@@ -6,6 +6,7 @@ import { type Draft, keep } from "./draft.ts";
 export function bare(text: string): string {
   return text
     .slice(0, 200)
+    .normalize("NFKC")
     .toLowerCase()
     .replace(/[^\p{L}\p{N}#]/gu, "");
 }
@@ -37,16 +38,17 @@ const FINER_STATUSES = vocabulary<Status>([
 ]);
 
 export function statusNamed(word: string): Status | undefined {
-  const name = bare(word);
+  const name = STATUSES.has(word) ? word : bare(word);
   return STATUSES.get(name) ?? FINER_STATUSES.get(name);
 }
 
 /** `known` is what the rest of the row shows, which counts for more than a team's own word. */
 export function setStatus(draft: Draft, word: string, known?: Status): void {
-  const status = known ?? statusNamed(word);
+  const usual = STATUSES.get(word) ?? STATUSES.get(bare(word));
+  const status = known ?? usual ?? statusNamed(word);
   draft.status = status ?? "pending";
   if (word === "") return;
-  if (!STATUSES.has(bare(word))) keep(draft, "Status", word);
+  if (!usual) keep(draft, "Status", word);
   if (status) return;
   draft.warnings.push(
     `The status ${quote(word)} is not known, so the task is pending. The word is in its description.`,
@@ -67,7 +69,7 @@ export const OUR_SCALE = vocabulary([1, 2, 3, 4, 5].map((level) => [level, `${le
 export function setPriority(draft: Draft, value: string, scale: Map<string, number>): void {
   if (value === "") return;
   // A spreadsheet may write 3 as 3.0, but -3 and 0.3 are not 3.
-  const word = /\p{L}/u.test(value) ? bare(value) : value.replace(/[.,]0+$/, "");
+  const word = /\p{L}/u.test(value) ? bare(value) : value.normalize("NFKC").replace(/[.,]0+$/, "");
   const priority = scale.get(word) ?? PRIORITIES.get(word);
   draft.priority = priority ?? 1;
   if (priority) return;
