@@ -1,14 +1,10 @@
 // Runs scripted conversations against a real Docket, with faults, as each defence is switched on.
 // docs/performance.md has the method.
-import { mkdtemp, rm } from "node:fs/promises";
-import os from "node:os";
-import path from "node:path";
 import { parseArgs } from "node:util";
 import * as fc from "fast-check";
 import { Agent } from "../src/agent/index.ts";
-import { DocketClient } from "../src/client/index.ts";
 import { type ChatRequest, startGateway, TOO_LONG, type Turn } from "./gateway.ts";
-import { startDocket } from "./servers.ts";
+import { Bench } from "./servers.ts";
 
 const { values } = parseArgs({ options: { conversations: { type: "string", default: "200" } } });
 const CONVERSATIONS = Number(values.conversations);
@@ -109,9 +105,8 @@ const gateway = await startGateway((request) => {
   return scripts.get(/c\d+-\d+/.exec(said)?.[0] ?? "")?.turn(request) ?? { status: 400 };
 });
 
-const scratch = await mkdtemp(path.join(os.tmpdir(), "docket-bench-"));
-const { key: server } = await startDocket(scratch);
-const docket = new DocketClient({ url: server.origin, key: `${server.token}` });
+await using bench = new Bench();
+const { docket, ...server } = await bench.docket();
 
 /** Returns the titles that the workspace ends up with. */
 async function converse(
@@ -171,6 +166,4 @@ try {
   }
 } finally {
   gateway.stop();
-  await server.stop();
-  await rm(scratch, { recursive: true, force: true });
 }

@@ -13,6 +13,11 @@ export interface Sample {
   p99: number;
 }
 
+export interface Timing {
+  rounds: number;
+  seconds: number;
+}
+
 export const CONNECTIONS = 16;
 
 /** A `tools/call` as the official client of that era sends it. */
@@ -42,30 +47,58 @@ export function quantile(values: number[], fraction: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * fraction)] ?? Number.NaN;
 }
 
-/** Keeps every connection busy for a while. A reply that lacks `expected` ends the benchmark. */
-export async function load(
+type Requests = (index: number) => ReturnType<typeof toolCall>;
+
+/** A reply that is an error, or lacks `expected`, ends the benchmark. */
+export async function send(pool: Pool, request: ReturnType<Requests>, expected = "") {
+  const { statusCode, body } = await pool.request(request);
+  const text = await body.text();
+  if (statusCode === 200 && text.includes(expected) && !text.includes('"isError"')) return text;
+  throw new Error(`Bad reply: ${text}`);
+}
+
+/** Keeps every connection busy while there is `more` to do. Returns the time of each call. */
+async function saturate(
   target: Target,
-  request: ReturnType<typeof toolCall>,
+  requests: Requests,
   expected: string,
-  seconds: number,
-): Promise<Sample> {
-  const pool = new Pool(target.origin, { connections: CONNECTIONS });
+  connections: number,
+  more: (sent: number) => boolean,
+): Promise<number[]> {
+  const pool = new Pool(target.origin, { connections });
   const times: number[] = [];
-  const start = performance.now();
+  let sent = 0;
   const keepBusy = async () => {
-    while (performance.now() - start < seconds * 1000) {
-      const sent = performance.now();
-      const text = await (await pool.request(request)).body.text();
-      if (!text.includes(expected) || text.includes('"isError"'))
-        throw new Error(`Bad reply: ${text}`);
-      times.push(performance.now() - sent);
+    while (more(sent)) {
+      const [request, start] = [requests(sent++), performance.now()];
+      await send(pool, request, expected);
+      times.push(performance.now() - start);
     }
   };
   try {
-    await Promise.all(Array.from({ length: CONNECTIONS }, keepBusy));
-    const perSecond = times.length / ((performance.now() - start) / 1000);
-    return { perSecond, p50: quantile(times, 0.5), p99: quantile(times, 0.99) };
+    await Promise.all(Array.from({ length: connections }, keepBusy));
+    return times;
   } finally {
     await pool.destroy();
   }
+}
+
+export function repeat(target: Target, requests: Requests, count: number, connections = 1) {
+  return saturate(target, requests, "", connections, (sent) => sent < count);
+}
+
+export async function load(
+  target: Target,
+  requests: Requests,
+  expected: string,
+  seconds: number,
+): Promise<Sample> {
+  const start = performance.now();
+  const elapsed = () => (performance.now() - start) / 1000;
+  const times = await saturate(target, requests, expected, CONNECTIONS, () => elapsed() < seconds);
+  return {
+    perSecond: times.length / elapsed(),
+    p50: quantile(times, 0.5),
+    p99: quantile(times, 0.99),
+  };
 }

@@ -1,84 +1,64 @@
-// Measures Docket beside three baselines, in turns, on loopback. docs/performance.md has the method.
-import { mkdtemp, rm } from "node:fs/promises";
+// Measures Docket on loopback. docs/performance.md has the method and the latest figures.
 import os from "node:os";
-import path from "node:path";
 import { parseArgs } from "node:util";
-import { CONNECTIONS, type Era, load, quantile, type Sample, toolCall } from "./load.ts";
-import { type Server, startBaseline, startDocket } from "./servers.ts";
+import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
+import { HEAP_LIMIT } from "./heap.ts";
+import { CONNECTIONS, load, toolCall } from "./load.ts";
+import { Bench } from "./servers.ts";
 import { compareStartup } from "./startup.ts";
+import { compareImports, measureHeap } from "./transfer.ts";
 
 const { values: options } = parseArgs({
   options: {
     rounds: { type: "string", default: "5" },
     seconds: { type: "string", default: "2" },
-    only: { type: "string", default: "" },
+    only: { type: "string" },
   },
 });
-const [rounds, seconds] = [Number(options.rounds), Number(options.seconds)];
-/** V8 is still compiling for this long under load. */
-const WARM_UP_SECONDS = 8;
-const TITLE = "Measure the server";
+const timing = { rounds: Number(options.rounds), seconds: Number(options.seconds) };
 
-const isWanted = (title: string) => title.toLowerCase().includes(options.only.toLowerCase());
-
-async function compare(title: string, servers: Server[], era: Era, tool: string, args: object) {
-  if (!isWanted(title)) return;
-  const samples = servers.map((): Sample[] => []);
-  const run = (server: Server, duration: number) =>
-    load(server, toolCall(server, era, tool, args), TITLE, duration);
-  for (const server of servers) await run(server, WARM_UP_SECONDS);
-  for (let round = 0; round < rounds; round++) {
-    for (const [index, server] of servers.entries())
-      samples[index]?.push(await run(server, seconds));
-  }
-
-  console.log(
-    `\n${title}\n\n| Server | Calls a second | p50 ms | p99 ms | Docket ÷ this (range) |`,
-  );
-  console.log("| --- | ---: | ---: | ---: | ---: |");
-  for (const [index, own] of samples.entries()) {
-    const median = (field: keyof Sample) =>
-      quantile(
-        own.map((sample) => sample[field]),
-        0.5,
-      );
-    const ratios = own.map(
-      (sample, round) => (samples[0]?.[round]?.perSecond ?? 0) / sample.perSecond,
-    );
-    const [low, middle, high] = [0, 0.5, 1].map((fraction) =>
-      quantile(ratios, fraction).toFixed(2),
-    );
-    const cells = [
-      median("perSecond").toFixed(0),
-      median("p50").toFixed(1),
-      median("p99").toFixed(1),
-    ];
-    const ratio = index === 0 ? "" : `${middle} (${low}–${high})`;
-    console.log(`| ${servers[index]?.name} | ${cells.join(" | ")} | ${ratio} |`);
-  }
-}
-
-const scratch = await mkdtemp(path.join(os.tmpdir(), "docket-bench-"));
-const servers: Server[] = [];
-try {
-  const { key, oauth, jwt } = await startDocket(scratch);
-  servers.push(key);
-  for (const name of ["recipe", "schemas-once", "floor"])
-    servers.push(await startBaseline(name, scratch));
-  console.log(`${os.availableParallelism()} cores, ${os.cpus()[0]?.model}`);
-  console.log(`${CONNECTIONS} connections; medians of ${rounds} rounds of ${seconds} s`);
-
-  const task = { title: TITLE };
+/** Docket and the three baselines, each with a task to read. */
+async function field(bench: Bench) {
+  const docket = await bench.docket();
+  const servers = [docket, ...(await bench.baselines("recipe", "schemas-once", "floor"))];
   for (const server of servers)
-    await load(server, toolCall(server, "2025", "create_task", task), TITLE, 0.1);
-  await compare("Reads, 2025 clients", servers, "2025", "get_task", { task_id: "T-1" });
-  await compare("Reads, 2026 clients", servers, "2026", "get_task", { task_id: "T-1" });
-  await compare("Reads by credential, 2025 clients", [key, oauth, jwt], "2025", "get_task", {
-    task_id: "T-1",
-  });
-  await compare("Durable writes, 2025 clients", servers, "2025", "create_task", task);
-} finally {
-  await Promise.all(servers.map((server) => server.stop()));
-  await rm(scratch, { recursive: true, force: true });
+    await load(server, () => toolCall(server, "2025", ...WRITE), TITLE, 0.1);
+  return { docket, servers };
 }
-if (isWanted("Start-up")) compareStartup();
+
+/** Each has servers of its own, so that none inherits another's data or garbage. */
+const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
+  async calls(bench) {
+    const { docket, servers } = await field(bench);
+    await compareCalls("Reads, 2025 clients", servers, "2025", READ, timing);
+    await compareCalls("Reads, 2026 clients", servers, "2026", READ, timing);
+    await compareCalls(
+      "Reads by credential",
+      [docket, ...(await docket.otherCredentials())],
+      "2025",
+      READ,
+      timing,
+    );
+    await compareCalls("Durable writes", servers, "2025", WRITE, timing);
+  },
+  import: async (bench) => compareImports(await bench.docket()),
+  async memory(bench) {
+    process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
+    const docket = await bench.docket({ inspect: true });
+    delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
+    await measureHeap(docket);
+  },
+  startup: async () => compareStartup(),
+};
+
+const wanted = options.only?.split(",") ?? Object.keys(PARTS);
+console.log(`${os.availableParallelism()} cores, ${os.cpus()[0]?.model}`);
+console.log(
+  `${CONNECTIONS} connections; medians of ${timing.rounds} rounds of ${timing.seconds} s`,
+);
+for (const name of wanted) {
+  const part = PARTS[name];
+  if (!part) throw new Error(`--only takes some of ${Object.keys(PARTS)}; got ${name}`);
+  await using bench = new Bench();
+  await part(bench);
+}

@@ -1,55 +1,96 @@
 import { hash, randomUUID } from "node:crypto";
+import { mkdtempSync, rmSync } from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { bundle } from "../scripts/bundle.ts";
-import { DOCKET_OBJECTS, type Host, host } from "../src/host/workerd.ts";
+import { DocketClient } from "../src/client/index.ts";
+import { type Bundle, DOCKET_OBJECTS, type Host, type Hosting, host } from "../src/host/workerd.ts";
 import type { Target } from "./load.ts";
 
 export type Server = Host & Target & { name: string };
+export type Docket = Awaited<ReturnType<Bench["docket"]>>;
 
-export async function startBaseline(name: string, scratch: string): Promise<Server> {
-  const dataDir = path.join(scratch, name);
-  const file = await bundle(`bench/baselines/${name}.ts`, dataDir);
-  return { name, ...(await host({ path: file, objects: { TENANTS: "Tenant" } }, { dataDir })) };
-}
+/** Rate limits that no load here can reach. Every other setting is the default. */
+export const UNLIMITED = { credential_per_minute: 1e9, workspace_per_minute: 1e9 };
 
-/**
- * The product with its default settings, but for rate limits that the load cannot reach.
- * Returns it three times: with a key, an OAuth token and a vendor's JWT.
- */
-export async function startDocket(
-  scratch: string,
-): Promise<Record<"key" | "oauth" | "jwt", Server>> {
-  const dataDir = path.join(scratch, "docket");
-  const file = await bundle("src/index.ts", dataDir);
-  const { publicKey, privateKey } = await generateKeyPair("ES256");
-  const vars = {
-    ADMIN_TOKEN: randomUUID(),
-    JWT_ISSUER: "bench",
-    JWT_AUDIENCE: "bench",
-    JWT_JWKS: JSON.stringify({ keys: [await exportJWK(publicKey)] }),
-  };
-  const server = await host({ path: file, objects: DOCKET_OBJECTS }, { dataDir, vars });
-  const limits = { credential_per_minute: 1e9, workspace_per_minute: 1e9 };
-  const response = await fetch(`${server.origin}/admin/v1/workspaces`, {
-    method: "POST",
-    headers: { authorization: `Bearer ${vars.ADMIN_TOKEN}` },
-    body: JSON.stringify({ id: "bench", limits }),
-  });
-  const { key } = JSON.parse(await response.text());
-  const jwt = new SignJWT({
-    iss: "bench",
-    aud: "bench",
-    sub: "bench",
-    workspace: "bench",
-    scope: "read",
-  });
-  jwt.setProtectedHeader({ alg: "ES256" }).setExpirationTime("1 day");
-  return {
-    key: { ...server, name: "docket", token: key },
-    oauth: { ...server, name: "docket, OAuth", token: await signIn(server.origin, key) },
-    jwt: { ...server, name: "docket, JWT", token: await jwt.sign(privateKey) },
-  };
+/** Starts servers in a scratch folder, and leaves nothing of them behind. */
+export class Bench {
+  readonly scratch = mkdtempSync(path.join(os.tmpdir(), "docket-bench-"));
+  readonly #hosts: Host[] = [];
+
+  async baselines(...names: string[]): Promise<Server[]> {
+    const servers = [];
+    for (const name of names)
+      servers.push(await this.#start(name, `bench/baselines/${name}.ts`, { TENANTS: "Tenant" }));
+    return servers;
+  }
+
+  /** The product, with the admin key of one workspace. */
+  async docket(hosting: Pick<Hosting, "inspect"> = {}) {
+    const { publicKey, privateKey } = await generateKeyPair("ES256");
+    const vars = {
+      ADMIN_TOKEN: randomUUID(),
+      JWT_ISSUER: "bench",
+      JWT_AUDIENCE: "bench",
+      JWT_JWKS: JSON.stringify({ keys: [await exportJWK(publicKey)] }),
+    };
+    const server = await this.#start("docket", "src/index.ts", DOCKET_OBJECTS, {
+      ...hosting,
+      vars,
+    });
+    const { origin } = server;
+    const operator = new DocketClient({ url: origin, key: vars.ADMIN_TOKEN });
+
+    async function newWorkspace() {
+      const wanted = { id: randomUUID(), limits: UNLIMITED };
+      const { key } = await operator.request<{ key: string }>(
+        "POST",
+        "/admin/v1/workspaces",
+        wanted,
+      );
+      return { id: wanted.id, origin, token: key, docket: new DocketClient({ url: origin, key }) };
+    }
+    const first = await newWorkspace();
+
+    async function otherCredentials(): Promise<Server[]> {
+      const claims = {
+        iss: "bench",
+        aud: "bench",
+        sub: "bench",
+        workspace: first.id,
+        scope: "read",
+      };
+      const jwt = new SignJWT(claims)
+        .setProtectedHeader({ alg: "ES256" })
+        .setExpirationTime("1 day");
+      return [
+        { ...server, name: "docket, OAuth", token: await signIn(origin, first.token) },
+        { ...server, name: "docket, JWT", token: await jwt.sign(privateKey) },
+      ];
+    }
+    return { ...server, ...first, newWorkspace, otherCredentials };
+  }
+
+  async #start(
+    name: string,
+    entry: string,
+    objects: Bundle["objects"],
+    hosting?: Partial<Hosting>,
+  ) {
+    const dataDir = path.join(this.scratch, `${name}-${this.#hosts.length}`);
+    const started = await host(
+      { path: await bundle(entry, dataDir), objects },
+      { dataDir, ...hosting },
+    );
+    this.#hosts.push(started);
+    return { name, ...started };
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await Promise.all(this.#hosts.map((started) => started.stop()));
+    rmSync(this.scratch, { recursive: true, force: true });
+  }
 }
 
 /** Goes through OAuth as an app and its user would, and returns the access token. */

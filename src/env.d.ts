@@ -1,4 +1,5 @@
 type WorkspaceObject = import("./objects/workspace.ts").Workspace;
+type TransferSteps = import("./objects/transfers.ts").StepTypes;
 type DirectoryObject = import("./objects/directory.ts").Directory;
 type MetricsObject = import("./objects/metrics.ts").Metrics;
 type ThrottleObject = import("./objects/throttle.ts").Throttle;

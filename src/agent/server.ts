@@ -1,8 +1,8 @@
 import { Client, ProtocolError, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
-import { randomKey, readAnswer } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { type RetryOptions, withRetries } from "../client/retry.ts";
+import { randomKey, readAnswer } from "../client/transport.ts";
 import { VERSION } from "../model/version.ts";
 import type { Arguments, Observation, ServedTool, ServerAddress } from "./types.ts";
 

@@ -8,9 +8,9 @@ import {
   StreamableHTTPClientTransport,
   SUBSCRIPTION_ID_META_KEY,
 } from "@modelcontextprotocol/client";
-import { randomKey, readAnswer } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { sleep, withRetries } from "../client/retry.ts";
+import { randomKey, readAnswer } from "../client/transport.ts";
 import { warn } from "./terminal.ts";
 
 export interface Upstream {

@@ -1,6 +1,7 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
-import { DocketClient, readAnswer } from "../client/client.ts";
+import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
+import { readAnswer } from "../client/transport.ts";
 import { VERSION } from "../model/version.ts";
 import { type Connection, requireKey, requireUrl } from "./settings.ts";
 

@@ -17,7 +17,7 @@ function printWrite({
   );
 }
 
-export function addDocumentCommands(program: Command): void {
+export function addDocumentCommands(program: Command): Command {
   const docs = program
     .command("docs")
     .description("list, read and change documents")
@@ -25,6 +25,7 @@ export function addDocumentCommands(program: Command): void {
       "after",
       examples(
         "docket docs write specs/auth.md auth.md",
+        "docket docs push report.pdf ./specs",
         "docket docs read specs/auth.md --section Errors",
         'echo "Decided: ship" | docket docs write log.md --append',
       ),
@@ -114,4 +115,5 @@ export function addDocumentCommands(program: Command): void {
         printWrite,
       ),
     );
+  return docs;
 }

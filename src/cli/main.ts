@@ -9,6 +9,7 @@ import { addAgentCommand } from "./agent-options.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
 import { CLIENTS } from "./connect.ts";
 import { addDocumentCommands } from "./documents.ts";
+import { addFileCommands } from "./files.ts";
 import { connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
 import { print, progress, warn } from "./terminal.ts";
@@ -68,7 +69,7 @@ program
   .action(() => rmSync(LOGIN_FILE, { force: true }));
 
 addTaskCommands(program);
-addDocumentCommands(program);
+addFileCommands(program, addDocumentCommands(program));
 addActivityCommands(program);
 addAgentCommand(program);
 addWorkspaceCommands(program);

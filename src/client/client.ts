@@ -1,48 +1,28 @@
 import type { z } from "zod";
+import type { UploadOptions, UploadResult } from "../model/file.ts";
+import type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
 import type { TOOLS } from "../tools/catalogue.ts";
-import { DocketError, type ErrorCode } from "./errors.ts";
-import { Pacer } from "./pacer.ts";
-import { type RetryOptions, sleep, withRetries } from "./retry.ts";
+import { sleep } from "./retry.ts";
+import { type CallOptions, type ClientOptions, Transport } from "./transport.ts";
 
 type Declared<Name> = Extract<(typeof TOOLS)[number], { name: Name }>;
 export type ToolName = (typeof TOOLS)[number]["name"];
 export type ToolArguments<Name extends ToolName> = z.input<Declared<Name>["input"]>;
 export type ToolResult<Name extends ToolName> = z.output<Declared<Name>["output"]>;
 
-export interface ClientOptions extends Omit<RetryOptions, "signal"> {
-  /** The server's origin. */
-  url: string;
-  /** A key, an OAuth token or a JWT, or a function that gives a current one. */
-  key: string | (() => string | Promise<string>);
-  /** The time allowed for each attempt to connect and begin to be answered. Default 10 s. */
-  connectTimeoutMs?: number | undefined;
-  fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
-}
-
-export interface CallOptions {
-  signal?: AbortSignal | undefined;
-  /** Give your own to make a write safe to repeat across restarts of your program too. */
-  idempotencyKey?: string | undefined;
-}
-
+type Abortable = Pick<CallOptions, "signal">;
 type Paged = "list_tasks" | "list_documents" | "list_changes" | "read_doc_contents" | "get_task";
 
-/** For an answer that is not Docket's own, such as a proxy's. */
-const CODE_OF_STATUS: Record<number, ErrorCode> = {
-  401: "unauthorized",
-  403: "forbidden",
-  404: "not_found",
-  429: "rate_limited",
-};
+/** How long a file may take to be sent and stored. */
+const FILE_MS = 30 * 60_000;
 
 export class DocketClient {
   readonly origin: string;
-  readonly #options: ClientOptions;
-  readonly #pacer = new Pacer();
+  readonly #transport: Transport;
 
   constructor(options: ClientOptions) {
     this.origin = options.url.replace(/(\/mcp)?\/*$/, "");
-    this.#options = options;
+    this.#transport = new Transport(this.origin, options);
   }
 
   call<Name extends ToolName>(
@@ -54,64 +34,54 @@ export class DocketClient {
   }
 
   /** Any JSON route. Every attempt at a POST has the same idempotency key, so none repeats a write. */
-  async request<Result>(
-    method: string,
-    path: string,
-    body?: object,
-    options: CallOptions = {},
-  ): Promise<Result> {
-    const {
-      key,
-      connectTimeoutMs = 10_000,
-      totalTimeoutMs = 60_000,
-      fetch: send = fetch,
-    } = this.#options;
-    const token = (typeof key === "string" ? key : await key()).trim();
-    // fetch would refuse this too, with a message that repeats the credential.
-    if (/[^\x20-\x7e]/.test(token))
-      throw new DocketError(
-        "unauthorized",
-        "The credential holds characters that none can. Copy it again.",
-      );
-    const headers = {
-      authorization: `Bearer ${token}`,
-      "content-type": "application/json",
-      ...(method === "POST" && { "idempotency-key": options.idempotencyKey ?? randomKey() }),
-    };
-    const init = { method, headers, body: JSON.stringify(body) };
-    const waitMs = 1000 * (Number(body && Reflect.get(body, "wait_seconds")) || 0);
+  request<Result>(method: string, path: string, body?: object, options?: CallOptions) {
+    const workMs = 1000 * (Number(body && Reflect.get(body, "wait_seconds")) || 0);
+    return this.#transport.json<Result>({
+      method,
+      path,
+      body: JSON.stringify(body),
+      workMs,
+      ...options,
+    });
+  }
 
-    const attempt = async (signal: AbortSignal) => {
-      const report = await this.#pacer.turn(signal);
-      const silent = new AbortController();
-      const giveUp = () =>
-        silent.abort(
-          new DocketError("timeout", `No answer within ${connectTimeoutMs + waitMs} ms.`),
-        );
-      const timer = setTimeout(giveUp, connectTimeoutMs + waitMs);
-      const sending = send(this.origin + path, {
-        ...init,
-        signal: AbortSignal.any([signal, silent.signal]),
-      });
-      const response = await sending.finally(() => clearTimeout(timer));
-      report(response.status);
-      // The body is read here, so that a reply which is cut short is tried again too.
-      return { status: response.status, headers: response.headers, text: await response.text() };
-    };
-    const retry = {
-      ...this.#options,
-      totalTimeoutMs: totalTimeoutMs + waitMs,
-      signal: options.signal,
-    };
-    const { status, text } = await withRetries(attempt, retry);
-    return readAnswer(status, text);
+  /** Stores a PDF, Word, Excel, HTML or text file, and makes a document of its text. */
+  upload(docId: string, file: Blob, { signal, ...query }: UploadOptions & Abortable = {}) {
+    const path = withQuery(filePath(docId), query);
+    return this.#transport.json<UploadResult>({
+      method: "PUT",
+      path,
+      body: file,
+      workMs: FILE_MS,
+      signal,
+    });
+  }
+
+  /** The file that a document was made from, or the text of one that has none. */
+  download(docId: string, options?: Abortable): Promise<Response> {
+    return this.#transport.stream({ method: "GET", path: filePath(docId), ...options });
+  }
+
+  /** Imports a backlog, or restores an export. An attempt that is cut short is taken up again. */
+  import(file: Blob, { signal, idempotencyKey, ...query }: ImportOptions & CallOptions = {}) {
+    const sent = { method: "POST", path: withQuery("/v1/import", query), body: file };
+    return this.#transport.json<ImportResult>({ ...sent, workMs: FILE_MS, signal, idempotencyKey });
+  }
+
+  async latestImport(): Promise<JobView | undefined> {
+    return (await this.request<{ job?: JobView }>("GET", "/v1/import")).job;
+  }
+
+  /** Reading the body fails if the export is cut short. */
+  export({ signal, ...query }: { format?: "jsonl" | "csv" | undefined } & Abortable = {}) {
+    return this.#transport.stream({ method: "GET", path: withQuery("/v1/export", query), signal });
   }
 
   /** Every page of a tool that has a cursor. */
   async *pages<Name extends Paged>(
     name: Name,
     args: ToolArguments<Name> & object,
-    options?: Pick<CallOptions, "signal">,
+    options?: Abortable,
   ) {
     for (let next = args; ; ) {
       const page: ToolResult<Name> & { next_cursor?: string; has_more?: boolean } =
@@ -160,29 +130,11 @@ export class DocketClient {
   }
 }
 
-/** Not randomUUID, which a browser withholds from a page on plain HTTP. */
-export function randomKey(): string {
-  return crypto.getRandomValues(new Uint32Array(4)).join("-");
+function filePath(docId: string): string {
+  return `/v1/files/${docId.split("/").map(encodeURIComponent).join("/")}`;
 }
 
-/** The JSON of a success. Anything else is thrown. */
-export function readAnswer<Result>(status: number, text: string): Result {
-  const json = parseJson(text);
-  if (json && status < 300) return json;
-  if (typeof json?.code === "string" && typeof json.detail === "string") {
-    throw new DocketError(json.code, json.detail, { status, requestId: json.request_id });
-  }
-  throw new DocketError(
-    CODE_OF_STATUS[status] ?? "unavailable",
-    `The answer, HTTP ${status}, is not Docket's. Check the URL.`,
-    { status },
-  );
-}
-
-function parseJson(text: string) {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+function withQuery(path: string, query: object): string {
+  const given = Object.entries(query).filter(([, value]) => value !== undefined);
+  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }

@@ -1,6 +1,6 @@
+export type { UploadOptions, UploadResult } from "../model/file.ts";
+export type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
 export {
-  type CallOptions,
-  type ClientOptions,
   DocketClient,
   type ToolArguments,
   type ToolName,
@@ -8,3 +8,4 @@ export {
 } from "./client.ts";
 export { DocketError, type ErrorCode } from "./errors.ts";
 export { type RetryOptions, withRetries } from "./retry.ts";
+export type { CallOptions, ClientOptions } from "./transport.ts";

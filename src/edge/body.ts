@@ -1,29 +1,70 @@
 import { Refusal } from "../model/failure.ts";
-import { formatBytes, LIMITS } from "../model/limits.ts";
+import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
 import { isTooDeep } from "../tools/arguments.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
-function tooLarge(limit: number): Refusal {
-  const message = `A request body holds at most ${formatBytes(limit)}. Send less at a time.`;
+export function tooLarge(limit: number, what = "A request body"): Refusal {
+  const message = `${what} holds at most ${formatBytes(limit)}. Send less at a time.`;
   return new Refusal("limit_exceeded", message);
 }
 
-/** Reads a body, and stops as soon as it is past the limit. */
-export async function readBytes(request: Request, limit: number): Promise<ArrayBuffer> {
-  const declared = request.headers.get("content-length");
-  if (Number(declared) > limit) throw tooLarge(limit);
-  // HTTP itself ends a body at its declared length.
-  if (declared !== null || !request.body) return request.arrayBuffer();
+/** Gives up on a sender who has gone quiet or away. */
+async function received<Value>(reading: Promise<Value>, patienceMs: number): Promise<Value> {
+  const late = Promise.withResolvers<never>();
+  const timer = setTimeout(late.reject, patienceMs);
+  try {
+    return await Promise.race([reading, late.promise]);
+  } catch {
+    const message = `The request's body was cut short, or stalled for ${patienceMs / SECOND} s. Send it again.`;
+    throw new Refusal("invalid_argument", message);
+  } finally {
+    clearTimeout(timer);
+  }
+}
 
+/** A body as it arrives. */
+export async function* chunksOf({ body }: Request): AsyncGenerator<Uint8Array> {
+  const reader = body?.getReader();
+  while (reader) {
+    const { done, value } = await received(reader.read(), LIMITS.bodyPauseMs);
+    if (done) return;
+    yield value;
+  }
+}
+
+/** Stops as soon as the chunks are past the limit. */
+export async function gather(source: AsyncIterable<Uint8Array>, limit: number, what?: string) {
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of request.body) {
+  for await (const chunk of source) {
     size += chunk.byteLength;
-    if (size > limit) throw tooLarge(limit);
+    if (size > limit) throw tooLarge(limit, what);
     chunks.push(chunk);
   }
-  return new Blob(chunks).arrayBuffer();
+  return chunks;
+}
+
+/** A body that has no reason to be slow, and so comes whole in that time. */
+const SMALL_BYTES = 64 * 1024;
+
+export async function readBytes(
+  request: Request,
+  limit: number,
+  what?: string,
+): Promise<ArrayBuffer> {
+  const declared = Number(request.headers.get("content-length") ?? Number.NaN);
+  if (declared > limit) throw tooLarge(limit, what);
+  // HTTP itself ends a body at its declared length.
+  if (declared <= SMALL_BYTES) return received(request.arrayBuffer(), LIMITS.bodyPauseMs);
+  const chunks = await gather(chunksOf(request), limit, what);
+  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
+  let offset = 0;
+  for (const chunk of chunks) {
+    bytes.set(chunk, offset);
+    offset += chunk.length;
+  }
+  return bytes.buffer;
 }
 
 /** Returns `undefined` for an empty body. */

@@ -4,8 +4,9 @@ import { isObject } from "../tools/arguments.ts";
 
 const encoder = new TextEncoder();
 
-export async function sha256(text: string): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", encoder.encode(text))).toHex();
+export async function sha256(data: string | Uint8Array): Promise<string> {
+  const bytes = typeof data === "string" ? encoder.encode(data) : data;
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }
 
 const Keyed = strict({ idempotency_key: IdempotencyKey });

@@ -23,10 +23,13 @@ export interface Hosting {
   /** Makes the Worker's outbound requests. */
   outbound?(request: Request): Promise<Response>;
   onLog?(line: string): void;
+  /** Opens V8's inspector on loopback, for measuring. */
+  inspect?: boolean;
 }
 
 export interface Host {
   origin: string;
+  inspector: URL | undefined;
   stop(): Promise<void>;
 }
 
@@ -55,6 +58,7 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
   ]);
   const options = convertV4MiniflareOptions({
     cf: false,
+    inspectorPort: hosting.inspect ? 0 : undefined,
     resourcePersistencePath: hosting.dataDir,
     handleStructuredLogs: ({ message }: { message: string }) => hosting.onLog?.(message),
     name: "docket",
@@ -80,7 +84,11 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
         await Promise.race([once(runtime, "exit"), sleep(GRACE_MS, null, { ref: false })]);
       await miniflare.dispose();
     };
-    return { origin, stop };
+    return {
+      origin,
+      inspector: hosting.inspect ? await miniflare.getInspectorURL() : undefined,
+      stop,
+    };
   } catch (error) {
     watch.end();
     // It fails with the same error, having cleaned up.

@@ -28,5 +28,6 @@ export const DocumentRow = z.object({
   version: z.int(),
   bytes: z.int(),
   updated_at: z.string(),
+  media_type: z.string().optional().describe("Of the uploaded file that the text was made from"),
 });
 export type DocumentRow = z.infer<typeof DocumentRow>;

@@ -68,3 +68,74 @@ export type ImportedField = keyof Pick<
 
 export const ImportWarning = z.object({ row: z.int(), message: z.string() });
 export type ImportWarning = z.infer<typeof ImportWarning>;
+
+const COUNTS = { created: z.int(), updated: z.int(), unchanged: z.int() };
+
+export const ImportResult = z.object({
+  format: z.string(),
+  dry_run: z.boolean().optional(),
+  ...COUNTS,
+  documents: z.int().optional().describe("Of a restore"),
+  change: z.int().optional().describe("What undo takes; absent if nothing changed"),
+  warnings: z.array(ImportWarning).describe("The first 200"),
+  warning_count: z.int(),
+});
+export type ImportResult = z.infer<typeof ImportResult>;
+
+export const JobView = z.object({
+  format: z.string(),
+  state: z.enum(["running", "interrupted", "finished"]),
+  done: z.int().describe("Tasks; or, of a restore, lines"),
+  total: z.int().optional(),
+  change: z.int().optional(),
+  started_at: z.string(),
+  updated_at: z.string(),
+});
+export type JobView = z.infer<typeof JobView>;
+
+/** What holds for a whole file that the Worker has checked. */
+export interface ImportPlan {
+  format: BacklogFormat;
+  /** The same for the same file, read the same way. */
+  fingerprint: string;
+  total: number;
+  /** Put before each task's key. */
+  source: string;
+  absent: ImportedField[];
+}
+
+/** The next tasks of a plan. Without a job, it is a dry run. */
+export interface ImportBatch {
+  plan: ImportPlan;
+  job: number | undefined;
+  offset: number;
+  tasks: ImportedTask[];
+  /** The ids of the tasks in earlier batches that these link to. */
+  known: [key: string, id: number][];
+}
+
+export interface BatchResult extends Record<keyof typeof COUNTS, number> {
+  /** For each task: its id, 0 if it was deleted here, or -1 if only a dry run has made it. */
+  ids: number[];
+  warnings: ImportWarning[];
+  change: number | undefined;
+}
+
+/** A task as a row of a spreadsheet. */
+export interface ExportedTask {
+  id: string;
+  title: string;
+  description: string;
+  status: Status;
+  priority: number;
+  labels: string[];
+  assignee: string | null;
+  due: string | null;
+  parent_id: string | null;
+  blocked_by: string[];
+  docs: string[];
+  created_at: string;
+  updated_at: string;
+  completed_at: string | null;
+  notes: { author: string; at: string; text: string }[];
+}

@@ -33,6 +33,7 @@ export const LIMITS = {
   importWarnings: 200,
   requestBytes: 8 * MIB,
   requestDepth: 64,
+  bodyPauseMs: 20 * SECOND,
   defaultPageRows: 25,
   pageRows: 200,
   pageBytes: 32 * KIB,

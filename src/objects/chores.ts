@@ -66,6 +66,12 @@ export class Chores {
     }
   }
 
+  /** In place of a `run`. */
+  postpone(): void {
+    this.#alarmAt = Infinity;
+    this.#ringBy(Date.now() + USAGE_DELAY);
+  }
+
   /** Call when storage is wiped. */
   drop(): void {
     this.#calls.clear();

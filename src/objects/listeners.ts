@@ -61,6 +61,10 @@ export class Listeners {
     }
   }
 
+  announceRestore(): void {
+    for (const socket of this.#open()) send(socket, { work: true, resourcesChanged: true });
+  }
+
   announceToolChange(): void {
     for (const socket of this.#open()) send(socket, { toolsChanged: true });
   }

@@ -51,15 +51,15 @@ export function lastSeq(sql: Sql): number {
   return sql.number("SELECT max(seq) FROM log") || prunedThrough(sql);
 }
 
-/** Appends to the current change what it did to one item. Returns the item's new `last_entry`. */
-export function record(tx: Writing, kind: Kind, item: Item, action: Action, detail: Detail = {}) {
+/** Begins the change if this is its first entry. Returns what the next entries have in common. */
+function nextEntry(tx: Writing, kind: Kind, action: Action) {
   const last = tx.sql.first<Pick<Entry, "seq" | "at">>(
     "SELECT seq, at FROM log ORDER BY seq DESC LIMIT 1",
   );
   const seq = (last?.seq ?? prunedThrough(tx.sql)) + 1;
   tx.change.id ??= seq;
   tx.change.listChanged ||= action !== "updated" && action !== "claimed" && action !== "resumed";
-  return tx.sql.insert("log", {
+  return {
     seq,
     change: tx.change.id,
     // Times never go back, so that the log can be searched by time without an index.
@@ -70,13 +70,33 @@ export function record(tx: Writing, kind: Kind, item: Item, action: Action, deta
     claim: tx.claim?.id ?? null,
     tool: tx.change.tool,
     kind,
+    action,
+    reverts: tx.reverts ?? null,
+  };
+}
+
+/** Appends to the current change what it did to one item. Returns the item's new `last_entry`. */
+export function record(tx: Writing, kind: Kind, item: Item, action: Action, detail: Detail = {}) {
+  return tx.sql.insert("log", {
+    ...nextEntry(tx, kind, action),
     item: item.id,
     previous: item.last_entry || null,
-    action,
     version: item.version,
-    reverts: tx.reverts ?? null,
     detail: JSON.stringify(detail),
   });
+}
+
+/** Appends the creation of many tasks. Returns the `seq` of the first; the others follow it. */
+export function recordCreations(tx: Writing, tasks: Item[]): number {
+  const { seq, ...shared } = nextEntry(tx, "task", "created");
+  tx.sql.run(
+    `INSERT INTO log (seq, item, version, detail, ${Object.keys(shared)})
+     SELECT ? + key, value, 1, '{}', ${Object.keys(shared).map(() => "?")} FROM json_each(?)`,
+    seq,
+    ...Object.values(shared),
+    JSON.stringify(tasks.map(({ id }) => id)),
+  );
+  return seq;
 }
 
 /** Reads lazily, since an entry can be large. */

@@ -151,6 +151,7 @@ export const WORKSPACE_MIGRATIONS = [
     deleted_at INTEGER,
     purged_at INTEGER,
     last_entry INTEGER NOT NULL,
+    original TEXT,
     layout TEXT NOT NULL
   ) STRICT;
   CREATE INDEX documents_by_path ON documents (path_key);
@@ -164,6 +165,38 @@ export const WORKSPACE_MIGRATIONS = [
     json TEXT NOT NULL,
     PRIMARY KEY (document, version, part)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE originals (
+    document INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (document, version, part)
+  ) STRICT;
+
+  CREATE TABLE imports (
+    task INTEGER PRIMARY KEY,
+    key TEXT NOT NULL UNIQUE,
+    seen TEXT NOT NULL,
+    before TEXT,
+    entry INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    format TEXT NOT NULL,
+    fingerprint TEXT NOT NULL,
+    credential TEXT NOT NULL,
+    change INTEGER,
+    through INTEGER NOT NULL,
+    keeps_ids INTEGER NOT NULL,
+    tangled INTEGER NOT NULL,
+    done INTEGER NOT NULL,
+    total INTEGER,
+    started_at INTEGER NOT NULL,
+    updated_at INTEGER NOT NULL,
+    finished_at INTEGER
+  ) STRICT;
 
   CREATE VIRTUAL TABLE search USING fts5 (
     title, body, content = '', contentless_delete = 1, tokenize = 'porter unicode61'

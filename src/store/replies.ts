@@ -41,7 +41,9 @@ export function keepReply(db: Reading, request: Idempotency, result: unknown): v
 export function eraseReplies(sql: Sql, name: string): void {
   const quoted = JSON.stringify(name);
   sql.run(
-    "UPDATE replies SET result = NULL WHERE instr(result, ?) OR instr(result, ?)",
+    // An import's warnings may quote a task without naming it.
+    `UPDATE replies SET result = NULL
+     WHERE instr(result, ?) OR instr(result, ?) OR instr(result, '"warnings":[{')`,
     quoted,
     `${quoted.slice(0, -1)}#`,
   );

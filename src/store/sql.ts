@@ -1,5 +1,11 @@
 /** Booleans and objects are left out on purpose: the runtime would bind them as text. */
-export type SqlValue = string | number | null;
+export type SqlValue = string | number | Uint8Array | null;
+
+/** At 3 bytes a UTF-16 unit, this stays under the 2 MB that a bound value holds in production. */
+const BOUND_LENGTH = 600_000;
+
+/** Numbers are bound as reals, which FTS5 does not take as a rowid. */
+export const ROWID = "CAST(? AS INTEGER)";
 
 interface Storage {
   sql: {
@@ -80,6 +86,27 @@ export class Sql {
     const marks = names.map(() => "?");
     const query = `INSERT INTO ${table} (${names}) VALUES (${marks}) RETURNING rowid`;
     return this.number(query, ...Object.values(row));
+  }
+
+  /** Inserts or replaces rows that have the same columns, many to a statement. Bytes go one at a time. */
+  insertAll(table: string, rows: Record<string, SqlValue>[]): void {
+    const [first] = rows;
+    if (!first) return;
+    const names = Object.keys(first);
+    const into = `INSERT OR REPLACE INTO ${table} (${names})`;
+    if (rows.length === 1) {
+      const marks = names.map((name) => (name === "rowid" ? ROWID : "?"));
+      this.run(`${into} VALUES (${marks})`, ...Object.values(first));
+      return;
+    }
+    const json = JSON.stringify(rows.map((row) => names.map((name) => row[name])));
+    if (json.length <= BOUND_LENGTH) {
+      const columns = names.map((_, index) => `value ->> ${index}`);
+      this.run(`${into} SELECT ${columns} FROM json_each(?)`, json);
+      return;
+    }
+    const half = rows.length >> 1;
+    for (const part of [rows.slice(0, half), rows.slice(half)]) this.insertAll(table, part);
   }
 
   /** Sets only the columns that differ, as SQLite rewrites the indexes of every column it is given. */

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { DocId, DocumentText } from "../model/document.ts";
 import * as documents from "../store/documents/edit.ts";
+import { originalNotice } from "../store/documents/originals.ts";
 import { Version, writeTool } from "./tool.ts";
 
 const EMPTY =
@@ -20,9 +21,21 @@ export const editDocument = writeTool({
     replace_all: z.boolean().optional(),
     expected_version: Version.optional(),
   },
-  output: { doc_id: z.string(), version: z.int(), replacements: z.int(), diff: z.string() },
+  output: {
+    doc_id: z.string(),
+    version: z.int(),
+    replacements: z.int(),
+    diff: z.string(),
+    notice: z.string().optional(),
+  },
   run(tx, args) {
     const { document, replacements, diff } = documents.editDocument(tx, args);
-    return { doc_id: document.path, version: document.version, replacements, diff };
+    return {
+      doc_id: document.path,
+      version: document.version,
+      replacements,
+      diff,
+      notice: originalNotice(document),
+    };
   },
 });

@@ -24,13 +24,7 @@ export type Result = Record<string, unknown>;
 /** Runs a tool, and fills in `change`. A write is one transaction, so a refusal leaves nothing behind. */
 export function runTool(db: Reading, tool: Tool, call: Call, change: Change): Result {
   const { args, origin, idempotency } = call;
-  requireScope(db.actor, tool.scope, tool.name);
-  if (db.settings.disabled_tools.includes(tool.name)) {
-    throw new Refusal(
-      "forbidden",
-      `The operator has switched ${tool.name} off for this workspace.`,
-    );
-  }
+  checkAllowed(db, tool);
   const tx = { ...db, change, origin };
   if (tool.scope === "read") return tool.run(tx, args);
 
@@ -44,10 +38,16 @@ export function runTool(db: Reading, tool: Tool, call: Call, change: Change): Re
   });
 }
 
-function checkRoom({ sql, settings }: Reading): void {
+export function checkAllowed({ actor, settings }: Reading, tool: Tool, what = tool.name): void {
+  requireScope(actor, tool.scope, what);
+  if (!settings.disabled_tools.includes(tool.name)) return;
+  throw new Refusal("forbidden", `The operator has switched ${tool.name} off for this workspace.`);
+}
+
+export function checkRoom({ sql, settings }: Reading): void {
   const { bytes } = sql;
   if (bytes < settings.limits.storage_bytes) return;
-  const message = `The workspace is full: it holds ${bytes} of its ${settings.limits.storage_bytes} bytes. Reads and deletes still work. An admin can make room with permanent deletes, or the operator can raise storage_bytes.`;
+  const message = `The workspace is full: it holds ${bytes} of its ${settings.limits.storage_bytes} bytes. Reads, export and deletes still work. An admin can make room with permanent deletes, or the operator can raise storage_bytes.`;
   throw new Refusal("limit_exceeded", message);
 }
 
@@ -66,7 +66,8 @@ function write(tx: Served<Writing>, tool: Tool, { claim: token, ...args }: Call[
   const drifted = held && driftAfter ? driftAfter(held) : [];
   if (held && drifted.length > 0) {
     result.doc_changes = drifted;
-    result.notice = `Text linked to ${taskId(held.id)} has changed since you claimed it. get_task shows how; read that before you go on.`;
+    const notice = `Text linked to ${taskId(held.id)} has changed since you claimed it. get_task shows how; read that before you go on.`;
+    result.notice = result.notice ? `${notice} ${result.notice}` : notice;
   }
   return result;
 }

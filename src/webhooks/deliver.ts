@@ -48,8 +48,11 @@ async function takeTurn(sql: Sql, workspace: string, id: string): Promise<void> 
 function nextMessage(sql: Sql, workspace: string, webhook: Webhook) {
   const [first] = entries(sql, "seq > ? ORDER BY seq LIMIT 1", webhook.delivered_through).toArray();
   if (!first) return undefined;
-  const span = [first.seq, first.seq + ROWS_PER_MESSAGE, first.change];
-  const rows = entries(sql, "seq >= ? AND seq < ? AND change = ? ORDER BY seq", ...span).toArray();
+  const limit = first.seq + ROWS_PER_MESSAGE;
+  // Other changes come between the steps of an import, and must not be passed over.
+  const other = "SELECT min(seq) FROM log WHERE seq > ? AND seq < ? AND change != ?";
+  const end = sql.number(other, first.seq, limit, first.change) || limit;
+  const rows = entries(sql, "seq >= ? AND seq < ? ORDER BY seq", first.seq, end).toArray();
   const changes = rows.map((entry) => changeRow(sql, entry));
   const event: WebhookEvent = {
     type: "change",

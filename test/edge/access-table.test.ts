@@ -26,6 +26,11 @@ const NEEDS = {
   "DELETE /mcp": "read",
   "GET /v1/tools": "read",
   "POST /v1/tools/:name": "write",
+  "PUT /v1/files/:doc_id{.+}": "write",
+  "GET /v1/files/:doc_id{.+}": "read",
+  "POST /v1/import": "write",
+  "GET /v1/import": "read",
+  "GET /v1/export": "read",
   "GET /v1/grants": "admin",
   "DELETE /v1/grants": "admin",
   "DELETE /v1/grants/:grant_id": "admin",
@@ -128,7 +133,7 @@ async function credentialsFor(w, { vars, mint }) {
 async function send(route, token, vars, ids) {
   const [method, pattern] = route.split(" ");
   const path = pattern.replace(
-    /:(\w+)/g,
+    /:(\w+)(\{.*\})?/g,
     (_, name) => ({ name: "create_task", ...ids })[name] ?? "absent",
   );
   const bodies = [

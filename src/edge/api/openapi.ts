@@ -41,8 +41,13 @@ function parametersOf(route: Route) {
   return [...inPath, ...inQuery];
 }
 
+function bodyOf(route: Route) {
+  if (route.takesFile) return { required: true, content: { "application/octet-stream": {} } };
+  return route.input && hasBody(route) ? { content: json(route.input, "input") } : undefined;
+}
+
 function operation(route: Route) {
-  const { input, produces, status = 200 } = route;
+  const { produces, status = 200 } = route;
   const content =
     typeof produces === "string" ? { [produces]: {} } : produces && json(produces, "output");
   return {
@@ -50,7 +55,7 @@ function operation(route: Route) {
     summary: route.summary,
     security: SECURITY[route.credential],
     parameters: parametersOf(route),
-    requestBody: input && hasBody(route) ? { content: json(input, "input") } : undefined,
+    requestBody: bodyOf(route),
     responses: {
       [status]: { description: "Success", content },
       default: { $ref: "#/components/responses/Problem" },
@@ -71,7 +76,9 @@ function expand(route: Route): Route[] {
 }
 
 export function openApiDocument(routes: Route[], origin: string) {
-  const byPath = Map.groupBy(routes.flatMap(expand), ({ path }) => path.replace(/:(\w+)/g, "{$1}"));
+  const byPath = Map.groupBy(routes.flatMap(expand), ({ path }) =>
+    path.replace(/:(\w+)(\{.*\})?/g, "{$1}"),
+  );
   const item = (sharing: Route[]) =>
     Object.fromEntries(sharing.map((route) => [route.method.toLowerCase(), operation(route)]));
   const problem = { "application/problem+json": { schema: toJsonSchema(Problem, "output") } };

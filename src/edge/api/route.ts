@@ -8,12 +8,13 @@ import { readJson } from "../body.ts";
 import type { Context } from "../context.ts";
 
 interface Described<Input extends z.ZodObject = z.ZodObject> {
-  method: "GET" | "POST" | "PATCH" | "DELETE";
+  method: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
   path: string;
   summary: string;
   credential: "none" | "operator" | "metrics" | "workspace";
-  /** The query of a GET or DELETE; otherwise the body. */
+  /** The query of a GET or DELETE, or of a route that takes a file; otherwise the body. */
   input?: Input;
+  takesFile?: true;
   status?: 200 | 201 | 204 | 303;
 }
 
@@ -48,8 +49,8 @@ export function route<Input extends z.ZodObject, Output extends z.ZodObject>(
   return { ...declared, produces: declared.output, serve };
 }
 
-export function hasBody({ method }: Described): boolean {
-  return method === "POST" || method === "PATCH";
+export function hasBody({ method, takesFile }: Described): boolean {
+  return !takesFile && (method === "POST" || method === "PATCH");
 }
 
 /** A path parameter that the route's own pattern guarantees. */
@@ -61,5 +62,9 @@ async function readInput(c: Context, declared: Described) {
   const { input } = declared;
   if (!input) return {};
   if (hasBody(declared)) return parse(input, (await readJson(c.req.raw)) ?? {});
+  return readQuery(c, input);
+}
+
+export function readQuery<Input extends z.ZodObject>(c: Context, input: Input): z.output<Input> {
   return parse(input, lenient(toJsonSchema(input, "input"), { ...c.req.query() }));
 }

@@ -3,6 +3,9 @@ import { publicOrigin } from "../context.ts";
 import { mcpRoutes } from "../mcp/endpoint.ts";
 import { exposition } from "../metrics.ts";
 import { oauthRoutes } from "../oauth/routes.ts";
+import { exportRoute } from "../transfer/export.ts";
+import { fileRoutes } from "../transfer/files.ts";
+import { importRoutes } from "../transfer/import.ts";
 import { accessRoutes } from "./access.ts";
 import { health } from "./health.ts";
 import { openApiDocument } from "./openapi.ts";
@@ -38,6 +41,9 @@ export const ROUTES: Route[] = [
   ...mcpRoutes,
   manifestRoute,
   callRoute,
+  ...fileRoutes,
+  ...importRoutes,
+  exportRoute,
   ...workspaceRoutes,
   ...accessRoutes,
   ...webhookRoutes,

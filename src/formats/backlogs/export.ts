@@ -1,23 +1,5 @@
-import type { Status } from "../../model/task.ts";
+import type { ExportedTask } from "../../model/import.ts";
 import { guarded, listCell } from "./cells.ts";
-
-export interface ExportedTask {
-  id: string;
-  title: string;
-  description: string;
-  status: Status;
-  priority: number;
-  labels: string[];
-  assignee: string | null;
-  due: string | null;
-  parent_id: string | null;
-  blocked_by: string[];
-  docs: string[];
-  created_at: string;
-  updated_at: string;
-  completed_at: string | null;
-  notes: { author: string; at: string; text: string }[];
-}
 
 const COLUMNS = [
   "id",

@@ -1,5 +1,6 @@
 import { withoutRoot } from "../../model/document.ts";
 import { Refusal } from "../../model/failure.ts";
+import type { Original } from "../../model/file.ts";
 import { fold, nearest, quote } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
 import type { Layout } from "./pieces.ts";
@@ -17,6 +18,7 @@ export interface Document {
   deleted_at: number | null;
   purged_at: number | null;
   last_entry: number;
+  original: Original | null;
   layout: Layout;
 }
 
@@ -24,16 +26,25 @@ export interface Document {
 const NEIGHBOURS = 1000;
 
 export function toRow(document: Document) {
-  return { ...document, path_key: fold(document.path), layout: JSON.stringify(document.layout) };
+  return {
+    ...document,
+    path_key: fold(document.path),
+    original: document.original && JSON.stringify(document.original),
+    layout: JSON.stringify(document.layout),
+  };
 }
 
 function select(sql: Sql, where: string, value: string | number): Document[] {
-  const rows = sql.all<Omit<Document, "layout"> & { layout: string }>(
-    `SELECT id, path, version, oldest_version, bytes, created_at, updated_at, deleted_at, purged_at, last_entry, layout
+  const rows = sql.all<ReturnType<typeof toRow>>(
+    `SELECT id, path, version, oldest_version, bytes, created_at, updated_at, deleted_at, purged_at, last_entry, original, layout
      FROM documents WHERE ${where} ORDER BY deleted_at IS NOT NULL, last_entry DESC`,
     value,
   );
-  return rows.map((row) => ({ ...row, layout: JSON.parse(row.layout) }));
+  return rows.map((row) => ({
+    ...row,
+    original: row.original && JSON.parse(row.original),
+    layout: JSON.parse(row.layout),
+  }));
 }
 
 /** Finds a document in the trash too. */

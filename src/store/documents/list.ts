@@ -7,15 +7,23 @@ import type { Reading } from "../context.ts";
 import { cappedCount, cursors, fillPage, total } from "../paging.ts";
 import type { Document } from "./document.ts";
 
-type Row = Pick<Document, "path" | "version" | "bytes" | "updated_at">;
+type Row = Pick<Document, "path" | "version" | "bytes" | "updated_at"> & {
+  media_type: string | null;
+};
 
 const Position = z.string();
 /** Sorts after every character, which makes a prefix into a range. LIKE allows only 50 bytes. */
 const HIGHEST = "\u{10FFFF}";
 const IN_RANGE = "documents WHERE path_key >= ? AND path_key < ? AND deleted_at IS NULL";
 
-function documentRow({ path, version, bytes, updated_at }: Row): DocumentRow {
-  return { doc_id: path, version, bytes, updated_at: iso(updated_at) };
+function documentRow({ path, version, bytes, updated_at, media_type }: Row): DocumentRow {
+  return {
+    doc_id: path,
+    version,
+    bytes,
+    updated_at: iso(updated_at),
+    media_type: media_type ?? undefined,
+  };
 }
 
 export function listDocuments(
@@ -27,7 +35,8 @@ export function listDocuments(
   const pages = cursors(db, ["documents", prefix], Position);
   const after = pages.read(query.cursor);
   const rows = db.sql.all<Row>(
-    `SELECT path, version, bytes, updated_at FROM ${IN_RANGE} ORDER BY path_key LIMIT ${limit + 1}`,
+    `SELECT path, version, bytes, updated_at, original ->> 'media_type' AS media_type
+     FROM ${IN_RANGE} ORDER BY path_key LIMIT ${limit + 1}`,
     after === undefined ? prefix : `${after}\u0001`,
     prefix + HIGHEST,
   );

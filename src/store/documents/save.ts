@@ -1,5 +1,6 @@
 import type { Action } from "../../model/change.ts";
 import { Refusal } from "../../model/failure.ts";
+import type { Original } from "../../model/file.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { keyOf } from "../../model/resource.ts";
 import { byteLength, clip } from "../../model/text.ts";
@@ -13,7 +14,12 @@ import type { Splice } from "./splices.ts";
 
 // Every write of a document goes through this file, which keeps the log and the history in step.
 
-export function insertDocument(tx: Writing, path: string, text: string): Document {
+export function insertDocument(
+  tx: Writing,
+  path: string,
+  text: string,
+  original: Original | null,
+): Document {
   const id = tx.sql.number("SELECT max(id) FROM documents") + 1;
   const document: Document = {
     id,
@@ -26,6 +32,7 @@ export function insertDocument(tx: Writing, path: string, text: string): Documen
     deleted_at: null,
     purged_at: null,
     last_entry: 0,
+    original,
     layout: spliceText(tx.sql, id, [], [{ at: 0, remove: 0, insert: text }]).layout,
   };
   document.last_entry = record(tx, "document", document, "created");
@@ -42,9 +49,11 @@ export function saveDocument(
   action: Action,
   { splices = [], ...edits }: Partial<Document> & { splices?: Splice[] },
 ): Document {
-  if (action === "updated" && splices.length === 0) return before;
   const document = { ...before, ...edits, version: before.version + 1, updated_at: tx.now };
   const fields: Detail["fields"] = {};
+  if (document.original?.version !== before.original?.version && action !== "purged")
+    fields.original = [before.original, document.original];
+  if (action === "updated" && splices.length === 0 && !fields.original) return before;
   if (splices.length > 0) {
     const { layout, reverse } = spliceText(tx.sql, before.id, before.layout, splices);
     document.layout = layout;

@@ -5,6 +5,7 @@ import { forgetDeletedWords, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 import { eraseDeltas } from "./deltas.ts";
 import { type Document, documentsNamed, missingDocument, toRow } from "./document.ts";
+import { eraseOriginals } from "./originals.ts";
 import { erasePieces } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
 
@@ -13,7 +14,15 @@ export function trashDocument(tx: Writing, document: Document): Document {
 }
 
 function emptied(now: number) {
-  return { path: "", bytes: 0, layout: [], last_entry: 0, deleted_at: now, purged_at: now };
+  return {
+    path: "",
+    bytes: 0,
+    layout: [],
+    original: null,
+    last_entry: 0,
+    deleted_at: now,
+    purged_at: now,
+  };
 }
 
 /** Removes all that the documents of this name held, in the trash or not, their names included. */
@@ -24,6 +33,7 @@ export function purgeDocument(tx: Writing, path: string): void {
     saveDocument(tx, document, "purged", emptied(tx.now));
     erasePieces(tx.sql, document.layout);
     eraseDeltas(tx.sql, document.id);
+    eraseOriginals(tx.sql, document.id);
     const names = new Set([document.path, ...eraseHistory(tx.sql, document)]);
     for (const name of names) eraseReplies(tx.sql, name);
   }
@@ -34,5 +44,6 @@ export function purgeDocument(tx: Writing, path: string): void {
 export function expireDocument(sql: Sql, document: Document, now: number): void {
   sql.update("documents", document.id, toRow(document), toRow({ ...document, ...emptied(now) }));
   erasePieces(sql, document.layout);
+  eraseOriginals(sql, document.id);
   unindex(sql, "document", document.id);
 }

@@ -1,4 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
+import type { Original } from "../../model/file.ts";
 import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import {
@@ -39,16 +40,21 @@ export function writeDocument(tx: Writing, write: Write): Document {
   return saveDocument(tx, document, "updated", { splices });
 }
 
-function createDocument(tx: Writing, path: string, content: string): Document {
+export function createDocument(
+  tx: Writing,
+  path: string,
+  content: string,
+  original: Original | null = null,
+): Document {
   const [earlier] = documentsNamed(tx.sql, path);
-  if (!earlier) return insertDocument(tx, path, content);
+  if (!earlier) return insertDocument(tx, path, content, original);
   if (earlier.deleted_at === null) {
     const message = `${quote(earlier.path)} already exists. Change it with edit_document, add to it with mode "append", or read it and send mode "replace" with expected_version.`;
     throw new Refusal("conflict", message);
   }
   // Taking over from the one in the trash keeps its history, and no version number comes round twice.
   const splices = splicesBetween(readText(tx.sql, earlier.layout), content);
-  return saveDocument(tx, earlier, "created", { path, deleted_at: null, splices });
+  return saveDocument(tx, earlier, "created", { path, deleted_at: null, splices, original });
 }
 
 export function renameDocument(tx: Writing, document: Document, path: string): Document {

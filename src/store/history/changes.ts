@@ -2,6 +2,7 @@ import { z } from "zod";
 import { type ChangeRow, claimId } from "../../model/change.ts";
 import { withoutRoot } from "../../model/document.ts";
 import { Refusal } from "../../model/failure.ts";
+import { Original } from "../../model/file.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { refOf } from "../../model/resource.ts";
 import { taskId } from "../../model/task.ts";
@@ -123,6 +124,8 @@ export function changeRow(sql: Sql, entry: Entry): ChangeRow {
 }
 
 function shownValue(sql: Sql, field: string, value: unknown): string {
+  const file = field === "original" && Original.safeParse(value).data;
+  if (file) return `${file.media_type}, ${file.bytes} bytes`;
   if (!Array.isArray(value))
     return field === "parent_id" && value ? taskId(Number(value)) : `${value ?? ""}`;
   if (field === "blocked_by") return value.map(taskId).join(", ");

@@ -1,6 +1,7 @@
 import { DAY, LIMITS } from "../../model/limits.ts";
 import { dropEndedCredentials } from "../access/credentials.ts";
 import { loadDocument } from "../documents/document.ts";
+import { expireOriginal } from "../documents/originals.ts";
 import { expireDocument } from "../documents/trash.ts";
 import { type Entry, entries, seqBefore } from "../log.ts";
 import type { Sql } from "../sql.ts";
@@ -68,6 +69,9 @@ function expire(sql: Sql, entry: Entry, now: number): void {
   }
   sql.run("DELETE FROM deltas WHERE document = ? AND version = ?", entry.item, entry.version);
   sql.run("UPDATE documents SET oldest_version = ? WHERE id = ?", entry.version, entry.item);
-  const document = entry.action === "deleted" ? loadDocument(sql, entry.item) : undefined;
-  if (document?.last_entry === entry.seq) expireDocument(sql, document, now);
+  const document = loadDocument(sql, entry.item);
+  if (!document) return;
+  expireOriginal(sql, document, entry);
+  if (entry.action === "deleted" && document.last_entry === entry.seq)
+    expireDocument(sql, document, now);
 }

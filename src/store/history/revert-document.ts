@@ -2,6 +2,7 @@ import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { readDelta } from "../documents/deltas.ts";
 import { type Document, findDocument, loadDocument } from "../documents/document.ts";
+import { originalChange } from "../documents/originals.ts";
 import { readText } from "../documents/pieces.ts";
 import { saveDocument } from "../documents/save.ts";
 import { type Splice, splicesBetween } from "../documents/splices.ts";
@@ -46,7 +47,15 @@ export function revertDocument(tx: Writing, entry: Entry, trail: Trail): Reversa
       ),
     );
   const action = arrival ? "deleted" : entry.action === "deleted" ? "restored" : entry.action;
-  saveDocument(tx, document, action, { path, splices, deleted_at: arrival ? tx.now : null });
+  const [earlierFile = null, laterFile] = originalChange(entry) ?? [];
+  const stillThere = laterFile !== undefined && laterFile?.version === document.original?.version;
+  const original = stillThere ? earlierFile : document.original;
+  saveDocument(tx, document, action, {
+    path,
+    splices,
+    original,
+    deleted_at: arrival ? tx.now : null,
+  });
   return {};
 }
 

@@ -66,13 +66,15 @@ function choose(tx: Writing, { change_ids, of_claim, actor, since }: Request): n
   );
 }
 
-/** A change's entries lie together, starting at its id. */
+/** A change's entries start at its id and lie together, but for an import's, which others come between. */
 function entriesOf(sql: Sql, change: number): number[] {
-  const found = sql.column<number>(
-    `SELECT seq FROM log WHERE seq >= ?1 AND change = ?1
-     AND seq < coalesce((SELECT seq FROM log WHERE seq >= ?1 AND change > ?1 LIMIT 1), 9e15)`,
-    change,
-  );
+  const spread = sql.column("SELECT tool FROM log WHERE seq >= ? LIMIT 1", change)[0] === "import";
+  const end = spread ? "NULL" : "(SELECT seq FROM log WHERE seq >= ?1 AND change > ?1 LIMIT 1)";
+  const query = `SELECT seq FROM log WHERE seq >= ?1 AND change = ?1 AND seq < coalesce(${end}, 9e15)`;
+  // A large undo goes on with what still stands. When nothing does, the rest say who undid them.
+  const standing = sql.column<number>(`${query} AND undone_by IS NULL`, change);
+  const found =
+    standing.length > 0 ? standing : sql.column<number>(`${query} LIMIT ${BUDGET}`, change);
   if (found.length > 0) return found;
   throw new Refusal(
     "not_found",

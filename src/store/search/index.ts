@@ -1,12 +1,9 @@
-import type { Sql } from "../sql.ts";
+import { ROWID, type Sql } from "../sql.ts";
 import { indexable } from "./words.ts";
 
 /** One index serves four tables: a row's id is its source's id, times four, plus one of these. */
 export const SOURCES = { task: 0, note: 1, piece: 2, document: 3 } as const;
 type Source = keyof typeof SOURCES;
-
-// Numbers are bound as reals, which FTS5 does not take as a rowid.
-const ROWID = "CAST(? AS INTEGER)";
 
 export function index(
   sql: Sql,
@@ -20,6 +17,20 @@ export function index(
     indexable(text.title ?? ""),
     indexable(text.body ?? ""),
   );
+}
+
+/** As `index`, for many rows, which replace any of the same id. */
+export function indexAll(
+  sql: Sql,
+  source: Source,
+  texts: { id: number; title?: string; body: string }[],
+): void {
+  const rows = texts.map(({ id, title = "", body }) => ({
+    rowid: id * 4 + SOURCES[source],
+    title: indexable(title),
+    body: indexable(body),
+  }));
+  sql.insertAll("search", rows);
 }
 
 export function unindex(sql: Sql, source: Source, id: number): void {

@@ -1,18 +1,33 @@
 import { callerName, type Writing } from "../context.ts";
-import { index, unindex } from "../search/index.ts";
+import { index, indexAll, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 
-export interface StoredNote {
+export type StoredNote = {
   id: number;
   at: number;
   author: string;
   text: string;
-}
+};
 
-export function addNote(tx: Writing, task: number, text: string): number {
-  const id = tx.sql.insert("notes", { task, at: tx.now, author: callerName(tx), text });
+/** An imported note keeps its own author and time. */
+export function addNote(
+  tx: Writing,
+  task: number,
+  text: string,
+  { author = callerName(tx), at = tx.now }: Partial<StoredNote> = {},
+): number {
+  const id = tx.sql.insert("notes", { task, at, author, text });
   index(tx.sql, "note", id, { body: text });
   return id;
+}
+
+export function storeNotes(sql: Sql, notes: (StoredNote & { task: number })[]): void {
+  sql.insertAll("notes", notes);
+  indexAll(
+    sql,
+    "note",
+    notes.map(({ id, text }) => ({ id, body: text })),
+  );
 }
 
 export function noteText(sql: Sql, id: number | null | undefined): string | undefined {

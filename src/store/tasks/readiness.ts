@@ -59,3 +59,33 @@ function refresh(
   else tx.change.unblocked.delete(id);
   return true;
 }
+
+/** Sets the flags of tasks that were stored in bulk, each after those that it links to. */
+export function settleArrivals(sql: Sql, tasks: Task[]): void {
+  const linked = tasks.filter(({ parent_id, blocked_by }) => parent_id || blocked_by.length > 0);
+  if (linked.length > 0) settle(sql, JSON.stringify(linked.map(({ id }) => id)));
+}
+
+/** Sets the flags of a whole workspace in which none is set. */
+export function settleAll(sql: Sql): void {
+  settle(sql);
+}
+
+function settle(sql: Sql, ids?: string): void {
+  const [among, values] = ids ? ["task.id IN (SELECT value FROM json_each(?))", [ids]] : ["1", []];
+  sql.run(
+    `UPDATE tasks SET has_open_subtask = 1 WHERE NOT has_open_subtask
+     AND id IN (SELECT parent_id FROM tasks AS task WHERE ${among} AND ${OPEN})`,
+    ...values,
+  );
+  sql.run(
+    `UPDATE tasks SET blocked = 1 WHERE id IN (
+       WITH RECURSIVE held(id) AS (
+         SELECT id FROM tasks AS task WHERE ${among} AND (
+           EXISTS (SELECT 1 FROM tasks WHERE id = task.parent_id AND blocked) OR
+           EXISTS (SELECT 1 FROM json_each(task.blocked_by) CROSS JOIN tasks ON tasks.id = value WHERE tasks.${OPEN}))
+         UNION SELECT tasks.id FROM held JOIN tasks ON parent_id = held.id
+       ) SELECT id FROM held)`,
+    ...values,
+  );
+}

@@ -9,9 +9,18 @@ import { index, unindex } from "../search/index.ts";
 import type { Sql, SqlValue } from "../sql.ts";
 import { refuseCycles } from "./graph.ts";
 import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
-import { BLANK, type Fields, isReady, type Task, toRow, UNCLAIMED, UNFINISHED } from "./task.ts";
+import {
+  BLANK,
+  type Fields,
+  isReady,
+  type Task,
+  toRow,
+  UNCLAIMED,
+  UNFINISHED,
+  wordsOf,
+} from "./task.ts";
 
-// Every write of a task goes through this file, which keeps the log, its claim, the indexes and the
+// Every write of a task, but for the bulk ones of an import, goes through this file, which keeps the log, its claim, the indexes and the
 // readiness of other tasks in step.
 
 export function nextTaskId(sql: Sql): number {
@@ -132,11 +141,7 @@ function mirror(
 }
 
 function reindex(sql: Sql, before: Task | undefined, task: Task): void {
-  const words = ({ title, description, labels }: Task) => ({
-    title,
-    body: [description, ...labels].join("\n"),
-  });
-  if (before && sameValue(words(before), words(task))) return;
+  if (before && sameValue(wordsOf(before), wordsOf(task))) return;
   if (before) unindex(sql, "task", task.id);
-  if (!task.purged_at) index(sql, "task", task.id, words(task));
+  if (!task.purged_at) index(sql, "task", task.id, wordsOf(task));
 }

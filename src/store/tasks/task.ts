@@ -107,6 +107,11 @@ export function toRow({ referenced: _, ...task }: Task) {
   };
 }
 
+/** What search knows a task by. */
+export function wordsOf({ title, description, labels }: Task) {
+  return { title, body: [description, ...labels].join("\n") };
+}
+
 export function titleKey(title: string): string {
   return fold(title).replace(/\s+/g, " ");
 }

@@ -1,11 +1,12 @@
 import { taskId } from "../../model/task.ts";
-import { fold } from "../../model/text.ts";
 import { checkUnheld } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
 import { eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
-import { forgetDeletedWords, unindex } from "../search/index.ts";
+import { forgetDeletedWords } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
+import { forgetImport } from "../transfer/matches.ts";
+import { unindexTask } from "./bulk.ts";
 import { dependentsOf, subtasksOf } from "./graph.ts";
 import { eraseNotes } from "./notes.ts";
 import { saveTask } from "./save.ts";
@@ -61,6 +62,7 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
   saveTask(tx, task, emptied(tx.now), "purged", { forced });
   eraseHistory(tx.sql, task);
   eraseNotes(tx.sql, "task = ?", id);
+  forgetImport(tx.sql, id);
   eraseReplies(tx.sql, taskId(id));
   tx.sql.run("UPDATE claims SET seen = '{}', ended_note = NULL WHERE task = ?", id);
   forgetDeletedWords(tx.sql);
@@ -69,8 +71,7 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
 /** Empties a task whose time in the trash is up. Its history has expired already. */
 export function expireTask(sql: Sql, task: Task, now: number): void {
   sql.update("tasks", task.id, toRow(task), toRow({ ...task, ...emptied(now) }));
-  for (const label of task.labels)
-    sql.run("DELETE FROM task_labels WHERE label = ? AND task = ?", fold(label), task.id);
-  unindex(sql, "task", task.id);
+  unindexTask(sql, task);
+  forgetImport(sql, task.id);
   eraseNotes(sql, "task = ?", task.id);
 }

@@ -1,0 +1,47 @@
+import { once } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Server } from "./servers.ts";
+
+/** A sample cannot be taken inside a parser's loop. With this, the runtime dies if one overflows. */
+export const HEAP_LIMIT = "--max-old-space-size=112 --max-semi-space-size=4";
+
+/** Reads the Worker's memory through V8's inspector. Its objects share that isolate here. */
+export async function inspect({ inspector, origin }: Server) {
+  const socket = new WebSocket(new URL("/core:user:docket", inspector));
+  await once(socket, "open");
+  const waiting = new Map<number, (result: Record<string, number>) => void>();
+  socket.onmessage = ({ data }) => {
+    const { id, result } = JSON.parse(data);
+    waiting.get(id)?.(result);
+  };
+  let lastId = 0;
+  const ask = (method: string) =>
+    new Promise<Record<string, number>>((resolve) => {
+      waiting.set(++lastId, resolve);
+      socket.send(JSON.stringify({ id: lastId, method }));
+    });
+
+  /** Megabytes of objects and buffers that a collection leaves. */
+  async function live(): Promise<number> {
+    let collected = false;
+    ask("HeapProfiler.collectGarbage").then(() => {
+      collected = true;
+    });
+    // The runtime gets round to it only while it has a request to serve.
+    while (!collected) await (await fetch(`${origin}/health`)).text();
+    const { usedSize = 0, backingStorageSize = 0 } = await ask("Runtime.getHeapUsage");
+    return (usedSize + backingStorageSize) / 1e6;
+  }
+
+  async function peakDuring(work: () => Promise<unknown>): Promise<number> {
+    let [peak, running] = [0, true];
+    const working = work().finally(() => {
+      running = false;
+    });
+    working.catch(() => {});
+    for (; running; await sleep(10)) peak = Math.max(peak, await live());
+    await working;
+    return peak;
+  }
+  return { live, peakDuring, close: () => socket.close() };
+}

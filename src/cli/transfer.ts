@@ -1,0 +1,157 @@
+import { createReadStream, createWriteStream, openAsBlob } from "node:fs";
+import { readdir, rename, rm, stat } from "node:fs/promises";
+import path from "node:path";
+import { buffer } from "node:stream/consumers";
+import { pipeline } from "node:stream/promises";
+import type { Command } from "commander";
+import {
+  DocketError,
+  type ImportOptions,
+  type ImportResult,
+  type UploadResult,
+} from "../client/index.ts";
+import { show } from "./command.ts";
+import { clientOf } from "./settings.ts";
+import { print, progress, safe, warn } from "./terminal.ts";
+
+async function statOf(file: string) {
+  const found = await stat(file).catch(() => undefined);
+  if (found) return found;
+  throw new DocketError("not_found", `There is no file ${file}.`);
+}
+
+/** Each file and its path within what was named. Hidden files and Office's lock files are left out. */
+async function* filesIn(place: string, id: string): AsyncGenerator<{ file: string; id: string }> {
+  const entries = await readdir(place, { withFileTypes: true });
+  for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
+    if (/^(\.|~\$|node_modules$)/.test(entry.name)) continue;
+    const [file, inner] = [path.join(place, entry.name), path.posix.join(id, entry.name)];
+    if (entry.isDirectory()) yield* filesIn(file, inner);
+    else if (entry.isFile()) yield { file, id: inner };
+  }
+}
+
+/** What is wrong with one file is no reason to stop. */
+const OF_ONE_FILE = ["invalid_argument", "limit_exceeded", "conflict"];
+
+export async function push(
+  command: Command,
+  places: string[],
+  { to = "", charset, replace }: { to?: string; charset?: string; replace?: number },
+): Promise<void> {
+  const files = [];
+  for (const place of places) {
+    if ((await statOf(place)).isDirectory())
+      for await (const file of filesIn(place, to)) files.push(file);
+    else files.push({ file: place, id: path.posix.join(to, path.basename(place)) });
+  }
+  const ids = files.map(({ id }) => id.toLowerCase()).sort();
+  const repeated = ids.find((id, index) => id === ids[index + 1]);
+  if (repeated) {
+    const message = `Two of the files would both be ${repeated}. Push them separately, with --to.`;
+    throw new DocketError("invalid_argument", message);
+  }
+
+  const docket = clientOf(command);
+  const forPerson = !command.optsWithGlobals().json;
+  const documents: UploadResult[] = [];
+  const failed: { file: string; code: string; message: string }[] = [];
+  for (const [index, { file, id }] of files.entries()) {
+    progress(`${index + 1} of ${files.length}: ${file}`);
+    try {
+      const stored = await docket.upload(id, await openAsBlob(file), {
+        charset,
+        expected_version: replace,
+      });
+      documents.push(stored);
+      progress("");
+      if (!forPerson) continue;
+      print(`${stored.doc_id}  version ${stored.version}${stored.change ? "" : "  (unchanged)"}`);
+      for (const warning of stored.warnings) warn(`${file}: ${warning}`);
+    } catch (error) {
+      if (files.length === 1 || !(error instanceof DocketError && OF_ONE_FILE.includes(error.code)))
+        throw error;
+      failed.push({ file, code: error.code, message: error.message });
+      process.exitCode = 1;
+      progress("");
+      if (forPerson) warn(`${file}: ${error.message}`);
+    }
+  }
+  show(command, { documents, failed }, () =>
+    print(`${documents.length} stored, ${failed.length} refused`),
+  );
+}
+
+function printImport(result: ImportResult): void {
+  const { created, updated, unchanged, documents, change, warnings, warning_count } = result;
+  for (const { row, message } of warnings) warn(`Row ${row}: ${message}`);
+  if (warning_count > warnings.length)
+    warn(`…and ${warning_count - warnings.length} more warnings.`);
+  const counts = `${created} created, ${updated} updated, ${unchanged} unchanged`;
+  print(`${result.format}: ${counts}${documents ? `; ${documents} documents` : ""}`);
+  if (result.dry_run) print("This was a dry run: nothing was stored.");
+  if (change) print(`To take it back: docket undo ${change}`, "dim");
+}
+
+export async function importFile(command: Command, file: string, options: ImportOptions) {
+  // A pipe cannot be read twice, and a retry must.
+  const piped =
+    file === "-" ? process.stdin : !(await statOf(file)).isFile() && createReadStream(file);
+  const body = piped ? new Blob([await buffer(piped)]) : await openAsBlob(file);
+  const docket = clientOf(command);
+  let running = true;
+  const report = async () => {
+    const job = await docket.latestImport().catch(() => undefined);
+    if (running && job?.state === "running")
+      progress(`${job.done} of ${job.total ?? "the lines"}…`);
+  };
+  progress("Reading…");
+  const timer = process.stderr.isTTY ? setInterval(report, 500) : undefined;
+  try {
+    show(command, await docket.import(body, options), printImport);
+  } finally {
+    running = false;
+    clearInterval(timer);
+  }
+}
+
+/** A file is there whole or not at all. A terminal is given only text that cannot command it. */
+async function save(command: Command, { body }: Response, file = "-"): Promise<void> {
+  let bytes = 0;
+  async function* counted() {
+    try {
+      for await (const chunk of body ?? []) {
+        bytes += chunk.length;
+        if (file !== "-") progress(`${(bytes / 1e6).toFixed(1)} MB…`);
+        yield chunk;
+      }
+    } catch (cause) {
+      throw new DocketError("network", "The download was cut short. Run it again.", { cause });
+    }
+  }
+  if (file === "-" && process.stdout.isTTY) {
+    const decoder = new TextDecoder();
+    for await (const chunk of counted())
+      process.stdout.write(safe(decoder.decode(chunk, { stream: true })));
+    return;
+  }
+  if (file === "-") return pipeline(counted, process.stdout, { end: false });
+
+  const partial = `${file}.${process.pid}.part`;
+  try {
+    await pipeline(counted, createWriteStream(partial, { flush: true }));
+    await rename(partial, file);
+  } finally {
+    await rm(partial, { force: true });
+  }
+  show(command, { file, bytes }, () => print(`${file}  ${bytes} bytes`));
+}
+
+export async function pull(command: Command, id: string, file?: string): Promise<void> {
+  await save(command, await clientOf(command).download(id), file);
+}
+
+export async function exportTo(command: Command, file?: string, given?: "jsonl" | "csv") {
+  const format = given ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl");
+  await save(command, await clientOf(command).export({ format }), file);
+}

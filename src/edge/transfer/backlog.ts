@@ -1,0 +1,101 @@
+import type { Backlog } from "../../formats/backlogs/read.ts";
+import { Refusal } from "../../model/failure.ts";
+import type {
+  BacklogFormat,
+  ImportedTask,
+  ImportOptions,
+  ImportPlan,
+  ImportResult,
+} from "../../model/import.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { idempotencyOf, sha256 } from "../digest.ts";
+import { batchesOf, type Transfer } from "./steps.ts";
+import { inTurn } from "./turn.ts";
+
+type Options = ImportOptions & { format?: BacklogFormat | undefined };
+
+/** How many tasks are compared with an earlier import's, to tell whether this is another backlog. */
+const SAMPLE = 200;
+
+async function fingerprintOf(file: Uint8Array[], options: Options): Promise<string> {
+  const hash = new crypto.DigestStream("SHA-256");
+  const writer = hash.getWriter();
+  for (const chunk of file) await writer.write(chunk);
+  await writer.close();
+  return sha256(new Uint8Array(await hash.digest).toHex() + JSON.stringify(options));
+}
+
+/** Reads and checks the whole file, then stores it a batch at a time. */
+export async function importBacklog(
+  transfer: Transfer,
+  file: Uint8Array[],
+  options: Options,
+  key: string | undefined,
+): Promise<ImportResult> {
+  const { step, timezone } = transfer;
+  const { dry_run, source } = options;
+  const fingerprint = await fingerprintOf(file, options);
+  const request = dry_run ? undefined : await idempotencyOf(key, ["import", fingerprint]);
+  const earlier = request && (await step("earlierImport", request));
+  if (earlier) return earlier;
+
+  const { readBacklog } = await import("../../formats/backlogs/read.ts");
+  const backlog = await inTurn(() => readBacklog(file, { ...options, timezone }));
+  const { format, count: total, absent } = backlog;
+  // A sheet is the same backlog whether it is saved as CSV or as a workbook.
+  const family = format === "xlsx" ? "csv" : format;
+  const plan = { format, fingerprint, total, absent, source: `${source ?? "default"}:${family}` };
+  const sample = Iterator.from(backlog.tasks())
+    .take(backlog.weakIds && source === undefined ? SAMPLE : 0)
+    .map(({ key, number, title, created_at }) => ({ key, number, title, created_at }))
+    .toArray();
+  const job = await step("beginImport", { plan, sample, dryRun: dry_run || total === 0 });
+
+  const result = { ...(await storeAll(transfer, backlog, plan, job)), dry_run };
+  if (request) await step("keepImport", { request, result });
+  return result;
+}
+
+function sizeOf({ title, description, notes, labels, blocked_by }: ImportedTask): number {
+  const links = 200 * (labels.length + blocked_by.length);
+  return notes.reduce(
+    (size, { text }) => size + 200 + text.length,
+    title.length + description.length + links,
+  );
+}
+
+async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, job?: number) {
+  const { format, warnings, warningCount: warning_count } = backlog;
+  const result: ImportResult = {
+    format,
+    created: 0,
+    updated: 0,
+    unchanged: 0,
+    warnings,
+    warning_count,
+  };
+  const ids = new Map<string, number>();
+  try {
+    for await (const tasks of batchesOf(backlog.tasks(), sizeOf)) {
+      const linked = new Set(
+        tasks.flatMap(({ parent, blocked_by }) => blocked_by.concat(parent ?? [])),
+      );
+      const known = [...linked].map((key): [string, number] => [key, ids.get(key) ?? 0]);
+      const done = await step("importBatch", { plan, job, offset: ids.size, tasks, known });
+      for (const [index, { key }] of tasks.entries()) ids.set(key, done.ids[index] ?? 0);
+
+      for (const count of ["created", "updated", "unchanged"] as const)
+        result[count] += done[count];
+      result.change = done.change;
+      result.warning_count += done.warnings.length;
+      result.warnings = [...result.warnings, ...done.warnings]
+        .sort((a, b) => a.row - b.row)
+        .slice(0, LIMITS.importWarnings);
+    }
+  } catch (error) {
+    if (!(error instanceof Refusal) || result.change === undefined) throw error;
+    const progress = `The import stopped after ${ids.size} of ${plan.total} tasks. Send the same file again to finish it, or undo change ${result.change}.`;
+    throw new Refusal(error.code, `${error.message} ${progress}`, error.remedy);
+  }
+  return result;
+}

@@ -1,0 +1,69 @@
+import { DocId } from "../../model/document.ts";
+import { Refusal } from "../../model/failure.ts";
+import { UploadOptions, UploadResult } from "../../model/file.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { parse, strict } from "../../model/parse.ts";
+import { param, type Route, readQuery } from "../api/route.ts";
+import { readBytes } from "../body.ts";
+import type { Context } from "../context.ts";
+import { sha256 } from "../digest.ts";
+import { download } from "./download.ts";
+import { openTransfer } from "./steps.ts";
+import { inTurn } from "./turn.ts";
+
+const PATH = "/v1/files/:doc_id{.+}";
+const Named = strict({ doc_id: DocId });
+
+const docIdOf = (c: Context) => parse(Named, { doc_id: param(c, "doc_id") }).doc_id;
+
+const upload: Route = {
+  method: "PUT",
+  path: PATH,
+  summary: "Store a PDF, Word, Excel, HTML or text file, and its text as a document",
+  credential: "workspace",
+  takesFile: true,
+  input: UploadOptions,
+  produces: UploadResult,
+  async serve(c) {
+    const { step } = await openTransfer(c, "upload");
+    const [doc_id, { charset, expected_version }] = [docIdOf(c), readQuery(c, UploadOptions)];
+    const file = new Uint8Array(await readBytes(c.req.raw, LIMITS.fileBytes, "An uploaded file"));
+    const { convertFile } = await import("../../formats/documents/convert.ts");
+    const {
+      text,
+      mediaType: media_type,
+      warnings,
+    } = await inTurn(() => convertFile(file, charset));
+
+    const made = { file, text, media_type, sha256: await sha256(file) };
+    const stored = await step("upload", { doc_id, expected_version, ...made });
+    const result: UploadResult = { ...stored, media_type, bytes: file.length, warnings };
+    return Response.json(result);
+  },
+};
+
+const fetchFile: Route = {
+  method: "GET",
+  path: PATH,
+  summary: "The file that a document was made from, byte for byte; its text, if it has none",
+  credential: "workspace",
+  produces: "application/octet-stream",
+  async serve(c) {
+    const { step } = await openTransfer(c, "read");
+    const { id, path, original, text } = await step("findFile", docIdOf(c));
+    async function* parts() {
+      if (text) yield text;
+      for (let part = 0, sent = 0; original && sent < original.bytes; part++) {
+        const data = await step("readFile", { id, version: original.version, part });
+        if (!data) throw new Refusal("not_found", "The file was deleted during its download.");
+        sent += data.byteLength;
+        yield new Uint8Array(data);
+      }
+    }
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    const mediaType = original?.media_type ?? "text/plain; charset=utf-8";
+    return download(c, { name, mediaType, bytes: original?.bytes }, parts());
+  },
+};
+
+export const fileRoutes = [upload, fetchFile];

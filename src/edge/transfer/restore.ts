@@ -1,0 +1,43 @@
+import { readArchive } from "../../formats/archive.ts";
+import { Refusal } from "../../model/failure.ts";
+import type { ImportResult } from "../../model/import.ts";
+import { batchesOf, type Transfer } from "./steps.ts";
+
+/** Stores an export as it arrives, so that its size does not matter, and takes it all back on a fault. */
+export async function restore(
+  { step }: Transfer,
+  chunks: AsyncIterable<Uint8Array>,
+  dry_run: boolean | undefined,
+): Promise<ImportResult> {
+  const { header, lines } = await readArchive(chunks);
+  const { restored, job } = await step("beginRestore", { header, dryRun: Boolean(dry_run) });
+  const live = { task: new Set<number>(), document: new Set<number>() };
+  try {
+    let done = 0;
+    for await (const batch of batchesOf(lines, ({ length }) => length)) {
+      const records = batch.map(({ record }) => record);
+      for (const record of records) {
+        if (record.type === "task" || record.type === "document")
+          live[record.type][record.deleted_at === null ? "add" : "delete"](record.id);
+      }
+      done += records.length;
+      if (job) await step("restoreBatch", { job, records, done });
+    }
+    if (job) await step("finishRestore", job);
+  } catch (error) {
+    // If this fails too, the workspace clears the restore away by itself within a minute or so.
+    if (job) await step("abandonRestore", job).catch(() => {});
+    if (!(error instanceof Refusal)) throw error;
+    throw new Refusal(error.code, `${error.message} Nothing was restored.`, error.remedy);
+  }
+  return {
+    format: "docket",
+    dry_run,
+    created: restored ? 0 : live.task.size,
+    updated: 0,
+    unchanged: restored ? live.task.size : 0,
+    documents: live.document.size,
+    warnings: [],
+    warning_count: 0,
+  };
+}

@@ -1,0 +1,143 @@
+import { z } from "zod";
+import { ACTIONS } from "./change.ts";
+import { DocId } from "./document.ts";
+import { Original } from "./file.ts";
+import { LIMITS } from "./limits.ts";
+import { text } from "./parse.ts";
+import { Status } from "./task.ts";
+import { IsoTime } from "./time.ts";
+
+// The lines of an export. docs/storage.md describes them. Every later version must read these.
+
+export const ARCHIVE_VERSION = 1;
+
+const Id = z.int().min(1).max(999_999_999_999);
+const Count = z.int().min(0);
+const Time = z.int().min(-8e15).max(8e15);
+const Name = z.string().max(4 * LIMITS.titleCharacters);
+
+export const ArchiveHeader = z.object({
+  docket: z.literal("export"),
+  version: z.int(),
+  id: Name,
+  workspace: Name,
+  exported_at: Name,
+  /** History up to this entry had expired. */
+  pruned_through: Count,
+});
+export type ArchiveHeader = z.infer<typeof ArchiveHeader>;
+
+export const ArchiveEnd = z.object({ type: z.literal("end"), lines: Count, sha256: z.string() });
+
+const FIELDS = {
+  title: Name,
+  description: text(),
+  status: Status,
+  priority: z.int().min(1).max(5),
+  labels: z.array(Name).max(LIMITS.labels),
+  assignee: Name.nullable(),
+  due: IsoTime.nullable(),
+  parent_id: Id.nullable(),
+  blocked_by: z.array(Id).max(LIMITS.blocked_by),
+  docs: z.array(z.tuple([Id, z.string().optional(), z.array(z.string()).optional()])),
+};
+
+const COMPLETION = {
+  completed_at: Time.nullable(),
+  completed_by: Name.nullable(),
+  completed_by_id: Name.nullable(),
+};
+
+const ITEM = {
+  id: Id,
+  version: Id,
+  created_at: Time,
+  updated_at: Time,
+  deleted_at: Time.nullable(),
+  purged_at: Time.nullable(),
+  last_entry: Count,
+};
+
+const LOGGED = { ...FIELDS, text: z.string(), doc_id: z.string(), original: Original.nullable() };
+const beforeAndAfter = ([name, value]: [string, z.ZodType]) =>
+  [name, z.tuple([value, value]).optional()] as const;
+
+const Detail = z.object({
+  fields: z.object(Object.fromEntries(Object.entries(LOGGED).map(beforeAndAfter))).optional(),
+  note: Id.optional(),
+  removed_note: Id.optional(),
+  forced: z.literal(true).optional(),
+  ended_claim: z.literal(true).optional(),
+  was_completed: z.object(COMPLETION).optional(),
+});
+
+const Numbers = z.record(z.string(), z.int());
+
+const record = <Type extends string, Shape extends z.ZodRawShape>(type: Type, shape: Shape) =>
+  z.object({ type: z.literal(type), ...shape });
+
+export const ArchiveRecord = z.discriminatedUnion("type", [
+  record("task", {
+    ...ITEM,
+    ...FIELDS,
+    ...COMPLETION,
+    notes: Count,
+    claim: Id.nullable(),
+    holder: Name.nullable(),
+    lease_expires_at: Time.nullable(),
+    lapses: Count,
+  }),
+  record("note", { id: Id, task: Id, at: Time, author: Name, removed: Count, text: text() }),
+  record("claim", {
+    id: Id,
+    task: Id,
+    credential: Name,
+    agent: Name.nullable(),
+    lease_seconds: Id,
+    seen: Numbers,
+    resumed_at: Time.nullable(),
+    ended_at: Time.nullable(),
+    ended_how: Name.nullable(),
+    ended_note: Id.nullable(),
+  }),
+  record("import", {
+    task: Id,
+    key: z.string(),
+    seen: Numbers,
+    before: Numbers.nullable(),
+    entry: Count,
+  }),
+  record("document", {
+    ...ITEM,
+    path: DocId.or(z.literal("")),
+    oldest_version: Id,
+    original: Original.nullable(),
+    text: text(LIMITS.documentBytes),
+  }),
+  record("delta", { document: Id, version: Id, part: Count, json: z.string().max(500_000) }),
+  record("original", { document: Id, version: Id, part: Count, data: z.base64().max(1_500_000) }),
+  record("change", {
+    seq: Id,
+    change: Id,
+    at: Time,
+    actor_id: Name,
+    actor_name: Name,
+    agent: Name.nullable(),
+    claim: Id.nullable(),
+    tool: Name,
+    kind: z.enum(["task", "document"]),
+    item: Id,
+    previous: Id.nullable(),
+    action: z.enum(ACTIONS),
+    version: Id,
+    reverts: Id.nullable(),
+    undone_by: Id.nullable(),
+    detail: Detail,
+  }).refine(
+    ({ seq, previous, reverts }) => (previous ?? 0) < seq && (reverts ?? 0) < seq,
+    "must point only at earlier changes",
+  ),
+]);
+export type ArchiveRecord = z.infer<typeof ArchiveRecord>;
+/** The records of each type, without it. */
+export type Archived = { [Line in ArchiveRecord as Line["type"]]: Omit<Line, "type"> };

@@ -1,0 +1,42 @@
+import { z } from "zod";
+import { Charset } from "./import.ts";
+import { strict } from "./parse.ts";
+
+/** The file that a document's text was made from. */
+export const Original = z.object({
+  /** The version of the document that it was uploaded as. */
+  version: z.int().min(1),
+  media_type: z.string().regex(/^[\w.+-]+\/[\w.+-]+(; ?charset=[\w-]+)?$/),
+  bytes: z.int().min(0),
+  sha256: z.hex().length(64),
+  /** A checksum of the text as it was made, which tells whether it has been edited. */
+  text_sum: z.int(),
+});
+export type Original = z.infer<typeof Original>;
+
+export const UploadOptions = strict({
+  charset: Charset,
+  expected_version: z.int().min(1).optional().describe("Needed to replace text that was edited"),
+});
+export type UploadOptions = z.infer<typeof UploadOptions>;
+
+/** A file, and the text that the Worker made of it. */
+export interface Upload {
+  doc_id: string;
+  expected_version?: number | undefined;
+  file: Uint8Array;
+  media_type: string;
+  sha256: string;
+  text: string;
+}
+
+export const UploadResult = z.object({
+  doc_id: z.string(),
+  version: z.int(),
+  change: z.int().optional().describe("Absent if this file was there already"),
+  media_type: z.string(),
+  bytes: z.int().describe("Of the file"),
+  text_bytes: z.int(),
+  warnings: z.array(z.string()),
+});
+export type UploadResult = z.infer<typeof UploadResult>;

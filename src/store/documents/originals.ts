@@ -1,0 +1,46 @@
+import type { Original } from "../../model/file.ts";
+import { type Entry, OF_ITEM } from "../log.ts";
+import type { Sql } from "../sql.ts";
+import type { Document } from "./document.ts";
+
+/** A row holds 2 MB in production. */
+const PART_BYTES = 1024 * 1024;
+
+export function keepOriginal(sql: Sql, document: number, version: number, file: Uint8Array): void {
+  for (let part = 0; part * PART_BYTES < file.length; part++) {
+    const data = file.subarray(part * PART_BYTES, (part + 1) * PART_BYTES);
+    sql.insert("originals", { document, version, part, data });
+  }
+}
+
+export function readOriginal(sql: Sql, document: number, version: number, part: number) {
+  const query = "SELECT data FROM originals WHERE document = ? AND version = ? AND part = ?";
+  return sql.column<ArrayBuffer>(query, document, version, part)[0];
+}
+
+export function eraseOriginals(sql: Sql, document: number): void {
+  sql.run("DELETE FROM originals WHERE document = ?", document);
+}
+
+/** The file that a document had before an entry and after it, if the entry changed that. */
+export function originalChange(entry: Entry) {
+  // The log holds what saveDocument wrote for this field.
+  return entry.detail.fields?.original as [Original | null, Original | null] | undefined;
+}
+
+/** Removes the file that an expiring entry replaced, unless an undo has brought it back since. */
+export function expireOriginal(sql: Sql, document: Document, entry: Entry): void {
+  const version = originalChange(entry)?.[0]?.version;
+  if (version === undefined || version === document.original?.version) return;
+  const replacedAgain = `SELECT 1 FROM log WHERE ${OF_ITEM} AND seq > ?
+    AND detail ->> '$.fields.original[0].version' = ?`;
+  if (sql.first(replacedAgain, document.last_entry, entry.seq, entry.seq, version)) return;
+  sql.run("DELETE FROM originals WHERE document = ? AND version = ?", document.id, version);
+}
+
+/** What the result of an edit says of a document that was uploaded. */
+export function originalNotice({ original }: Document): string | undefined {
+  return original
+    ? "Only the text was changed. The uploaded file is as it was, and downloads without this edit."
+    : undefined;
+}

@@ -1,0 +1,46 @@
+import { Refusal } from "../../model/failure.ts";
+import type { Upload } from "../../model/file.ts";
+import { quote } from "../../model/text.ts";
+import type { Reading, Writing } from "../context.ts";
+import { checksum } from "../paging.ts";
+import { checkVersion, type Document, documentsNamed, requireDocument } from "./document.ts";
+import { keepOriginal } from "./originals.ts";
+import { readText } from "./pieces.ts";
+import { saveDocument } from "./save.ts";
+import { splicesBetween } from "./splices.ts";
+import { createDocument } from "./write.ts";
+
+/** Stores a file and its text as a new document, or as the next version of one. */
+export function uploadDocument(tx: Writing, upload: Upload): Document {
+  const { doc_id, file, media_type, sha256, text } = upload;
+  const [before] = documentsNamed(tx.sql, doc_id);
+  const version = (before?.version ?? 0) + 1;
+  const original = { version, media_type, bytes: file.length, sha256, text_sum: checksum(text) };
+
+  let document: Document;
+  if (before?.deleted_at === null) {
+    const current = readText(tx.sql, before.layout);
+    if (before.original?.sha256 === sha256 && current === text) return before;
+    if (current !== text) refuseLostEdits(before, current, upload.expected_version);
+    checkVersion(before, upload.expected_version);
+    const splices = splicesBetween(current, text);
+    document = saveDocument(tx, before, "updated", { splices, original });
+  } else document = createDocument(tx, doc_id, text, original);
+  keepOriginal(tx.sql, document.id, version, file);
+  return document;
+}
+
+function refuseLostEdits(document: Document, text: string, expected: number | undefined): void {
+  if (expected !== undefined || document.original?.text_sum === checksum(text)) return;
+  const why = document.original ? "has been edited since it was uploaded" : "was written here";
+  throw new Refusal(
+    "conflict",
+    `The text of ${quote(document.path)} ${why}, and this file would replace it. Upload under another id; or, to replace it and keep the edits only in its history, send expected_version=${document.version}.`,
+  );
+}
+
+/** What a download sends: the original, or the text of a document that has none. */
+export function findFile({ sql }: Reading, path: string) {
+  const { id, original, layout, ...document } = requireDocument(sql, path);
+  return { id, path: document.path, original, text: original ? "" : readText(sql, layout) };
+}

@@ -1,0 +1,86 @@
+import { attempt } from "../../model/failure.ts";
+import type { ImportedTask } from "../../model/import.ts";
+import { keyOf } from "../../model/resource.ts";
+import { isOpen, taskId } from "../../model/task.ts";
+import type { Writing } from "../context.ts";
+import { recordCreations } from "../log.ts";
+import { storeTasks } from "../tasks/bulk.ts";
+import { refuseCycles } from "../tasks/graph.ts";
+import { storeNotes } from "../tasks/notes.ts";
+import { settleArrivals } from "../tasks/readiness.ts";
+import { FIELD_NAMES } from "../tasks/save.ts";
+import { type Fields, type Task, UNCLAIMED, UNFINISHED } from "../tasks/task.ts";
+import { sumOf } from "./matches.ts";
+
+/** A task that an import is about to create. */
+export interface Arrival {
+  id: number;
+  key: string;
+  row: ImportedTask;
+  fields: Fields;
+}
+
+function taskOf({ id, row, fields }: Arrival, now: number): Task {
+  const created_at = row.created_at ?? now;
+  const updated_at = row.updated_at ?? now;
+  return {
+    ...fields,
+    ...UNCLAIMED,
+    ...UNFINISHED,
+    id,
+    version: 1,
+    created_at,
+    updated_at,
+    completed_at: fields.status === "completed" ? (row.completed_at ?? updated_at) : null,
+    deleted_at: null,
+    purged_at: null,
+    last_entry: 0,
+    notes: row.notes.length,
+    blocked: 0,
+    has_open_subtask: 0,
+  };
+}
+
+/** Creates tasks whose links are known to make no cycle, with a few statements for them all. */
+export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
+  if (arrivals.length === 0) return [];
+  const { sql, change, now } = tx;
+  const tasks = arrivals.map((arrival) => taskOf(arrival, now));
+  const first = recordCreations(tx, tasks);
+  for (const [index, task] of tasks.entries()) {
+    task.last_entry = first + index;
+    change.touched.add(keyOf(task.id));
+    if (task.parent_id) change.touched.add(keyOf(task.parent_id));
+    change.offersWork ||= isOpen(task.status);
+  }
+  storeTasks(sql, tasks);
+  settleArrivals(sql, tasks);
+
+  let note = sql.number("SELECT max(id) FROM notes");
+  const notes = arrivals.flatMap(({ id, row }) =>
+    row.notes.map(({ author, at = now, text }) => ({ id: ++note, task: id, at, author, text })),
+  );
+  storeNotes(sql, notes);
+  const imports = arrivals.map(({ id, key, fields }, index) => ({
+    task: id,
+    key,
+    seen: `{${FIELD_NAMES.map((name) => `"${name}":${sumOf(fields[name])}`)}}`,
+    entry: first + index,
+  }));
+  sql.insertAll("imports", imports);
+  return tasks;
+}
+
+/** Creates one task, without its blockers if they would make a cycle. Returns whether it has them. */
+export function createChecked(tx: Writing, arrival: Arrival): boolean {
+  const { id } = tx.change;
+  const { ok } = attempt(() =>
+    tx.sql.atomically(() => {
+      for (const task of createAll(tx, [arrival])) refuseCycles(tx.sql, undefined, task, taskId);
+    }),
+  );
+  if (ok) return true;
+  tx.change.id = id;
+  createAll(tx, [{ ...arrival, fields: { ...arrival.fields, blocked_by: [] } }]);
+  return false;
+}

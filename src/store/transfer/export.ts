@@ -1,0 +1,184 @@
+import { ARCHIVE_VERSION, type ArchiveHeader, type ArchiveRecord } from "../../model/archive.ts";
+import { Refusal } from "../../model/failure.ts";
+import { randomToken } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { readText } from "../documents/pieces.ts";
+import { lastSeq, prunedThrough } from "../log.ts";
+import type { Sql } from "../sql.ts";
+
+// An export holds no lock. It goes in rounds: the first sends everything, and each later one sends
+// again what changed during the one before. It ends with a round in which nothing changed, so the
+// last line for each item is the workspace at one moment.
+
+interface Section {
+  type: ArchiveRecord["type"];
+  table: string;
+  key: string[];
+  columns: string;
+  /** The columns that hold JSON. */
+  json?: string[];
+  /** About how large a row is, without reading it. */
+  size: string;
+  /** Tests for the rows that may have changed after the entry `?1`. */
+  changed: string;
+}
+
+const itemsChanged = (kind: string, columns = "item") =>
+  `(SELECT ${columns} FROM log WHERE seq > ?1 AND kind = '${kind}')`;
+const OF_CHANGED_TASK = `task IN ${itemsChanged("task")}`;
+const PARTS = {
+  key: ["document", "version", "part"],
+  changed: `(document, version) IN ${itemsChanged("document", "item, version")}`,
+};
+const ITEM = "id, version, created_at, updated_at, deleted_at, purged_at, last_entry";
+
+const SECTIONS: Section[] = [
+  {
+    type: "task",
+    table: "tasks",
+    key: ["id"],
+    columns: `${ITEM}, title, description, status, priority, labels, assignee, due, parent_id,
+      blocked_by, docs, completed_at, completed_by, completed_by_id, notes, claim, holder,
+      lease_expires_at, lapses`,
+    json: ["labels", "blocked_by", "docs"],
+    size: "octet_length(description)",
+    changed: `id IN ${itemsChanged("task")}`,
+  },
+  {
+    type: "note",
+    table: "notes",
+    key: ["id"],
+    columns: "*",
+    size: "octet_length(text)",
+    changed: OF_CHANGED_TASK,
+  },
+  {
+    type: "claim",
+    table: "claims",
+    key: ["id"],
+    columns:
+      "id, task, credential, agent, lease_seconds, seen, resumed_at, ended_at, ended_how, ended_note",
+    json: ["seen"],
+    size: "0",
+    changed: OF_CHANGED_TASK,
+  },
+  {
+    type: "import",
+    table: "imports",
+    key: ["task"],
+    columns: "*",
+    json: ["seen", "before"],
+    size: "0",
+    changed: OF_CHANGED_TASK,
+  },
+  {
+    type: "document",
+    table: "documents",
+    key: ["id"],
+    columns: `${ITEM}, path, oldest_version, original, layout`,
+    json: ["original", "layout"],
+    size: "bytes",
+    changed: `id IN ${itemsChanged("document")}`,
+  },
+  { type: "delta", table: "deltas", ...PARTS, columns: "*", size: "octet_length(json)" },
+  { type: "original", table: "originals", ...PARTS, columns: "*", size: "length(data)" },
+  {
+    type: "change",
+    table: "log",
+    key: ["seq"],
+    columns: "*",
+    json: ["detail"],
+    size: "octet_length(detail)",
+    // An undo also marks earlier entries, and clears the marks that an earlier undo set.
+    changed: `seq IN (
+      WITH RECURSIVE marked(seq) AS (
+        SELECT seq FROM log WHERE seq > ?1
+        UNION SELECT reverts FROM log JOIN marked USING (seq)
+      ) SELECT seq FROM marked
+      UNION SELECT seq FROM (SELECT 1 FROM log WHERE seq > ?1 AND reverts LIMIT 1) CROSS JOIN log
+        WHERE undone_by > ?1)`,
+  },
+];
+
+export interface ExportPosition {
+  pruned: number;
+  round: number;
+  /** The end of the log when the round before began, and when this one did. */
+  since: number;
+  mark: number;
+  section: number;
+  after?: number[] | undefined;
+}
+
+const PAGE_BYTES = 2_000_000;
+const PAGE_ROWS = 500;
+const MOST_ROUNDS = 100;
+
+export function beginExport({ sql, settings, now }: Reading) {
+  const pruned = prunedThrough(sql);
+  const header: ArchiveHeader = {
+    docket: "export",
+    version: ARCHIVE_VERSION,
+    id: randomToken(12),
+    workspace: settings.id,
+    exported_at: iso(now),
+    pruned_through: pruned,
+  };
+  const position: ExportPosition = { pruned, round: 0, since: 0, mark: lastSeq(sql), section: 0 };
+  return { header, position };
+}
+
+/** The next lines, and where to go on unless they are the last. */
+export function exportPage({ sql }: Reading, from: ExportPosition) {
+  checkNothingErased(sql, from);
+  const lines: string[] = [];
+  // A round must fit in one page to be sure of ending, so later ones have more room.
+  let room = PAGE_BYTES * (from.round < 3 ? 1 : 5);
+  const at = { ...from };
+  for (let section = SECTIONS[at.section]; section; section = SECTIONS[at.section]) {
+    if (room <= 0) return { lines, next: at };
+    const rows = nextRows(sql, section, at, room);
+    for (const row of rows) {
+      const line = JSON.stringify(recordOf(sql, section, row));
+      lines.push(line);
+      room -= line.length;
+    }
+    const last = rows.at(-1);
+    at.after = last && section.key.map((name) => Number(last[name]));
+    if (!last) at.section++;
+  }
+  const mark = lastSeq(sql);
+  if (mark === at.mark) return { lines, next: undefined };
+  return { lines, next: { ...at, round: at.round + 1, since: at.mark, mark, section: 0 } };
+}
+
+function checkNothingErased(sql: Sql, { pruned, round, since, mark }: ExportPosition): void {
+  const purge = "SELECT 1 FROM log WHERE seq > ? AND action = 'purged' LIMIT 1";
+  let why = "";
+  if (sql.first(purge, round > 0 ? since : mark)) why = "something was permanently deleted";
+  if (prunedThrough(sql) !== pruned) why = "old history expired";
+  if (round > MOST_ROUNDS) why = "the workspace changed faster than it was downloaded";
+  if (why) throw new Refusal("conflict", `The export was stopped, as ${why}. Export again.`);
+}
+
+type Row = Record<string, unknown>;
+
+function nextRows(sql: Sql, section: Section, at: ExportPosition, room: number): Row[] {
+  const { table, key, columns, size } = section;
+  const values = [at.since, ...(at.after ?? key.map(() => 0))];
+  const from = `FROM ${table} WHERE ${at.round > 0 ? section.changed : "?1 = 0"}
+    AND (${key}) > (${key.map((_, index) => `?${index + 2}`)}) ORDER BY ${key}`;
+  const sizes = sql.column<number>(`SELECT ${size} ${from} LIMIT ${PAGE_ROWS}`, ...values);
+  let count = 0;
+  for (let used = 0; count < sizes.length && used < room; count++) used += sizes[count] ?? 0;
+  return count > 0 ? sql.all<Row>(`SELECT ${columns} ${from} LIMIT ${count}`, ...values) : [];
+}
+
+function recordOf(sql: Sql, { type, json = [] }: Section, row: Row) {
+  const parsed = Object.fromEntries(json.map((name) => [name, JSON.parse(`${row[name]}`)]));
+  const record: Row = { type, ...row, ...parsed };
+  if (row.data instanceof ArrayBuffer) record.data = new Uint8Array(row.data).toBase64();
+  if (type !== "document") return record;
+  return { ...record, layout: undefined, text: readText(sql, parsed.layout) };
+}

@@ -1,0 +1,125 @@
+import type { Archived, ArchiveHeader, ArchiveRecord } from "../../model/archive.ts";
+import { Refusal } from "../../model/failure.ts";
+import { byteLength, randomToken } from "../../model/text.ts";
+import type { Reading } from "../context.ts";
+import { loadDocument, toRow } from "../documents/document.ts";
+import { erasePieces, spliceText } from "../documents/pieces.ts";
+import { lastSeq } from "../log.ts";
+import { index, unindex } from "../search/index.ts";
+import type { Sql } from "../sql.ts";
+import { replaceTasks } from "../tasks/bulk.ts";
+import { storeNotes } from "../tasks/notes.ts";
+import { settleAll } from "../tasks/readiness.ts";
+import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
+
+const FORMAT = "docket";
+const TABLES = [
+  ...["tasks", "task_labels", "blockers", "notes", "claims", "imports"],
+  ...["documents", "pieces", "deltas", "originals", "log"],
+];
+
+export function unfinishedRestore(sql: Sql): Job | undefined {
+  return latestJob(sql, "format = ? AND finished_at IS NULL", FORMAT);
+}
+
+/** Returns whether this export has been restored here already. */
+export function checkRestorable(sql: Sql, header: ArchiveHeader): boolean {
+  if (latestJob(sql, "fingerprint = ? AND finished_at", header.id)) return true;
+  if (!sql.first("SELECT 1 FROM tasks UNION ALL SELECT 1 FROM documents LIMIT 1")) return false;
+  throw new Refusal(
+    "conflict",
+    "An export keeps its ids, so it restores only into a workspace that has never held a task or a document. Create a new workspace for it; or, to add its tasks here, export with format=csv and import that.",
+  );
+}
+
+export function beginRestore(db: Reading, header: ArchiveHeader): number {
+  db.sql.run("UPDATE pruned SET through = ?", header.pruned_through);
+  return startJob(db, { format: FORMAT, fingerprint: header.id, total: null });
+}
+
+/** A later line for an item replaces an earlier one, so a batch is also safe to repeat. */
+export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], done: number) {
+  const { sql } = db;
+  const job = requireJob(sql, id);
+  // The compiler cannot follow a type from the tag to the rest of a record.
+  const all = <Type extends keyof Archived>(wanted: Type) =>
+    records.flatMap(({ type, ...row }): unknown =>
+      type === wanted ? row : [],
+    ) as Archived[Type][];
+  const latest = <Row extends { id: number }>(rows: Row[]) => [
+    ...new Map(rows.map((row) => [row.id, row])).values(),
+  ];
+  const json = JSON.stringify;
+
+  const flags = { blocked: 0, has_open_subtask: 0 };
+  replaceTasks(
+    sql,
+    latest(all("task")).map((task) => ({ ...task, ...flags })),
+  );
+  storeNotes(sql, latest(all("note")));
+  // No token from before works here. A live claim runs out, or is ended with force.
+  sql.insertAll(
+    "claims",
+    all("claim").map((row) => ({ ...row, seen: json(row.seen), secret: randomToken(12) })),
+  );
+  sql.insertAll(
+    "imports",
+    all("import").map((row) => ({
+      ...row,
+      seen: json(row.seen),
+      before: row.before && json(row.before),
+    })),
+  );
+  for (const document of all("document")) restoreDocument(sql, document);
+  sql.insertAll("deltas", all("delta"));
+  for (const part of all("original"))
+    sql.insertAll("originals", [{ ...part, data: Uint8Array.fromBase64(part.data) }]);
+  sql.insertAll(
+    "log",
+    all("change").map((entry) => ({ ...entry, detail: json(entry.detail) })),
+  );
+  advanceJob(db, job, { done });
+}
+
+function restoreDocument(sql: Sql, { text, ...document }: Archived["document"]) {
+  const { id, path } = document;
+  erasePieces(sql, loadDocument(sql, id)?.layout ?? []);
+  unindex(sql, "document", id);
+  const { layout } = spliceText(sql, id, [], [{ at: 0, remove: 0, insert: text }]);
+  sql.insertAll("documents", [toRow({ ...document, layout, bytes: byteLength(text) })]);
+  if (path) index(sql, "document", id, { title: path });
+}
+
+/** What no line can show by itself. Each query finds a fault. */
+const FAULTS = {
+  "a task whose parents are missing or form a cycle": `
+    WITH RECURSIVE rooted(id) AS (
+      SELECT id FROM tasks WHERE parent_id IS NULL
+      UNION ALL SELECT tasks.id FROM rooted JOIN tasks ON parent_id = rooted.id
+    ) SELECT 1 WHERE (SELECT count(*) FROM rooted) < (SELECT count(*) FROM tasks)`,
+  "a blocker that is missing": "SELECT 1 FROM blockers WHERE blocker NOT IN (SELECT id FROM tasks)",
+  "a note without its task": "SELECT 1 FROM notes WHERE task NOT IN (SELECT id FROM tasks)",
+  "two documents of one name":
+    "SELECT 1 FROM documents WHERE deleted_at IS NULL GROUP BY path_key HAVING count(*) > 1",
+};
+
+export function finishRestore(db: Reading, id: number): void {
+  const { sql } = db;
+  const job = requireJob(sql, id);
+  for (const [fault, query] of Object.entries(FAULTS)) {
+    if (sql.first(`${query} LIMIT 1`))
+      throw new Refusal("invalid_argument", `The export holds ${fault}. Export again.`);
+  }
+  settleAll(sql);
+  // Restored history is not news.
+  sql.run("UPDATE webhooks SET delivered_through = ?", lastSeq(sql));
+  advanceJob(db, job, { finished_at: db.now });
+}
+
+/** Leaves the workspace as empty as it was. */
+export function abandonRestore(sql: Sql, job: Job): void {
+  for (const table of TABLES) sql.run(`DELETE FROM ${table}`);
+  sql.run("INSERT INTO search (search) VALUES ('delete-all')");
+  sql.run("UPDATE pruned SET through = 0");
+  sql.run("DELETE FROM jobs WHERE id = ?", job.id);
+}

@@ -1,0 +1,242 @@
+import { runDurableObjectAlarm } from "cloudflare:test";
+import * as fc from "fast-check";
+import { expect, test } from "vitest";
+import { DAY, MINUTE } from "../../src/model/limits.ts";
+import { audit } from "../support/audit.ts";
+import { BACKLOGS } from "../support/backlogs.ts";
+import { createMany, ids } from "../support/clients.ts";
+import { bytesOf, pdfOf } from "../support/files.ts";
+import { clientFor, filing, refusalOf } from "../support/transfer.ts";
+import { eventually, fetchWith, travel } from "../support/workspace.ts";
+
+const STATUSES = ["pending", "in_progress", "waiting", "completed", "cancelled"];
+const AWKWARD = ["=SUM(A1)", "'quoted", 'a, "b"; c', "-1\r\n\ttwo", "日本語 😀", "@x", "\\ \u2028"];
+
+/** Each does something to a workspace. Many are refused, which is as good. */
+const ACTS = [
+  (w, { text, a, n }) =>
+    w.raw("create_task", {
+      title: `t ${text}`.replace(/\s+/g, " "),
+      description: text,
+      labels: [AWKWARD[n % 3]],
+      priority: 1 + (n % 5),
+      parent_id: n % 2 ? a : undefined,
+    }),
+  (w, { n }) =>
+    w.raw("create_task", {
+      title: AWKWARD[n % 3],
+      due: n % 2 ? "2026-03-04" : "2026-03-04T10:00",
+      assignee: "+bob",
+    }),
+  (w, { a, text }) => w.raw("update_task", { task_id: a, note: text }),
+  (w, { a, n }) => w.raw("update_task", { task_id: a, status: STATUSES[n % 5], force: true }),
+  (w, { a, b }) => w.raw("update_task", { task_id: a, add_blocked_by: b }),
+  (w, { a, n }) => w.raw("update_task", { task_id: a, add_docs: n % 2 ? "d1.md#Top" : "d0.md" }),
+  (w, { a, n }) => w.raw("delete_task", { task_id: a, permanent: n % 4 === 0 }),
+  (w) => w.raw("claim_task", { agent: "worker" }),
+  (w, { n, text }) =>
+    w.raw("write_document", { doc_id: `d${n % 3}.md`, content: `# Top\n${text}` }),
+  (w, { n, text }) =>
+    w.raw("write_document", { doc_id: `d${n % 3}.md`, mode: "append", content: text }),
+  (w, { n, a }) => w.raw("rename_document", { doc_id: `d${n % 3}.md`, new_doc_id: `d${a}.md` }),
+  (w, { n }) => w.raw("delete_document", { doc_id: `d${n % 5}.md`, permanent: n % 4 === 0 }),
+  (w, { n }) => w.upload("r.pdf", pdfOf([`Draft ${n}`])),
+  (w, { n }) => w.raw("undo", { change_ids: 1 + (n % 60) }),
+];
+
+async function busy(seed) {
+  const w = await filing();
+  await w.import(BACKLOGS.jira);
+  const id = fc.integer({ min: 1, max: 12 });
+  const text = fc.oneof(fc.constantFrom(...AWKWARD), fc.string({ unit: "grapheme", minLength: 1 }));
+  const act = fc.record({ act: fc.constantFrom(...ACTS), a: id, b: id, n: fc.nat(999), text });
+  for (const picks of await fc.sample(fc.noBias(act), { seed, numRuns: 120 }))
+    await picks.act(w, picks);
+  return w;
+}
+
+async function expectCopy(w, archive) {
+  const copy = await filing();
+  await copy.import(archive);
+  expect(await copy.contents()).toEqual(await w.contents());
+  expect(await audit(copy.sql)).toEqual([]);
+  return copy;
+}
+
+test.each([1, 2, 3])("export then import is the identity (seed %i)", async (seed) => {
+  const w = await busy(seed);
+  const archive = await w.export();
+  const copy = await expectCopy(w, archive);
+  for (const [tool, args] of [
+    ["create_task", { title: "Next" }],
+    ["undo", { change_ids: [20, 40] }],
+    ["search", { query: "top" }],
+  ]) {
+    const timeless = async (one) =>
+      JSON.stringify((await one.raw(tool, args)).content).replace(/\d{4}-[\d:.T-]+Z/g, "");
+    expect(await timeless(copy)).toBe(await timeless(w));
+  }
+  expect(await copy.import(archive)).toMatchObject({ created: 0, unchanged: expect.any(Number) });
+  expect(await refusalOf(copy.import(await w.export()))).toMatch(/^conflict: .*new workspace/);
+});
+
+test.each([1, 2])(
+  "the CSV gives the same tasks back, and runs no formula (seed %i)",
+  async (seed) => {
+    const w = await busy(seed);
+    const csv = await w.export("csv");
+    expect(csv).toContain("'=SUM");
+    expect(csv).not.toMatch(/,"?[=@+]/);
+    const total = (await w.tasks()).length;
+    expect(await w.import(csv, { dry_run: true })).toMatchObject({ updated: 0, unchanged: total });
+
+    const copy = await filing();
+    for (const { doc_id } of await Array.fromAsync(w.docket.documents()))
+      await copy.call("write_document", {
+        doc_id,
+        content: (await w.docket.readDocument({ doc_id })).content,
+      });
+    expect(await copy.import(csv)).toMatchObject({ created: total, warnings: [] });
+    expect(await copy.export("csv")).toBe(csv);
+  },
+);
+
+test("a sheet that was edited updates its own workspace, but not over newer work", async () => {
+  const w = await filing();
+  await createMany(w, 2, (n) => ({ title: `Draft ${n}` }));
+  const csv = await w.export("csv");
+  travel(MINUTE);
+  await w.call("update_task", { task_id: "T-2", title: "Newer" });
+  const result = await w.import(`${csv.replaceAll("Draft", "Final")},Added${",".repeat(13)}`);
+  expect(result).toMatchObject({ created: 1, updated: 1, unchanged: 1, warning_count: 1 });
+  expect((await w.tasks()).map(({ title }) => title)).toEqual(["Final 0", "Newer", "Added"]);
+});
+
+test("an export holds no secret, and an old token opens nothing in the copy", async () => {
+  const w = await filing();
+  await w.call("create_task", { title: "Work" });
+  const { claim } = await w.call("claim_task");
+  const archive = await w.export();
+  const [{ hash }] = await w.sql("SELECT hash FROM secrets");
+  for (const secret of [w.key, hash, claim.split(".")[1]]) expect(archive).not.toContain(secret);
+  const copy = await expectCopy(w, archive);
+  expect(await copy.fail("update_task", { task_id: "T-1", note: "x", claim })).toMatch(
+    /whole token/,
+  );
+});
+
+test("a workspace whose history has expired is copied too", async () => {
+  const w = await busy(4);
+  travel(100 * DAY);
+  await w.call("list_tasks");
+  await runDurableObjectAlarm(w.stub());
+  expect(await w.sql("SELECT * FROM log")).toEqual([]);
+  await expectCopy(w, await w.export());
+});
+
+/** An export of several pages, with something done after each of its first chunks. */
+async function exportDuring(w, acts) {
+  const chunks = [];
+  for await (const chunk of (await w.docket.export()).body) {
+    chunks.push(chunk);
+    await acts.shift()?.();
+  }
+  expect(acts).toEqual([]);
+  return new Blob(chunks);
+}
+
+async function large() {
+  const w = await filing();
+  for (let count = 0; count < 2; count++)
+    await createMany(w, 100, (n) => ({ title: `Task ${n}`, description: "word ".repeat(12_000) }));
+  return w;
+}
+
+test("an export is of one moment, though agents write all through it", async () => {
+  const w = await large();
+  await w.call("write_document", { doc_id: "a.md", content: "one" });
+  const { change } = await w.call("update_task", {
+    task_id: "T-1",
+    note: "Early",
+    add_labels: "a",
+  });
+  const archive = await exportDuring(w, [
+    () => w.call("update_tasks", { task_ids: ["T-1", "T-200"], status: "completed" }),
+    () => w.call("create_task", { title: "New", parent_id: "T-2", blocked_by: "T-3" }),
+    () => w.call("undo", { change_ids: change }),
+    () => Promise.all([w.call("delete_task", { task_id: "T-3" }), w.upload("b.txt", "two")]),
+  ]);
+  await expectCopy(w, archive);
+});
+
+test("a permanent delete stops an export that may already hold what it erased", async () => {
+  const w = await large();
+  const purge = () => w.call("delete_task", { task_id: "T-1", permanent: true });
+  await expect(exportDuring(w, [purge])).rejects.toThrow();
+});
+
+test("an export that is cut short or altered is refused, and leaves nothing", async () => {
+  const [w, copy] = [await busy(5), await filing()];
+  await createMany(w, 600, (n) => ({ title: `Filler ${n}` }));
+  const [archive, empty] = [await w.export(), await copy.contents()];
+  const lines = archive.trimEnd().split("\n");
+  const file = bytesOf(archive);
+  const places = await fc.sample(fc.noBias(fc.nat(file.length - 3)), { seed: 1, numRuns: 6 });
+  const damaged = [
+    lines.slice(0, -1).join("\n"),
+    lines.toSpliced(5, 1).join("\n"),
+    archive.replace("Filler 599", "Filler 999"),
+    archive.replace('"version":1', '"version":2'),
+    archive + archive,
+    ...places.flatMap((at) => [file.slice(0, at), file.with(at, file[at] ^ 1)]),
+  ];
+  for (const bad of damaged) {
+    expect(await refusalOf(copy.import(bad))).toMatch(/^invalid_argument/);
+    expect(await copy.contents()).toEqual(empty);
+  }
+  expect(await refusalOf(copy.import(damaged[0], { dry_run: true }))).toMatch(/cut short/);
+  const writer = clientFor((await copy.newKey("writer", "write")).key);
+  expect(await refusalOf(writer.import(new Blob([archive])))).toMatch(/^forbidden: .*admin/);
+
+  const total = (await w.tasks()).length;
+  expect(await copy.import(archive, { dry_run: true })).toMatchObject({ created: total });
+  expect(await copy.contents()).toEqual(empty);
+  expect(await copy.import(`\ufeff${archive.replaceAll("\n", "\r\n")}`)).toMatchObject({
+    created: total,
+  });
+  expect(await audit(copy.sql)).toEqual([]);
+});
+
+/** Sends all of an export but its last line, and returns the means to send that. */
+async function halfRestore(copy) {
+  const w = await filing();
+  await createMany(w, 600, (n) => ({ title: `Task ${n}` }));
+  const lines = (await w.export()).split(/(?<=\n)/);
+  const { readable, writable } = new TransformStream();
+  const headers = { authorization: `Bearer ${copy.key}` };
+  const reply = fetchWith()("/v1/import", { method: "POST", headers, body: readable });
+  const writer = writable.getWriter();
+  await writer.write(bytesOf(lines.slice(0, -1).join("")));
+  await eventually(async () => expect((await copy.docket.latestImport())?.done).toBe(1000));
+  return () => Promise.all([reply, writer.write(bytesOf(lines.at(-1))), writer.close()]);
+}
+
+test("other writes wait for a restore", async () => {
+  const copy = await filing();
+  const finish = await halfRestore(copy);
+  const writing = copy.call("create_task", { title: "Waited" });
+  await copy.call("list_tasks");
+  await finish();
+  expect((await writing).task.id).toBe("T-601");
+  expect(await audit(copy.sql)).toEqual([]);
+});
+
+test("a restore whose sender has gone is cleared away", async () => {
+  const copy = await filing();
+  const finish = await halfRestore(copy);
+  travel(2 * MINUTE);
+  await copy.call("create_task", { title: "First" });
+  expect((await finish())[0].status).toBe(409);
+  expect(ids(await copy.tasks())).toEqual(["T-1"]);
+  expect(await audit(copy.sql)).toEqual([]);
+});

@@ -1,0 +1,50 @@
+// What must hold between a workspace's tables. Each query finds the rows that break it.
+
+const OPEN = "status IN ('pending', 'in_progress', 'waiting')";
+const differ = (a, b) =>
+  `SELECT * FROM (${a} EXCEPT ${b}) UNION ALL SELECT * FROM (${b} EXCEPT ${a})`;
+
+const RULES = {
+  "a task is blocked if its parent is, or a blocker is open": `
+    SELECT id FROM tasks AS task WHERE deleted_at IS NULL AND blocked != (
+      EXISTS (SELECT 1 FROM tasks WHERE id = task.parent_id AND blocked) OR
+      EXISTS (SELECT 1 FROM json_each(task.blocked_by) JOIN tasks ON tasks.id = value WHERE tasks.${OPEN}))`,
+  "a task knows whether it has an open subtask": `
+    SELECT id FROM tasks AS task WHERE deleted_at IS NULL
+    AND has_open_subtask != EXISTS (SELECT 1 FROM tasks WHERE parent_id = task.id AND ${OPEN})`,
+  "blockers are mirrored": differ(
+    "SELECT blocker, task FROM blockers",
+    "SELECT value, tasks.id FROM tasks, json_each(blocked_by)",
+  ),
+  "labels are mirrored": `
+    SELECT 1 WHERE (SELECT count(*) FROM task_labels) != (SELECT total(json_array_length(labels)) FROM tasks)`,
+  "notes are counted": `
+    SELECT id FROM tasks WHERE notes != (SELECT count(*) FROM notes WHERE task = tasks.id AND NOT removed)`,
+  "the search index holds each row once": differ(
+    "SELECT rowid FROM search",
+    `SELECT * FROM (SELECT id * 4 FROM tasks WHERE purged_at IS NULL UNION SELECT id * 4 + 1 FROM notes
+     UNION SELECT id * 4 + 2 FROM pieces UNION SELECT id * 4 + 3 FROM documents WHERE purged_at IS NULL)`,
+  ),
+  "pieces belong to a document": differ(
+    "SELECT id FROM pieces",
+    "SELECT value ->> 0 FROM documents, json_each(layout)",
+  ),
+  "the log ends at each item's version": `
+    SELECT id FROM (SELECT id, version, last_entry, 'task' AS kind FROM tasks
+      UNION ALL SELECT id, version, last_entry, 'document' FROM documents) AS item
+    WHERE last_entry > (SELECT through FROM pruned) AND NOT EXISTS (
+      SELECT 1 FROM log WHERE seq = last_entry AND item = id AND log.kind = item.kind AND log.version = item.version)`,
+  "each entry follows the version before it": `
+    SELECT log.seq FROM log JOIN log AS earlier ON earlier.seq = log.previous
+    WHERE earlier.item != log.item OR earlier.version + 1 != log.version`,
+};
+
+/** The rules that are broken. `rowsOf` runs a query. */
+export async function audit(rowsOf) {
+  const broken = [];
+  for (const [rule, query] of Object.entries(RULES)) {
+    const rows = await rowsOf(`${query} LIMIT 5`);
+    if (rows.length > 0) broken.push(`${rule}: ${JSON.stringify(rows)}`);
+  }
+  return broken;
+}
