@@ -33,10 +33,15 @@ export async function compareImports(server: Docket): Promise<void> {
     return timeOf(() => repeat(target, create, 10_000, connections));
   };
   const ways = {
-    "10,000 imported": () => importing(10_000),
+    // One is over too soon to be timed well.
+    "10,000 imported": async () => {
+      const several = [];
+      while (several.length < 5) several.push(await importing(10_000));
+      return median(several);
+    },
+    "100,000 imported": () => importing(100_000),
     "10,000 single calls, one at a time": () => calling(1),
     [`10,000 single calls, ${CONNECTIONS} at a time`]: () => calling(CONNECTIONS),
-    "100,000 imported": () => importing(100_000, true),
   };
 
   await importing(20_000);
@@ -53,9 +58,10 @@ export async function compareImports(server: Docket): Promise<void> {
       index ? spread(ratios(own, first), 1) : "",
     ]),
   );
+  await importing(100_000, true);
   const [p50, p99, most] = [0.5, 0.99, 1].map((at) => quantile(waits, at).toFixed(0));
   console.log(
-    `\nReads during the large imports: ${waits.length}; p50 ${p50} ms, p99 ${p99} ms, longest ${most} ms`,
+    `\nReads during an import of 100,000: ${waits.length}; p50 ${p50} ms, p99 ${p99} ms, longest ${most} ms`,
   );
 }
 

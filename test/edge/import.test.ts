@@ -115,7 +115,8 @@ test("a large import is one change, with links across its steps and other writes
   const importing = w.import(sheet(1600, row));
   let [done, others] = [false, 0];
   importing.finally(() => (done = true));
-  for (; !done; others++) await w.call("create_task", { title: `Other ${others}` });
+  for (; !done; await scheduler.wait(1))
+    await w.call("create_task", { title: `Other ${++others}` });
   const { change, created } = await importing;
   expect(created).toBe(1600);
   expect(await w.docket.latestImport()).toMatchObject({ state: "finished", done: 1600, change });

@@ -9,7 +9,7 @@ import type {
 } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { idempotencyOf, sha256 } from "../digest.ts";
-import { batchesOf, type Transfer } from "./steps.ts";
+import { BATCH_ROWS, batchesOf, type Transfer } from "./steps.ts";
 import { inTurn } from "./turn.ts";
 
 type Options = ImportOptions & { format?: BacklogFormat | undefined };
@@ -75,8 +75,10 @@ async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, 
     warning_count,
   };
   const ids = new Map<string, number>();
+  // Each commit rewrites index pages all over a large table, so a large import takes longer steps.
+  const rows = Math.max(BATCH_ROWS, plan.total / 50);
   try {
-    for await (const tasks of batchesOf(backlog.tasks(), sizeOf)) {
+    for await (const tasks of batchesOf(backlog.tasks(), sizeOf, rows)) {
       const linked = new Set(
         tasks.flatMap(({ parent, blocked_by }) => blocked_by.concat(parent ?? [])),
       );
