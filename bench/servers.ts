@@ -5,7 +5,7 @@ import path from "node:path";
 import { exportJWK, generateKeyPair, SignJWT } from "jose";
 import { bundle } from "../scripts/bundle.ts";
 import { DocketClient } from "../src/client/index.ts";
-import { type Bundle, DOCKET_OBJECTS, type Host, type Hosting, host } from "../src/host/workerd.ts";
+import { type Bundle, docketIn, type Host, type Hosting, host } from "../src/host/workerd.ts";
 import type { Target } from "./load.ts";
 
 export type Server = Host & Target & { name: string };
@@ -21,8 +21,10 @@ export class Bench {
 
   async baselines(...names: string[]): Promise<Server[]> {
     const servers = [];
-    for (const name of names)
-      servers.push(await this.#start(name, `bench/baselines/${name}.ts`, { TENANTS: "Tenant" }));
+    for (const name of names) {
+      const built = await bundle(`bench/baselines/${name}.ts`, path.join(this.scratch, name));
+      servers.push(await this.#start(name, { path: built, objects: { TENANTS: "Tenant" } }));
+    }
     return servers;
   }
 
@@ -35,10 +37,7 @@ export class Bench {
       JWT_AUDIENCE: "bench",
       JWT_JWKS: JSON.stringify({ keys: [await exportJWK(publicKey)] }),
     };
-    const server = await this.#start("docket", "src/index.ts", DOCKET_OBJECTS, {
-      ...hosting,
-      vars,
-    });
+    const server = await this.#start("docket", docketIn("dist"), { ...hosting, vars });
     const { origin } = server;
     const operator = new DocketClient({ url: origin, key: vars.ADMIN_TOKEN });
 
@@ -72,17 +71,9 @@ export class Bench {
     return { ...server, ...first, newWorkspace, otherCredentials };
   }
 
-  async #start(
-    name: string,
-    entry: string,
-    objects: Bundle["objects"],
-    hosting?: Partial<Hosting>,
-  ) {
+  async #start(name: string, built: Bundle, hosting?: Partial<Hosting>) {
     const dataDir = path.join(this.scratch, `${name}-${this.#hosts.length}`);
-    const started = await host(
-      { path: await bundle(entry, dataDir), objects },
-      { dataDir, ...hosting },
-    );
+    const started = await host(built, { dataDir, ...hosting });
     this.#hosts.push(started);
     return { name, ...started };
   }

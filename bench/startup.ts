@@ -13,7 +13,6 @@ function timeOf(args: string[]): number {
 
 /** Times `docket --help` beside an empty script, in turns. */
 export function compareStartup(): void {
-  execFileSync(process.execPath, ["scripts/build.ts"], { stdio: "inherit" });
   const pairs = Array.from({ length: RUNS }, () => ({
     empty: timeOf([os.devNull]),
     help: timeOf(["dist/cli/main.js", "--help"]),

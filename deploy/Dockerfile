@@ -15,4 +15,4 @@ EXPOSE 8780
 HEALTHCHECK --interval=30s --timeout=5s --start-period=15s \
     CMD ["node", "-e", "fetch('http://127.0.0.1:8780/health').then((r) => process.exit(r.ok ? 0 : 1), () => process.exit(1))"]
 # It will not start without PUBLIC_URL=https://… in the environment, or --insecure as an argument.
-ENTRYPOINT ["docket", "serve", "--host", "0.0.0.0", "--port", "8780", "--data", "/data"]
+ENTRYPOINT ["docket", "serve", "--host", "0.0.0.0", "--port", "8780", "--data", "/data", "--no-link"]

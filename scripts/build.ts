@@ -1,10 +1,11 @@
-// Builds what the package ships: the Worker, the `docket` command, and the two libraries with their types.
+// Builds what the package ships: the Worker and its console, the `docket` command, and the two libraries with their types.
 import { execFileSync } from "node:child_process";
 import { rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundle } from "./bundle.ts";
 
 rmSync("dist", { recursive: true, force: true });
+await import("./build-console.ts");
 await bundle("src/index.ts", "dist/worker");
 
 const common = { bundle: true, format: "esm", logLevel: "warning" } as const;

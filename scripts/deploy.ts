@@ -102,7 +102,7 @@ async function main(): Promise<void> {
   if (readIfThere(keyFile)) return;
   const { key } = await firstKey(origin, token, "main", keyFile);
   console.log(
-    `  Key      ${key}\n\nThat is the admin key of the workspace "main". It is kept in ${keyFile}.`,
+    `  Key      ${key}\n\nThat is the admin key of the workspace "main". It is kept in ${keyFile}, and signs in to the console at ${origin}.`,
   );
 }
 

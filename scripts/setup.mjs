@@ -58,8 +58,9 @@ function setUp() {
   installPackages();
   if (node) linkNode(node);
   writeAdminToken();
-  if (process.argv.includes("--build") && !run("node", ["scripts/build.ts"], root))
-    throw new Error("the build failed; see above.");
+  // wrangler does not start without the console's files.
+  const build = process.argv.includes("--build") ? "build.ts" : "build-console.ts";
+  if (!run("node", [`scripts/${build}`], root)) throw new Error("the build failed; see above.");
 }
 
 try {

@@ -2,6 +2,8 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parseArgs, parseEnv } from "node:util";
+import { consoleLink } from "../src/cli/console-link.ts";
+import { DocketClient } from "../src/client/client.ts";
 import { demoKey } from "./demo.ts";
 
 const args = process.argv.slice(2);
@@ -41,9 +43,9 @@ wrangler.on("message", async function onReady(message) {
   wrangler.off("message", onReady);
   const origin = `http://localhost:${port}`;
   try {
-    console.log(
-      welcome(`${origin}/mcp`, await demoKey(origin, adminToken(), String(flags["persist-to"]))),
-    );
+    const key = await demoKey(origin, adminToken(), String(flags["persist-to"]));
+    const link = await consoleLink(new DocketClient({ url: origin, key }));
+    console.log(welcome(`${origin}/mcp`, key, link));
   } catch (error) {
     console.error(`The demo workspace could not be prepared. ${error}`);
     process.exitCode = 1;
@@ -57,7 +59,7 @@ function adminToken(): string {
   return tokens.replace(/,.*/, "").trim();
 }
 
-function welcome(url: string, key: string): string {
+function welcome(url: string, key: string, link: string): string {
   const headers = { Authorization: `Bearer ${key}` };
   const setting = { mcpServers: { docket: { type: "http", url, headers } } };
   return `
@@ -65,6 +67,7 @@ Docket is running, with the workspace "demo".
 
   MCP URL  ${url}
   Key      ${key}
+  Console  ${link}
 
 For Claude Code:
 

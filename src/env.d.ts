@@ -11,6 +11,7 @@ interface Env {
   METRICS: DurableObjectNamespace;
   THROTTLES: DurableObjectNamespace;
   OAUTH_KV: KVNamespace;
+  ASSETS: Fetcher;
   ADMIN_TOKEN?: string;
   METRICS_TOKEN?: string;
   PROXY_SECRET?: string;

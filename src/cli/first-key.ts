@@ -1,3 +1,4 @@
+import path from "node:path";
 import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { readIfThere, writePrivate } from "../host/files.ts";
@@ -19,8 +20,8 @@ export async function firstKey(url: string, adminToken: string, id: string, keyF
   if (kept && works) return { key: kept, isNew: false };
 
   const operator = new DocketClient({ url, key: adminToken });
-  const post = (path: string, body: object) =>
-    operator.request<{ key: string }>("POST", `/admin/v1/workspaces${path}`, body);
+  const post = (below: string, body: object) =>
+    operator.request<{ key: string }>("POST", `/admin/v1/workspaces${below}`, body);
   const { timeZone } = Intl.DateTimeFormat().resolvedOptions();
   const created = await post("", {
     id,
@@ -29,4 +30,8 @@ export async function firstKey(url: string, adminToken: string, id: string, keyF
   const { key } = created ?? (await post(`/${id}/keys`, { name: "admin", scope: "admin" }));
   writePrivate(keyFile, key);
   return { key, isNew: created !== undefined };
+}
+
+export function personalKeyFile(folder: string): string {
+  return path.join(folder, "personal-key");
 }

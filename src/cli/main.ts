@@ -1,16 +1,17 @@
 #!/usr/bin/env node
 import { rmSync } from "node:fs";
 import { Argument, Command, CommanderError, Option } from "commander";
+import { CLIENTS } from "../client/connect.ts";
 import { DocketError, type ErrorCode } from "../client/errors.ts";
 import { VERSION } from "../model/version.ts";
 import { addActivityCommands } from "./activity.ts";
 import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
 import { addAgentCommand } from "./agent-options.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
-import { CLIENTS } from "./connect.ts";
+import { consoleLink } from "./console-link.ts";
 import { addDocumentCommands } from "./documents.ts";
 import { addFileCommands } from "./files.ts";
-import { connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
+import { clientOf, connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
 import { print, progress, warn } from "./terminal.ts";
 
@@ -97,6 +98,13 @@ program
   });
 
 program
+  .command("console")
+  .description("print a link that signs one browser in to the console")
+  .action(async (_, command) =>
+    show(command, { url: await consoleLink(clientOf(command)) }, ({ url }) => print(url)),
+  );
+
+program
   .command("doctor")
   .description("check each step from reaching the server to calling a tool")
   .action(async (_, command) => {
@@ -145,6 +153,7 @@ program
   .addOption(
     new Option("--public-url <url>", "the HTTPS address of the proxy in front").env("PUBLIC_URL"),
   )
+  .option("--no-link", "print no link to the console, and make no workspace for it")
   .option("--insecure", "listen beyond loopback with no TLS proxy")
   .option(
     "--allow-outbound <range>",

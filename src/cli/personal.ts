@@ -1,11 +1,10 @@
-import path from "node:path";
 import { DocketError } from "../client/errors.ts";
 import { sleep } from "../client/retry.ts";
 import { holderOf } from "../host/folder.ts";
 import { type Server, serve } from "../host/serve.ts";
 import type { Upstream } from "./bridge.ts";
-import { firstKey } from "./first-key.ts";
-import { untilAskedToStop, WORKER } from "./runtime.ts";
+import { firstKey, personalKeyFile } from "./first-key.ts";
+import { DIST, untilAskedToStop } from "./runtime.ts";
 import { warn } from "./terminal.ts";
 
 const PATIENCE = 30_000;
@@ -20,7 +19,7 @@ export function personalWorkspace(folder: string) {
 
   async function startOrJoin() {
     if (own) return own;
-    own = await serve({ bundle: WORKER, folder, vars: { LOG_LEVEL: "error" }, onLog: warn });
+    own = await serve({ dist: DIST, folder, vars: { LOG_LEVEL: "error" }, onLog: warn });
     if (!own) return holderOf(folder);
     void untilAskedToStop()
       .then(stop)
@@ -37,7 +36,7 @@ export function personalWorkspace(folder: string) {
           holder.origin,
           holder.adminToken,
           "personal",
-          path.join(folder, "personal-key"),
+          personalKeyFile(folder),
         );
         return { url: holder.origin, key };
       } catch (error) {

@@ -6,8 +6,8 @@ import { isRecentNode, provideNode } from "../host/private-node.mjs";
 import { FOLDERS } from "./settings.ts";
 import { warn } from "./terminal.ts";
 
-/** The build puts the command in dist/cli/ and the Worker in dist/worker/. */
-export const WORKER = fileURLToPath(new URL("../worker/index.js", import.meta.url));
+/** The build puts the command in dist/cli/, beside the Worker and the console. */
+export const DIST = fileURLToPath(new URL("..", import.meta.url));
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 

@@ -1,6 +1,11 @@
 import path from "node:path";
+import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
-import { needRecentNode, untilAskedToStop, WORKER } from "./runtime.ts";
+import { readIfThere } from "../host/files.ts";
+import type { Holder } from "../host/folder.ts";
+import { consoleLink } from "./console-link.ts";
+import { firstKey, personalKeyFile } from "./first-key.ts";
+import { DIST, needRecentNode, untilAskedToStop } from "./runtime.ts";
 import { originOf } from "./settings.ts";
 import { print, warn } from "./terminal.ts";
 
@@ -10,6 +15,7 @@ export interface ServeOptions {
   data: string;
   publicUrl?: string;
   insecure?: boolean;
+  link: boolean;
   allowOutbound?: string[];
 }
 
@@ -37,7 +43,7 @@ export async function serveCommand(options: ServeOptions): Promise<never> {
   const folder = path.resolve(options.data);
   const { serve } = await import("../host/serve.ts");
   const server = await serve({
-    bundle: WORKER,
+    dist: DIST,
     folder,
     address: host,
     port,
@@ -55,12 +61,38 @@ export async function serveCommand(options: ServeOptions): Promise<never> {
     );
 
   const stopping = untilAskedToStop();
+  const link = options.link && (await personalLink(server, folder));
   warn(`Docket is serving ${folder} at ${server.origin}`);
   if (!vars.ADMIN_TOKEN) warn(`ADMIN_TOKEN is in ${path.join(folder, "admin-token")}`);
+  if (link)
+    warn(
+      `The console of the workspace "personal" (this link signs in once, within an hour): ${link}`,
+    );
   warn(
-    `With that in the environment, make a workspace: docket workspaces create main --url ${server.origin}`,
+    `With ADMIN_TOKEN in the environment, make a workspace: docket workspaces create main --url ${server.origin}`,
   );
   await stopping;
   await server.stop();
   process.exit(0);
+}
+
+/** An empty server gets the personal workspace. On any other, workspaces are the operator's business. */
+async function personalLink({ origin: url, adminToken }: Holder, folder: string) {
+  const keyFile = personalKeyFile(folder);
+  const operator = new DocketClient({ url, key: adminToken });
+  try {
+    const { workspaces } = await operator.request<{ workspaces: unknown[] }>(
+      "GET",
+      "/admin/v1/workspaces?limit=1",
+    );
+    const isNew = workspaces.length === 0 && !readIfThere(keyFile);
+    const key = isNew
+      ? (await firstKey(url, adminToken, "personal", keyFile)).key
+      : readIfThere(keyFile);
+    return key && (await consoleLink(new DocketClient({ url, key })));
+  } catch (error) {
+    // That workspace may be erased or suspended, which is no reason not to serve the others.
+    if (error instanceof DocketError) return undefined;
+    throw error;
+  }
 }

@@ -1,3 +1,4 @@
+import { CSRF_HEADER } from "../model/console.ts";
 import { DocketError, type ErrorCode } from "./errors.ts";
 import { Pacer } from "./pacer.ts";
 import { type RetryOptions, withRetries } from "./retry.ts";
@@ -5,8 +6,8 @@ import { type RetryOptions, withRetries } from "./retry.ts";
 export interface ClientOptions extends Omit<RetryOptions, "signal"> {
   /** The server's origin. */
   url: string;
-  /** A key, an OAuth token or a JWT, or a function that gives a current one. */
-  key: string | (() => string | Promise<string>);
+  /** A key, an OAuth token or a JWT, or a function that gives a current one. The console has a cookie instead. */
+  key?: string | (() => string | Promise<string>);
   /** The time allowed for each attempt to connect and begin to be answered. Default 10 s. */
   connectTimeoutMs?: number | undefined;
   fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined;
@@ -66,7 +67,7 @@ export class Transport {
       fetch: send = fetch,
     } = this.#options;
     const headers = {
-      authorization: `Bearer ${await this.#token()}`,
+      ...(await this.#credential()),
       "content-type": typeof body === "object" ? "application/octet-stream" : "application/json",
       ...(method === "POST" && { "idempotency-key": sent.idempotencyKey ?? randomKey() }),
     };
@@ -88,11 +89,12 @@ export class Transport {
     return withRetries(attempt, { ...this.#options, ...retry });
   }
 
-  async #token(): Promise<string> {
+  async #credential(): Promise<Record<string, string>> {
     const { key } = this.#options;
+    if (key === undefined) return { [CSRF_HEADER]: "1" };
     const token = (typeof key === "string" ? key : await key()).trim();
     // fetch would refuse this too, with a message that repeats the credential.
-    if (!/[^\x20-\x7e]/.test(token)) return token;
+    if (!/[^\x20-\x7e]/.test(token)) return { authorization: `Bearer ${token}` };
     const message = "The credential holds characters that none can. Copy it again.";
     throw new DocketError("unauthorized", message);
   }

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { type Holder, keptSecret, lockFolder } from "./folder.ts";
 import { guardedFetch } from "./outbound.ts";
-import { DOCKET_OBJECTS, host } from "./workerd.ts";
+import { docketIn, host } from "./workerd.ts";
 
 export interface Serving {
-  /** The built Worker. */
-  bundle: string;
+  /** Where the build is. */
+  dist: string;
   folder: string;
   address?: string;
   port?: number;
@@ -22,7 +22,7 @@ export interface Server extends Holder {
 
 /** Serves a data folder. Returns nothing if another process already does. */
 export async function serve({
-  bundle,
+  dist,
   folder,
   address,
   port,
@@ -37,19 +37,16 @@ export async function serve({
   if (!lock) return undefined;
   try {
     const tokens = vars.ADMIN_TOKEN || keptSecret(folder, "admin-token");
-    const running = await host(
-      { path: bundle, objects: DOCKET_OBJECTS },
-      {
-        dataDir: path.join(folder, "state"),
-        objectKey: keptSecret(folder, "object-key"),
-        // With a secret that nobody knows, no forwarded address is believed.
-        vars: { ...vars, ADMIN_TOKEN: tokens, PROXY_SECRET: vars.PROXY_SECRET || randomUUID() },
-        address,
-        port,
-        outbound,
-        onLog,
-      },
-    );
+    const running = await host(docketIn(dist), {
+      dataDir: path.join(folder, "state"),
+      objectKey: keptSecret(folder, "object-key"),
+      // With a secret that nobody knows, no forwarded address is believed.
+      vars: { ...vars, ADMIN_TOKEN: tokens, PROXY_SECRET: vars.PROXY_SECRET || randomUUID() },
+      address,
+      port,
+      outbound,
+      onLog,
+    });
     const holder = { origin: running.origin, adminToken: tokens.replace(/,.*/, "").trim() };
     lock.announce(holder);
     const stop = async () => {

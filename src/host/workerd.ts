@@ -2,6 +2,7 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { channel } from "node:diagnostics_channel";
 import { once } from "node:events";
 import { readFile } from "node:fs/promises";
+import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { convertV4MiniflareOptions, Miniflare, type Request, type Response } from "miniflare";
 
@@ -10,6 +11,8 @@ export interface Bundle {
   path: string;
   /** Class names by binding. */
   objects: Record<string, string>;
+  /** The folder of its static files. */
+  assets?: string;
 }
 
 export interface Hosting {
@@ -43,6 +46,15 @@ export const DOCKET_OBJECTS = {
   THROTTLES: "Throttle",
 };
 
+/** Docket, as the build leaves it in a folder. */
+export function docketIn(dist: string): Bundle {
+  return {
+    path: path.join(dist, "worker/index.js"),
+    assets: path.join(dist, "console"),
+    objects: DOCKET_OBJECTS,
+  };
+}
+
 /** How long requests under way get to finish. Open streams never would. */
 const GRACE_MS = 1000;
 
@@ -67,6 +79,16 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
     compatibilityDate: COMPATIBILITY_DATE,
     compatibilityFlags: COMPATIBILITY_FLAGS,
     kvNamespaces: ["OAUTH_KV"],
+    assets:
+      bundle.assets === undefined
+        ? undefined
+        : {
+            directory: bundle.assets,
+            binding: "ASSETS",
+            run_worker_first: true,
+            routerConfig: { has_user_worker: true },
+            assetConfig: { html_handling: "none" },
+          },
     bindings: hosting.vars,
     durableObjects: Object.fromEntries(objects),
     outboundService: hosting.outbound,

@@ -35,11 +35,13 @@ export function requireScope(held: { scope: Scope }, needed: Scope, what: string
 /** What the Worker passes on of a credential. The workspace decides what it is worth. */
 export type Proof =
   | { kind: "key"; secretHash: string }
+  | { kind: "session"; secretHash: string }
   | { kind: "grant"; id: string; scope: Scope; until: number }
   | { kind: "jwt"; subject: string; name: string; scope: Scope; until: number };
 
 /** What a person can show in order to be given a grant. An invitation is good for nothing else. */
-export type SignIn = Exclude<Proof, { kind: "grant" }> | { kind: "invitation"; secretHash: string };
+export type SignIn =
+  Exclude<Proof, { kind: "grant" | "session" }> | { kind: "invitation"; secretHash: string };
 
 /** Who asks for an administrative act: the server's operator, or a workspace's own credential. */
 export type Authority = "operator" | Proof;
@@ -51,6 +53,8 @@ export interface Actor {
   scope: Scope;
   /** When the credential runs out, if it does. */
   until: number | null;
+  /** The key that it is, or that a console session or a sign-in link stands for. */
+  key?: string | undefined;
 }
 
 /** What a credential may do: all that discovery needs, and no workspace data. */
@@ -101,3 +105,13 @@ export const CredentialView = z.object({
   subject: z.string().optional().describe("Of a grant: the vendor's user"),
 });
 export type CredentialView = z.infer<typeof CredentialView>;
+
+export const SessionView = z.object({
+  workspace: z.object({ id: z.string(), name: z.string() }),
+  id: z.string().describe("Of its grant"),
+  name: z.string(),
+  scope: Scope,
+  manages_keys: z.boolean(),
+  disabled_tools: z.array(z.string()),
+});
+export type SessionView = z.infer<typeof SessionView>;

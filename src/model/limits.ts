@@ -51,6 +51,7 @@ export const LIMITS = {
   webhooks: 10,
   /** An OAuth grant ends when it has not been refreshed for this long. */
   grantIdleMs: 30 * DAY,
+  sessionMs: 30 * DAY,
 } as const;
 
 export function formatBytes(bytes: number): string {

@@ -81,6 +81,12 @@ export const TaskRow = z.object({
 });
 export type TaskRow = z.infer<typeof TaskRow>;
 
+export const ListedTask = TaskRow.extend({
+  waits_for: z.array(z.string()).optional().describe("The first open tasks that hold it up"),
+  docs_changed: z.boolean().optional().describe("Linked text has changed since the claim"),
+});
+export type ListedTask = z.infer<typeof ListedTask>;
+
 export const TaskView = TaskRow.extend({
   docs: z.array(z.string()),
   description: z.string().optional(),

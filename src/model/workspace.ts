@@ -71,3 +71,6 @@ export const UsageDay = z.object({
   bytes: z.int().describe("The largest that the database was seen to be"),
 });
 export type UsageDay = z.infer<typeof UsageDay>;
+
+export const Usage = z.object({ days: z.array(UsageDay), storage_bytes: z.int(), limits: Quotas });
+export type Usage = z.infer<typeof Usage>;

@@ -74,10 +74,10 @@ export class Tenant {
   managing<Value>(by: Authority, kind: CredentialKind, work: Work<Value>): Outcome<Value> {
     return this.limited(by, (db) => {
       // Otherwise a token that lasts an hour could leave behind access that lasts for ever.
-      if (kind !== "grant" && by !== "operator" && by.kind !== "key") {
+      if (kind !== "grant" && by !== "operator" && !db.actor.key) {
         throw new Refusal(
           "forbidden",
-          `Only an admin key can manage ${kind}s, not an OAuth token or a JWT.`,
+          `Only an admin key can manage ${kind}s, or a console that was signed in to with one; not an OAuth token or a JWT.`,
         );
       }
       requireScope(db.actor, "admin", `Managing ${kind}s`);

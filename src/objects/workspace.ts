@@ -9,6 +9,7 @@ import type {
   Proof,
   SignIn,
 } from "../model/access.ts";
+import { requireScope } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import type { Upload } from "../model/file.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
@@ -159,10 +160,11 @@ export class Workspace extends DurableObject<Env> {
     });
   }
 
-  usage(from?: string, to?: string) {
-    return this.#tenant.as("operator", (db) => {
+  usage(by: Authority, from?: string, to?: string) {
+    return this.#tenant.limited(by, (db) => {
+      requireScope(db.actor, "admin", "Seeing usage");
       this.#tenant.chores.storeUsage();
-      return usageBetween(db.sql, from, to);
+      return { ...usageBetween(db.sql, from, to), limits: db.settings.limits };
     });
   }
 
@@ -213,6 +215,28 @@ export class Workspace extends DurableObject<Env> {
   createGrant(signIn: SignIn, grant: grants.NewGrant) {
     return this.#tenant.as(signIn, (db) =>
       this.#tenant.changingAccess(() => grants.createGrant(db, signIn, grant)),
+    );
+  }
+
+  createSession(signIn: SignIn, secretHash: string, lifetime: number) {
+    return this.#tenant.as(signIn, (db) =>
+      this.#tenant.changingAccess(() => grants.createSession(db, signIn, secretHash, lifetime)),
+    );
+  }
+
+  showSession(proof: Proof) {
+    return this.#tenant.limited(proof, grants.showSession);
+  }
+
+  endSession(proof: Proof) {
+    return this.#tenant.as(proof, (db) =>
+      this.#tenant.changingAccess(() => revokeCredential(db, "grant", db.actor.id)),
+    );
+  }
+
+  createSignInLink(proof: Proof, secretHash: string) {
+    return this.#tenant.limited(proof, (db) =>
+      db.sql.atomically(() => keys.createSignInLink(db, secretHash)),
     );
   }
 

@@ -12,6 +12,7 @@ import { listTasks } from "./list-tasks.ts";
 import { readDocContents } from "./read-doc-contents.ts";
 import { renameDocument } from "./rename-document.ts";
 import { search } from "./search.ts";
+import { showBoard } from "./show-board.ts";
 import type { Tool } from "./tool.ts";
 import { undo } from "./undo.ts";
 import { updateTask } from "./update-task.ts";
@@ -37,6 +38,7 @@ export const TOOLS = [
   fetchItem,
   listChanges,
   undo,
+  showBoard,
 ] as const satisfies Tool[];
 
 const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { line } from "../model/parse.ts";
-import { Priority, STATUSES, TaskId, TaskRow } from "../model/task.ts";
+import { ListedTask, Priority, STATUSES, TaskId } from "../model/task.ts";
 import { Moment } from "../model/time.ts";
 import * as tasks from "../store/tasks/list.ts";
 import { PAGE_INPUT, PAGE_OUTPUT, readTool } from "./tool.ts";
@@ -25,6 +25,6 @@ export const listTasks = readTool({
       .describe("due: soonest first; created, updated: latest first"),
     ...PAGE_INPUT,
   },
-  output: { tasks: z.array(TaskRow), ...PAGE_OUTPUT, today: z.string() },
+  output: { tasks: z.array(ListedTask), ...PAGE_OUTPUT, today: z.string() },
   run: tasks.listTasks,
 });

@@ -3,7 +3,7 @@ import { isObject, lenient } from "./arguments.ts";
 import { toJsonSchema } from "./json-schema.ts";
 import type { Tool } from "./tool.ts";
 
-function describe({ name, title, description, annotations, input, output }: Tool) {
+function describe({ name, title, description, annotations, input, output, app }: Tool) {
   const inputSchema = toJsonSchema(input, "input");
   return {
     name,
@@ -12,6 +12,8 @@ function describe({ name, title, description, annotations, input, output }: Tool
     annotations,
     inputSchema,
     outputSchema: toJsonSchema(output, "output"),
+    // Earlier hosts know only the flat key.
+    ...(app && { _meta: { ui: { resourceUri: app }, "ui/resourceUri": app } }),
   };
 }
 

@@ -20,6 +20,8 @@ interface Declaration<Name, Input extends z.ZodRawShape, Output extends z.ZodRaw
   output: Output;
   /** A field of the result that MCP sends verbatim, as a text block of its own. */
   verbatim?: keyof Output & string;
+  /** The URI of the MCP App that shows its result. */
+  app?: string;
   /** The result says that there is nothing to do yet. It is no answer to keep, and may be waited out. */
   idle?(result: Result<Output>): boolean;
   run(context: Served<Context>, args: Arguments<Input>): Result<Output>;
@@ -43,6 +45,7 @@ export interface Tool {
   input: z.ZodObject;
   output: z.ZodObject;
   verbatim?: string;
+  app?: string;
   deletes?: true;
   idle?(result: Record<string, unknown>): boolean;
   run(context: Served<Writing>, args: Record<string, unknown>): Record<string, unknown>;

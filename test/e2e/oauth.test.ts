@@ -1,22 +1,12 @@
-import { execFileSync } from "node:child_process";
 import {
   Client,
   StreamableHTTPClientTransport,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
-import { chromium } from "playwright-core";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { openPage } from "../support/browser.ts";
 import { listen, startServer } from "../support/server.ts";
 import { vendor } from "../support/vendor.ts";
-
-async function openPage() {
-  const executablePath =
-    process.env.CHROMIUM ??
-    execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath });
-  onTestFinished(() => browser.close());
-  return browser.newPage();
-}
 
 /** The official client, given only a URL, with the browser that it would open. */
 async function app(origin, page) {

@@ -20,7 +20,24 @@ const NEEDS = {
   "GET /oauth/callback": "nothing",
   "POST /oauth/consent": "nothing",
   "GET /invite/:secret": "nothing",
+  "GET /": "nothing",
+  "GET /list": "nothing",
+  "GET /graph": "nothing",
+  "GET /tasks/:id": "nothing",
+  "GET /documents": "nothing",
+  "GET /documents/:doc_id{.+}": "nothing",
+  "GET /activity": "nothing",
+  "GET /connect": "nothing",
+  "GET /settings": "nothing",
+  "GET /assets/:file": "nothing",
+  "GET /sign-in/vendor": "nothing",
+  "GET /v1/session": "nothing",
+  "POST /v1/session": "nothing",
+  "DELETE /v1/session": "nothing",
   "GET /metrics": "metrics",
+  "GET /v1/events": "read",
+  "GET /v1/usage": "admin",
+  "POST /v1/sign-in-links": "any key",
   "POST /mcp": "read",
   "GET /mcp": "read",
   "DELETE /mcp": "read",
@@ -67,7 +84,8 @@ const NEEDS = {
 const LADDER = ["read", "write", "admin", "admin key"];
 
 /** 401 or 403 where a credential that `has` this must be refused; otherwise "let in". */
-function expected(needs, has) {
+function expected(needs, has, name) {
+  if (needs === "any key" && LADDER.includes(has)) return name.endsWith(" key") ? "let in" : 403;
   if (!LADDER.includes(needs)) return has === needs || has === "operator" ? "let in" : 401;
   if (!LADDER.includes(has)) return 401;
   return LADDER.indexOf(has) >= LADDER.indexOf(needs) ? "let in" : 403;
@@ -178,7 +196,7 @@ test("every route answers every kind of credential as the table says", async () 
       // A route that needs nothing must also grant nothing for a credential.
       if (needs === "nothing")
         expect.soft(status, `${route} with ${name}`).toBe(await send(route, undefined, vars));
-      else expect.soft(outcome, `${route} with ${name}`).toBe(expected(needs, has));
+      else expect.soft(outcome, `${route} with ${name}`).toBe(expected(needs, has, name));
     }
   }
 });
@@ -202,7 +220,7 @@ test("another workspace's credentials reach nothing of this one, on any route", 
   ]) {
     for (const route of Object.keys(NEEDS)) {
       const status = await send(route, token, vars, ids);
-      if (/:\w*id\b/.test(route) && !route.includes("/files/"))
+      if (/:\w*id\b/.test(route) && !/files|tasks|documents/.test(route))
         expect([401, 403, 404], route).toContain(status);
     }
   }

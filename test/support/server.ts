@@ -7,7 +7,7 @@ import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { onTestFinished } from "vitest";
-import { DOCKET_OBJECTS, host } from "../../src/host/workerd.ts";
+import { docketIn, host } from "../../src/host/workerd.ts";
 
 export function scratchFolder() {
   const folder = mkdtempSync(path.join(os.tmpdir(), "docket-test-"));
@@ -28,15 +28,16 @@ export const ADMIN = "test-admin-token";
 
 /** The built Worker on a real socket. */
 export async function startServer(vars = {}) {
-  const bundle = { path: "dist/worker/index.js", objects: DOCKET_OBJECTS };
+  const bundle = docketIn("dist");
   const hosting = { dataDir: scratchFolder(), vars: { ADMIN_TOKEN: ADMIN, ...vars } };
   let running = await host(bundle, hosting);
   const { origin } = running;
   onTestFinished(() => running.stop());
   return {
     origin,
-    async restart() {
+    async restart(whileDown) {
       await running.stop();
+      await whileDown?.();
       running = await host(bundle, { ...hosting, port: Number(new URL(origin).port) });
     },
     async admin(method, path, body) {

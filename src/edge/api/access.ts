@@ -113,7 +113,7 @@ function routesUnder(
     route({
       method: "POST",
       path: `${base}/invitations`,
-      summary: "Create a link with which one person can connect one app",
+      summary: "Create a link with which one person can connect one app, or open the console",
       credential,
       input: NewCredential,
       output: CredentialView.extend({ url: z.string().describe("Shown only here") }),

@@ -40,7 +40,8 @@ export function route<Input extends z.ZodObject, Output extends z.ZodObject>(
   const serve = async (c: Context) => {
     if (declared.credential === "operator") await requireToken(c, "ADMIN_TOKEN");
     if (declared.credential === "workspace") await accessOf(c.env, await identify(c));
-    const result = await declared.handle(c, await readInput(c, declared));
+    const read = hasBody(declared) ? readInput : readQuery;
+    const result = await declared.handle(c, declared.input ? await read(c, declared.input) : {});
     return Response.json(result, {
       status: declared.status,
       headers: { "cache-control": "no-store" },
@@ -58,11 +59,8 @@ export function param(c: Context, name: string): string {
   return c.req.param(name) ?? "";
 }
 
-async function readInput(c: Context, declared: Described) {
-  const { input } = declared;
-  if (!input) return {};
-  if (hasBody(declared)) return parse(input, (await readJson(c.req.raw)) ?? {});
-  return readQuery(c, input);
+export async function readInput<Input extends z.ZodObject>(c: Context, input: Input) {
+  return parse(input, (await readJson(c.req.raw)) ?? {});
 }
 
 export function readQuery<Input extends z.ZodObject>(c: Context, input: Input): z.output<Input> {

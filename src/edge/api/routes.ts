@@ -6,11 +6,15 @@ import { oauthRoutes } from "../oauth/routes.ts";
 import { exportRoute } from "../transfer/export.ts";
 import { fileRoutes } from "../transfer/files.ts";
 import { importRoutes } from "../transfer/import.ts";
+import { assetRoutes } from "../web/assets.ts";
+import { eventsRoute } from "../web/events.ts";
+import { sessionRoutes } from "../web/session.ts";
 import { accessRoutes } from "./access.ts";
 import { health } from "./health.ts";
 import { openApiDocument } from "./openapi.ts";
 import type { Route } from "./route.ts";
 import { callRoute, manifestRoute } from "./tools.ts";
+import { usageRoutes } from "./usage.ts";
 import { webhookRoutes } from "./webhooks.ts";
 import { workspaceRoutes } from "./workspaces.ts";
 
@@ -47,7 +51,11 @@ export const ROUTES: Route[] = [
   ...workspaceRoutes,
   ...accessRoutes,
   ...webhookRoutes,
+  ...usageRoutes,
   ...oauthRoutes,
+  ...sessionRoutes,
+  eventsRoute,
+  ...assetRoutes,
   health,
   metrics,
   openApi,

@@ -3,17 +3,16 @@ import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { strict } from "../../model/parse.ts";
 import { didYouMean, quote } from "../../model/text.ts";
-import { Listing, NewWorkspace, Settings, SettingsPatch, UsageDay } from "../../model/workspace.ts";
+import { Listing, NewWorkspace, Settings, SettingsPatch } from "../../model/workspace.ts";
 import { findTool, TOOLS } from "../../tools/catalogue.ts";
 import { forgetWorkspace } from "../auth/jwt.ts";
 import { erase, provision } from "../provision.ts";
 import { askDirectory, askWorkspace } from "../rpc.ts";
 import { mint } from "./access.ts";
 import { param, route } from "./route.ts";
-import { askLocated, locate, requestOf } from "./target.ts";
+import { locate, requestOf } from "./target.ts";
 
 const Workspace = z.object({ ...Listing.shape, ...Settings.shape });
-const Day = z.iso.date("must be YYYY-MM-DD");
 const FIRST_KEY = { name: "admin", scope: "admin" } as const;
 
 function checkTools({ disabled_tools = [] }: SettingsPatch): void {
@@ -90,15 +89,6 @@ export const workspaceRoutes = [
       await askDirectory(c.env, (directory) => directory.rename(listing.id, settings.name));
       return { ...listing, ...settings };
     },
-  }),
-  route({
-    method: "GET",
-    path: "/admin/v1/workspaces/:id/usage",
-    summary: "Reads, writes and stored bytes by UTC day",
-    credential: "operator",
-    input: strict({ from: Day.optional(), to: Day.optional() }),
-    output: z.object({ days: z.array(UsageDay), storage_bytes: z.int() }),
-    handle: (c, { from, to }) => askLocated(c, (stub) => stub.usage(from, to)),
   }),
   route({
     method: "DELETE",

@@ -2,9 +2,9 @@ import { unknownCredential } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { sha256 } from "../digest.ts";
 
-// A key or an invitation is its workspace's object id followed by a secret, so it needs no lookup.
+// A key, an invitation or a session is its workspace's object id followed by a secret, so it needs no lookup.
 
-export const PREFIXES = { key: "dk_", invitation: "di_" } as const;
+export const PREFIXES = { key: "dk_", invitation: "di_", session: "ds_" } as const;
 type Kind = keyof typeof PREFIXES;
 
 const ID_BYTES = 32;

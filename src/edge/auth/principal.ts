@@ -6,6 +6,7 @@ import { type Context, publicOrigin } from "../context.ts";
 import { grantIn, readAccessToken } from "../oauth/provider.ts";
 import { askWorkspace } from "../rpc.ts";
 import { bearerToken, refusePlaceholder } from "./bearer.ts";
+import { checkFromConsole, readCookie } from "./cookie.ts";
 import { readJwt } from "./jwt.ts";
 import { PREFIXES, readSecret } from "./key.ts";
 
@@ -21,17 +22,30 @@ const recentPrincipals = new BriefCache<Principal>(15 * SECOND);
 const cacheKey = (c: Context, token: string) => `${publicOrigin(c)} ${token}`;
 
 export async function identify(c: Context): Promise<Principal> {
-  const token = bearerToken(c.req.raw, "your dk_ key");
-  const principal = await recentPrincipals.get(cacheKey(c, token), () => resolve(c, token));
+  // /mcp ignores cookies.
+  const byCookie = !c.req.header("authorization") && c.req.path.startsWith("/v1/");
+  const principal = (byCookie && (await sessionOf(c))) || (await bearerOf(c));
   c.get("trace").object = principal.workspace.toString().slice(0, 12);
   return principal;
+}
+
+function bearerOf(c: Context): Promise<Principal> {
+  const token = bearerToken(c.req.raw, "your dk_ key");
+  return recentPrincipals.get(cacheKey(c, token), () => resolve(c, token));
+}
+
+export async function sessionOf(c: Context): Promise<Principal | undefined> {
+  const secret = readCookie(c, "session");
+  if (!secret) return undefined;
+  checkFromConsole(c);
+  return readSecret(c.env, "session", secret);
 }
 
 export function forgetToken(c: Context, token: string): void {
   recentPrincipals.forget(cacheKey(c, token));
 }
 
-/** The one place where the three kinds of credential are told apart. */
+/** The one place where the three kinds of bearer token are told apart. */
 function resolve(c: Context, token: string): Promise<Principal> {
   refusePlaceholder(token);
   if (token.startsWith(PREFIXES.key)) return readSecret(c.env, "key", token);

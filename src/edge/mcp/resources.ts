@@ -1,4 +1,5 @@
 import { ResourceNotFoundError, type Server } from "@modelcontextprotocol/server";
+import { BOARD_APP } from "../../model/console.ts";
 import { type Outcome, Refusal } from "../../model/failure.ts";
 import {
   DOCUMENT_TEMPLATE,
@@ -9,6 +10,7 @@ import {
 } from "../../model/resource.ts";
 import { quote } from "../../model/text.ts";
 import { askWorkspace, type WorkspaceStub } from "../rpc.ts";
+import { asset } from "../web/assets.ts";
 import { type Exchange, guarded, sessionOf } from "./exchange.ts";
 
 const resourceTemplates = [
@@ -31,6 +33,12 @@ function refIn(uri: string): Ref {
   );
 }
 
+/** One file that needs no network, so it asks its host for no domains. */
+async function boardApp(env: Env) {
+  const text = await (await asset(env, "/board.html")).text();
+  return { contents: [{ ...BOARD_APP, text, _meta: { ui: { prefersBorder: true } } }] };
+}
+
 export function serveResources(server: Server, exchange: Exchange): void {
   const { c, principal } = exchange;
   const { proof } = principal;
@@ -50,6 +58,7 @@ export function serveResources(server: Server, exchange: Exchange): void {
     ask((stub) => stub.listResources(proof, params?.cursor)),
   );
   server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
+    if (uri === BOARD_APP.uri) return guarded(exchange, () => boardApp(c.env));
     const content = await ask(async (stub) => {
       const outcome = await stub.readResource(proof, refIn(uri));
       if (outcome.ok || outcome.failure.code !== "not_found") return outcome;

@@ -22,6 +22,7 @@ const OPTIONS: ServerOptions = {
     resources: { subscribe: true, listChanged: true },
     prompts: {},
     completions: {},
+    extensions: { "io.modelcontextprotocol/ui": {} },
   },
 };
 

@@ -1,6 +1,7 @@
 import type { ConsentDescription } from "@cloudflare/workers-oauth-provider";
 import { html, raw } from "hono/html";
 import type { Scope } from "../../model/access.ts";
+import { SIGN_IN_FRAGMENT } from "../../model/console.ts";
 import { clip } from "../../model/text.ts";
 
 // Everything put into these templates is escaped. Anyone can register an app under any name.
@@ -19,6 +20,7 @@ dl { display: grid; grid-template-columns: auto 1fr; gap: .4rem 1rem; margin: 0 
 dt { white-space: nowrap; }
 dd { margin: 0; }
 small { display: block; }
+a { color: var(--accent); }
 fieldset { margin: 0; padding: 0; border: 0; }
 label { display: block; margin: .5rem 0; }
 label:has([type=radio]) { display: flex; gap: .6rem; align-items: baseline; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 8px; }
@@ -108,10 +110,12 @@ ${isLocal && html`<p class="warning">Access goes to a program on this computer. 
 </form>`;
 }
 
-export function invitationText(name: string, url: string): Html {
+export function invitationText(name: string, url: string, secret: string): Html {
   return html`<p>Add this address to your AI app as a custom connector or MCP server:</p>
 <p><strong>${url}</strong></p>
-<p>When the app opens a sign-in page in this browser, you will be recognised as ${name}. The invitation connects one app.</p>`;
+<p>When the app opens a sign-in page in this browser, you will be recognised as ${name}.</p>
+<p>Or <a href="/${SIGN_IN_FRAGMENT}${secret}">open the console</a>, to see the tasks and documents yourself.</p>
+<small>The invitation works once: for one app, or for one browser.</small>`;
 }
 
 export function problemText(message: string): Html {

@@ -9,12 +9,13 @@ import { included, narrower, Scope, type SignIn, widest } from "../../model/acce
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { DAY, SECOND } from "../../model/limits.ts";
 import { readJwt } from "../auth/jwt.ts";
-import { PREFIXES, readSecret } from "../auth/key.ts";
+import { readSecret } from "../auth/key.ts";
+import { signIn, signInWith, vendorLifetime, vendorLogin, vendorName } from "../auth/sign-in.ts";
 import { readBytes } from "../body.ts";
-import { type Context, publicOrigin } from "../context.ts";
+import type { Context } from "../context.ts";
 import { remedyHeaders, toFailure } from "../failure.ts";
 import { askWorkspace } from "../rpc.ts";
-import { FAILED_SIGN_INS, throttle } from "../throttle.ts";
+import { CONSOLE_STATE, returnToConsole } from "../web/session.ts";
 import { FORM_BYTES } from "./endpoints.ts";
 import { appName, consentForm, invitationText, page, problemText, signInForm } from "./pages.ts";
 import { asSent, provider, resourceOf, userIdOf } from "./provider.ts";
@@ -69,25 +70,6 @@ function inPlainWords(error: unknown): unknown {
   );
 }
 
-/** Checks what a person has shown. Only attempts that fail count against their address. */
-async function signIn(
-  c: Context,
-  read: () => Promise<{ workspace: DurableObjectId; proof: SignIn }>,
-) {
-  const forgive = await throttle(c, FAILED_SIGN_INS);
-  const { workspace, proof } = await read();
-  const person = await askWorkspace(c.env, workspace, (stub) => stub.signIn(proof));
-  await forgive();
-  return { workspace, proof, person };
-}
-
-function signInWith(c: Context, typed: string) {
-  const secret = typed.trim().replace(/^.*\/invite\//, "");
-  return signIn(c, () =>
-    readSecret(c.env, secret.startsWith(PREFIXES.invitation) ? "invitation" : "key", secret),
-  );
-}
-
 async function askConsent(
   c: Context,
   request: AuthRequest,
@@ -111,8 +93,7 @@ async function askConsent(
 }
 
 async function askSignIn(c: Context, request: AuthRequest, refused?: unknown): Promise<Response> {
-  const vendor =
-    c.env.VENDOR_LOGIN_URL && (c.env.VENDOR_NAME || new URL(c.env.VENDOR_LOGIN_URL).host);
+  const vendor = vendorName(c);
   const title = `Sign in to connect ${appName(await oauth(c).describeConsent(request))}`;
   if (!refused) return page(title, signInForm(vendor));
   const failure = toFailure(c, refused);
@@ -142,7 +123,7 @@ export async function openInvitation(c: Context): Promise<Response> {
   });
   return page(
     `You are invited to ${person.workspace}`,
-    invitationText(person.name, resourceOf(c)),
+    invitationText(person.name, resourceOf(c), secret),
     { headers },
   );
 }
@@ -160,13 +141,11 @@ export async function submitSignIn(c: Context): Promise<Response> {
     return trySecret(c, request, form.get("secret") ?? "");
 
   const { state, headers } = await oauth(c).beginUpstream(request);
-  const login = new URL(c.env.VENDOR_LOGIN_URL);
-  login.searchParams.set("state", state);
-  login.searchParams.set("redirect_uri", `${publicOrigin(c)}/oauth/callback`);
-  return redirect(login.href, headers);
+  return redirect(vendorLogin(c, state), headers);
 }
 
 export async function returnFromVendor(c: Context): Promise<Response> {
+  if (c.req.query("state")?.startsWith(CONSOLE_STATE)) return returnToConsole(c);
   const { request, headers } = await oauth(c).finishUpstream(asSent(c));
   const { state, token } = c.req.query();
   if (!token) return redirect(authorizationErrorRedirect(request, "access_denied"), headers);
@@ -189,7 +168,7 @@ export async function submitConsent(c: Context): Promise<Response> {
     Scope.catch("read").parse(form.get("scope")),
     widest(request.scope) ?? "write",
   );
-  const lifetime = proof.kind === "jwt" ? (Number(c.env.VENDOR_GRANT_DAYS) || 30) * DAY : undefined;
+  const lifetime = vendorLifetime(c, proof);
 
   const workspace = c.env.WORKSPACES.idFromString(signedIn.objectId);
   const grant = await askWorkspace(

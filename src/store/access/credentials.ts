@@ -14,13 +14,13 @@ import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import type { Sql } from "../sql.ts";
 
-/** A key, an invitation or an OAuth grant. */
+/** A key, an invitation or a grant to an app or a browser. */
 export interface Credential {
   id: string;
   kind: CredentialKind;
   name: string;
   scope: Scope;
-  /** The key that a grant was made with. */
+  /** The key that a grant or a sign-in link was made with. */
   parent: string | null;
   subject: string | null;
   client: string | null;
@@ -34,7 +34,7 @@ export interface Credential {
 /** A credential and the key it came from, as one. It holds until the next change to any credential. */
 export type Standing = Pick<
   Credential,
-  "id" | "kind" | "name" | "scope" | "expires_at" | "revoked_at"
+  "id" | "kind" | "name" | "scope" | "parent" | "expires_at" | "revoked_at"
 > & {
   retired_at: number | null;
 };
@@ -42,20 +42,25 @@ export type Standing = Pick<
 type Stored = Exclude<Proof | SignIn, { kind: "jwt" }>;
 
 export function standingOf(sql: Sql, proof: Stored): Standing {
-  const standing =
+  const secret =
     proof.kind === "grant"
-      ? sql.first<Standing>(
-          `SELECT own.id, own.kind, own.name, own.scope, NULL AS retired_at,
-             coalesce(own.revoked_at, key.revoked_at) AS revoked_at,
-             min(own.expires_at, coalesce(key.expires_at, own.expires_at)) AS expires_at
-           FROM credentials AS own LEFT JOIN credentials AS key ON key.id = own.parent WHERE own.id = ?`,
-          proof.id,
-        )
-      : sql.first<Standing>(
-          "SELECT credentials.*, retired_at FROM secrets JOIN credentials ON id = credential WHERE hash = ?",
+      ? { credential: proof.id, retired_at: null }
+      : sql.first<{ credential: string; retired_at: number | null }>(
+          "SELECT * FROM secrets WHERE hash = ?",
           proof.secretHash,
         );
-  if (standing?.kind === proof.kind) return standing;
+  const found =
+    secret &&
+    sql.first<Omit<Standing, "retired_at">>(
+      `SELECT own.id, own.kind, own.name, own.scope, own.parent,
+       coalesce(own.revoked_at, key.revoked_at) AS revoked_at,
+       min(own.expires_at, coalesce(key.expires_at, own.expires_at)) AS expires_at
+     FROM credentials AS own LEFT JOIN credentials AS key ON key.id = own.parent WHERE own.id = ?`,
+      secret.credential,
+    );
+  // A session is a grant that has a secret.
+  if (secret && found?.kind === (proof.kind === "session" ? "grant" : proof.kind))
+    return { ...found, retired_at: secret.retired_at };
   throw unknownCredential(proof.kind);
 }
 
@@ -82,7 +87,7 @@ export function admit(
       until: proof.until,
     };
 
-  const { id, kind, name, scope, expires_at, revoked_at, retired_at } = lookUp(proof);
+  const { id, kind, name, scope, parent, expires_at, revoked_at, retired_at } = lookUp(proof);
   if (revoked_at !== null) {
     const how = kind === "invitation" ? "used or revoked" : "revoked";
     throw refuse(`This ${kind} was ${how} at ${iso(revoked_at)}. ${NEXT_STEP[kind]}`);
@@ -96,7 +101,14 @@ export function admit(
   }
   const token = proof.kind === "grant" ? proof : { scope, until: Infinity };
   const until = Math.min(expires_at ?? Infinity, retired_at ?? Infinity, token.until);
-  return { id, name, scope: narrower(scope, token.scope), until: until < Infinity ? until : null };
+  const key = kind === "key" ? id : (proof.kind !== "grant" && parent) || undefined;
+  return {
+    id,
+    name,
+    key,
+    scope: narrower(scope, token.scope),
+    until: until < Infinity ? until : null,
+  };
 }
 
 export function insertCredential(

@@ -1,4 +1,4 @@
-import { narrower, type Scope, type SignIn } from "../../model/access.ts";
+import { narrower, type Scope, type SessionView, type SignIn } from "../../model/access.ts";
 import { LIMITS, MINUTE } from "../../model/limits.ts";
 import type { Reading } from "../context.ts";
 import { insertCredential, revokeCredential } from "./credentials.ts";
@@ -25,12 +25,29 @@ export function createGrant(db: Reading, signIn: SignIn, grant: NewGrant) {
     name: actor.name,
     scope,
     client: grant.client,
-    parent: signIn.kind === "key" ? actor.id : null,
+    parent: actor.key ?? null,
     subject: signIn.kind === "jwt" ? signIn.subject : null,
     expires_at: now + CODE_LIFETIME,
     ends_at: grant.lifetime === undefined ? null : now + grant.lifetime,
   });
   return { id, scope };
+}
+
+/** A grant to a browser, which holds its secret in a cookie. */
+export function createSession(db: Reading, signIn: SignIn, secretHash: string, lifetime: number) {
+  const { id } = createGrant(db, signIn, { client: "Console", scope: "admin", lifetime });
+  db.sql.run("UPDATE credentials SET expires_at = ends_at WHERE id = ?", id);
+  db.sql.run("INSERT INTO secrets (hash, credential) VALUES (?, ?)", secretHash, id);
+}
+
+export function showSession({ actor, settings }: Reading): SessionView {
+  const { id, name, scope, key } = actor;
+  return {
+    ...{ id, name, scope },
+    workspace: { id: settings.id, name: settings.name },
+    manages_keys: scope === "admin" && key !== undefined,
+    disabled_tools: settings.disabled_tools,
+  };
 }
 
 /** The calling grant has been used to get a token. */

@@ -1,6 +1,6 @@
 import type { CredentialView, Minting, NewCredential } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
-import { DAY, SECOND } from "../../model/limits.ts";
+import { DAY, MINUTE, SECOND } from "../../model/limits.ts";
 import { quote } from "../../model/text.ts";
 import { resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
@@ -12,6 +12,7 @@ import { credentialView, insertCredential, requireCredential } from "./credentia
 type Kind = "key" | "invitation";
 
 const INVITATION_LIFETIME = 7 * DAY;
+const LINK_LIFETIME = 60 * MINUTE;
 
 /**
  * Gives a credential the secret. A secret is never stored, so a repeated request cannot be shown the
@@ -52,6 +53,20 @@ export function createCredential(
     }
     return insertCredential(db, { kind, name, scope, expires_at: expiry });
   });
+}
+
+/** An invitation that stands for the calling key, and ends with it. */
+export function createSignInLink(db: Reading, secretHash: string): void {
+  const { name, scope, key: parent } = db.actor;
+  if (!parent) throw new Refusal("forbidden", "Only a key can make a sign-in link.");
+  const link = {
+    kind: "invitation",
+    name,
+    scope,
+    parent,
+    expires_at: db.now + LINK_LIFETIME,
+  } as const;
+  mint(db, "invitation", { secretHash }, () => insertCredential(db, link));
 }
 
 export function rotateKey(db: Reading, id: string, graceSeconds: number, minting: Minting) {

@@ -65,6 +65,10 @@ function drifted(sql: Sql, task: Brief) {
   });
 }
 
+export function hasDrifted(sql: Sql, task: Brief): boolean {
+  return drifted(sql, task).length > 0;
+}
+
 export function driftOf(sql: Sql, task: Brief): DocChange[] {
   const changes = drifted(sql, task);
   return changes.map(({ doc, diff }) => ({

@@ -1,11 +1,13 @@
 import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
-import { OPEN_STATUSES, STATUSES, type Status } from "../../model/task.ts";
+import { type ListedTask, OPEN_STATUSES, STATUSES, type Status } from "../../model/task.ts";
 import { dateIn } from "../../model/time.ts";
+import { hasDrifted } from "../claims/drift.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount, cursors, fillPage, total } from "../paging.ts";
 import { type Clause, clause, type Filters, filtersOf, planner } from "./filters.ts";
-import { BRIEF_COLUMNS, type Brief, fromRow, type Stored } from "./task.ts";
+import { waitsFor } from "./relations.ts";
+import { BRIEF_COLUMNS, type Brief, fromRow, isActive, type Stored } from "./task.ts";
 import { taskRow } from "./view.ts";
 
 export const SORTS = ["priority", "due", "created", "updated"] as const;
@@ -59,6 +61,15 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
   });
 }
 
+function listed({ sql, now }: Reading, task: Brief): ListedTask {
+  const heldUp = isActive(task) && (task.blocked || task.has_open_subtask);
+  return {
+    ...taskRow(task, now),
+    waits_for: heldUp ? waitsFor(sql, task).ids.slice(0, 5) : undefined,
+    docs_changed: hasDrifted(sql, task) || undefined,
+  };
+}
+
 export function listTasks(db: Reading, request: TaskQuery) {
   const { cursor, limit = LIMITS.defaultPageRows, sort = "priority", ...query } = request;
   const pages = cursors(
@@ -78,7 +89,7 @@ export function listTasks(db: Reading, request: TaskQuery) {
     rows.push(...db.sql.all<(typeof rows)[number]>(select, ...values));
   }
 
-  const { items, last } = fillPage(rows, limit, (row) => taskRow(fromRow(row), db.now));
+  const { items, last } = fillPage(rows, limit, (row) => listed(db, fromRow(row)));
   const all = matching(inLanes(lanes));
   return {
     tasks: items,

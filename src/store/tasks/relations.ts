@@ -45,17 +45,28 @@ export function relationsOf(sql: Sql, task: Brief) {
   };
 }
 
+/** The open tasks that hold one up: the blockers of it or of an ancestor, or else its subtasks. */
+export function waitsFor(
+  sql: Sql,
+  task: Brief,
+  ancestors = 20,
+): { ids: string[]; blocked?: number } {
+  const open = (tasks: Mention[]) =>
+    tasks.filter(({ status }) => isOpen(status)).map(({ id }) => id);
+  let at: Brief | undefined = task;
+  for (let climbed = 0; at?.blocked; at = loadTask(sql, at.parent_id ?? 0)) {
+    const ids = open(mentions(sql, at.blocked_by));
+    if (ids.length > 0) return { ids, blocked: at.id };
+    // A list asks this of every row, and plans can be deep.
+    if (++climbed > ancestors) return { ids: [] };
+  }
+  return { ids: open(relationsOf(sql, task).subtasks) };
+}
+
 /** Says what a task is waiting for, given that something holds it up. */
 export function holdUps(sql: Sql, task: Brief): string {
-  const open = (tasks: Mention[]) =>
-    listSome(
-      tasks.filter(({ status }) => isOpen(status)).map(({ id }) => id),
-      5,
-    );
-  for (let at: Brief | undefined = task; at?.blocked; at = loadTask(sql, at.parent_id ?? 0)) {
-    const blockers = open(mentions(sql, at.blocked_by));
-    if (blockers)
-      return `${at === task ? "it" : `its ancestor ${taskId(at.id)}`} is blocked by ${blockers}`;
-  }
-  return `it has open subtasks (${open(relationsOf(sql, task).subtasks)})`;
+  const { ids, blocked } = waitsFor(sql, task, Infinity);
+  if (blocked === undefined) return `it has open subtasks (${listSome(ids, 5)})`;
+  const who = blocked === task.id ? "it" : `its ancestor ${taskId(blocked)}`;
+  return `${who} is blocked by ${listSome(ids, 5)}`;
 }

@@ -1,0 +1,30 @@
+// Builds the console, and the board for chat apps as one file. With --watch, goes on doing so.
+import { rmSync } from "node:fs";
+import path from "node:path";
+import { build, type InlineConfig } from "vite";
+import { viteSingleFile } from "vite-plugin-singlefile";
+
+const outDir = path.resolve("dist/console");
+const watch = process.argv.includes("--watch") ? {} : null;
+
+const page = (name: string, plugins: InlineConfig["plugins"] = []): InlineConfig => ({
+  root: "src/console",
+  configFile: false,
+  logLevel: watch ? "info" : "warn",
+  plugins,
+  build: {
+    outDir,
+    watch,
+    emptyOutDir: false,
+    // Browsers that have light-dark() and nested CSS, which are then left as they are.
+    target: ["chrome123", "firefox128", "safari17.5"],
+    assetsInlineLimit: 0,
+    chunkSizeWarningLimit: 1000,
+    modulePreload: { polyfill: false },
+    rolldownOptions: { input: `src/console/${name}.html` },
+  },
+});
+
+rmSync(outDir, { recursive: true, force: true });
+await build(page("index"));
+await build(page("board", [viteSingleFile()]));

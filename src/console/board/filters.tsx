@@ -1,0 +1,82 @@
+import { X } from "lucide-preact";
+import { go, setParameter } from "../data/place.ts";
+import type { Filters } from "./board.tsx";
+import { PRIORITIES, STATUS_ORDER, STATUSES } from "./marks.tsx";
+
+const SORTS = { due: "Due soonest", updated: "Last updated", created: "Newest" } as const;
+
+export function filtersIn({ searchParams, pathname }: URL): Filters {
+  const given = (name: string) => searchParams.get(name) || undefined;
+  const listed = pathname === "/list";
+  return {
+    label: given("label"),
+    assignee: given("assignee"),
+    parent_id: given("parent"),
+    priority_min: given("priority"),
+    ready: given("ready") ? true : undefined,
+    status_filter: listed ? STATUS_ORDER.find((status) => status === given("status")) : undefined,
+    sort: listed
+      ? (["due", "updated", "created"] as const).find((sort) => sort === given("sort"))
+      : undefined,
+  };
+}
+
+export function FilterBar({ url }: { url: URL }) {
+  const field = (name: string) => ({
+    value: url.searchParams.get(name) ?? "",
+    class: url.searchParams.has(name) ? "set" : "",
+    onChange: (event: { currentTarget: { value: string } }) =>
+      setParameter(name, event.currentTarget.value.trim()),
+  });
+  // Not controlled, so that a redraw does not take away what is being typed.
+  const typed = (name: string, label: string) => {
+    const { value, ...rest } = field(name);
+    return (
+      <input key={value} aria-label={label} placeholder={label} defaultValue={value} {...rest} />
+    );
+  };
+  const choice = (name: string, label: string, none: string, options: [string, string][]) => (
+    <select aria-label={label} {...field(name)}>
+      <option value="">{none}</option>
+      {options.map(([value, words]) => (
+        <option value={value}>{words}</option>
+      ))}
+    </select>
+  );
+  const [ready, listed] = [url.searchParams.has("ready"), url.pathname === "/list"];
+  return (
+    <search class="filters" aria-label="Filters">
+      {typed("label", "Label")}
+      {typed("assignee", "Assignee")}
+      {typed("parent", "Parent")}
+      {choice(
+        "priority",
+        "Least priority",
+        "Any priority",
+        PRIORITIES.slice(1).map((name, at) => [`${at + 2}`, at < 3 ? `${name} or more` : name]),
+      )}
+      {listed &&
+        choice(
+          "status",
+          "Status",
+          "Any status",
+          STATUS_ORDER.map((status) => [status, STATUSES[status].name]),
+        )}
+      {listed && choice("sort", "Order", "Most urgent", Object.entries(SORTS))}
+      <button
+        type="button"
+        class={ready ? "set" : ""}
+        aria-pressed={ready}
+        onClick={() => setParameter("ready", ready ? "" : "1")}
+      >
+        Ready
+      </button>
+      {url.search && (
+        <button type="button" class="quiet" onClick={() => go(url.pathname, true)}>
+          <X />
+          Clear
+        </button>
+      )}
+    </search>
+  );
+}

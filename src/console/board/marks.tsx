@@ -1,0 +1,115 @@
+import {
+  Bot,
+  CalendarClock,
+  Circle,
+  CircleCheck,
+  CircleDot,
+  CircleX,
+  FileDiff,
+  Hand,
+  ListTree,
+  Lock,
+  User,
+} from "lucide-preact";
+import type { ListedTask, Status } from "../../model/task.ts";
+import { dayOf, duration, useNow } from "../ui/time.tsx";
+
+// The small signs by which a task is recognised, wherever it is shown.
+
+export const STATUSES = {
+  pending: { name: "To do", icon: Circle },
+  in_progress: { name: "In progress", icon: CircleDot },
+  waiting: { name: "Needs a person", icon: Hand },
+  completed: { name: "Done", icon: CircleCheck },
+  cancelled: { name: "Cancelled", icon: CircleX },
+} satisfies Record<Status, unknown>;
+
+// Object.keys forgets that these are the statuses.
+export const STATUS_ORDER = Object.keys(STATUSES) as Status[];
+export const PRIORITIES = ["Lowest", "Low", "Medium", "High", "Urgent"];
+
+export const isClosed = (status: Status) => status === "completed" || status === "cancelled";
+
+export function StatusMark({ status }: { status: Status }) {
+  const { name, icon: Icon } = STATUSES[status];
+  return (
+    <span class={`status ${status}`} role="img" aria-label={name} title={name}>
+      <Icon />
+    </span>
+  );
+}
+
+export function PriorityMark({ priority }: { priority: number }) {
+  const name = `${PRIORITIES[priority - 1]} priority`;
+  return (
+    <span class={`priority level-${priority}`} role="img" aria-label={name} title={name}>
+      {priority === 5
+        ? "!"
+        : [2, 3, 4].map((level) => <i class={priority >= level ? "lit" : ""} />)}
+    </span>
+  );
+}
+
+export function Lease({ holder, until }: { holder: string; until: string }) {
+  const left = Date.parse(until) - useNow(1000);
+  return (
+    <span class={left > 0 ? "chip held" : "chip danger"}>
+      <Bot />
+      <b>{holder}</b>
+      {left > 0 ? `${duration(left)} left` : "lease ended"}
+    </span>
+  );
+}
+
+function Due({ due, status }: { due: string; status: Status }) {
+  const late =
+    !isClosed(status) && Date.parse(due.length === 10 ? `${due}T23:59:59` : due) < Date.now();
+  return (
+    <span class={late ? "chip danger" : "chip"}>
+      <CalendarClock />
+      {late && "Was due "}
+      {dayOf(due)}
+    </span>
+  );
+}
+
+export function Chips({ task }: { task: ListedTask }) {
+  const { claimed_by, lease_expires_at, waits_for = [], labels, due, assignee } = task;
+  return (
+    <span class="chips">
+      {claimed_by && lease_expires_at && <Lease holder={claimed_by} until={lease_expires_at} />}
+      {task.stalled && <span class="chip danger">Stalled</span>}
+      {task.docs_changed && (
+        <span class="chip warning">
+          <FileDiff />
+          Spec changed
+        </span>
+      )}
+      {waits_for.length > 0 && (
+        <span class="chip">
+          <Lock />
+          <span>Waits for {waits_for.join(", ")}</span>
+        </span>
+      )}
+      {task.parent_id && (
+        <span class="chip" title="Its parent">
+          <ListTree />
+          {task.parent_id}
+        </span>
+      )}
+      {due && <Due due={due} status={task.status} />}
+      {assignee && (
+        <span class="chip">
+          <User />
+          <span>{assignee}</span>
+        </span>
+      )}
+      {labels.slice(0, 3).map((label) => (
+        <span class="chip label">
+          <span>{label}</span>
+        </span>
+      ))}
+      {labels.length > 3 && <span class="chip">+{labels.length - 3}</span>}
+    </span>
+  );
+}

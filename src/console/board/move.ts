@@ -1,0 +1,36 @@
+import type { Status, TaskRow } from "../../model/task.ts";
+import type { Backend } from "../data/backend.ts";
+import { refresh } from "../data/query.ts";
+import { toast, toastFailure } from "../ui/toasts.tsx";
+import { STATUSES } from "./marks.tsx";
+
+/** Says that something was done, and offers to take it back. */
+export function offerUndo({ call, can }: Backend, text: string, change: number | undefined): void {
+  async function run() {
+    const [kept] = (await call("undo", { change_ids: [change ?? 0] })).skipped;
+    if (kept) toast(`Not all of it was undone: ${kept.reason}.`);
+  }
+  toast(text, change && can("undo") ? { label: "Undo", run } : undefined);
+}
+
+/** An agent's claim is ended only when the person has been told of it. */
+export async function unlessClaimed(task: TaskRow, write: (force?: true) => Promise<void>) {
+  try {
+    await write();
+  } catch (error) {
+    if (Object(error).code !== "claimed") toastFailure(error);
+    else
+      toast(`${task.claimed_by ?? "An agent"} is working on ${task.id}.`, {
+        label: "End the claim",
+        run: () => write(true),
+      });
+  }
+  await refresh();
+}
+
+export function moveTask(backend: Backend, task: TaskRow, status: Status): Promise<void> {
+  return unlessClaimed(task, async (force) => {
+    const { change } = await backend.call("update_task", { task_id: task.id, status, force });
+    offerUndo(backend, `${task.id} moved to ${STATUSES[status].name}`, change);
+  });
+}

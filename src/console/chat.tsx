@@ -1,0 +1,62 @@
+// The board as an MCP App. It has no network of its own: the chat app carries its tool calls.
+import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import { render } from "preact";
+import { DocketError, type ErrorCode, type ToolResult } from "../client/index.ts";
+import { Board } from "./board/board.tsx";
+import { Backend } from "./data/backend.ts";
+import { refresh } from "./data/query.ts";
+import { Loading, Problem } from "./ui/states.tsx";
+import { Toasts } from "./ui/toasts.tsx";
+
+const POLL_MS = 10_000;
+
+const root = document.getElementById("root") ?? document.body;
+const app = new App({ name: "Docket", version: "1" });
+
+type Result = Awaited<ReturnType<App["callServerTool"]>>;
+
+function answerOf<Answer>({ isError, content, structuredContent }: Result): Answer {
+  // The server holds each result to its tool's schema, and starts each failure with its code.
+  if (!isError) return structuredContent as Answer;
+  const text = content[0]?.type === "text" ? content[0].text : "";
+  const [, code = "internal", message = text] = /^(\w+): (.*)/s.exec(text) ?? [];
+  throw new DocketError(code as ErrorCode, message);
+}
+
+function show({ url, can_move }: ToolResult<"show_board">): void {
+  const { origin, searchParams } = new URL(url);
+  const backend: Backend = {
+    call: async (name, args) => answerOf(await app.callServerTool({ name, arguments: args })),
+    can: () => can_move,
+    open: (path) => void app.openLink({ url: origin + path }),
+  };
+  render(
+    <Backend.Provider value={backend}>
+      <main aria-label="Board">
+        <Board filters={{ label: searchParams.get("label") ?? undefined }} />
+        <Toasts />
+      </main>
+    </Backend.Provider>,
+    root,
+  );
+}
+
+function follow(context: McpUiHostContext | undefined): void {
+  if (context?.theme) applyDocumentTheme(context.theme);
+}
+
+app.addEventListener("hostcontextchanged", follow);
+app.addEventListener("toolresult", (result) => {
+  try {
+    show(answerOf(result));
+  } catch (error) {
+    render(<Problem error={error} />, root);
+  }
+});
+render(<Loading />, root);
+await app.connect();
+follow(app.getHostContext());
+
+// A conversation may hold many boards, so only the one in use keeps asking.
+addEventListener("focus", refresh);
+setInterval(() => document.hasFocus() && refresh(), POLL_MS);

@@ -1,0 +1,20 @@
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { ToolArguments, ToolName, ToolResult } from "../../client/index.ts";
+
+/** What a component needs of its surroundings, which are the console or a chat app. */
+export interface Backend {
+  call<Name extends ToolName>(name: Name, args: ToolArguments<Name>): Promise<ToolResult<Name>>;
+  /** Whether a writing tool would be allowed. A control for one that would not is left out. */
+  can(tool: ToolName): boolean;
+  /** Goes to a page of the console. */
+  open(path: string): void;
+}
+
+export const Backend = createContext<Backend | undefined>(undefined);
+
+export function useBackend(): Backend {
+  const backend = useContext(Backend);
+  if (!backend) throw new Error("No backend is provided");
+  return backend;
+}

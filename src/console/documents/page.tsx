@@ -1,0 +1,88 @@
+import { FileText, Plus, Upload } from "lucide-preact";
+import { useState } from "preact/hooks";
+import { useBackend } from "../data/backend.ts";
+import { documentPath } from "../data/paths.ts";
+import { usePages } from "../data/query.ts";
+import { Empty, Loaded, More } from "../ui/states.tsx";
+import { Naming } from "./naming.tsx";
+import { Reader } from "./reader.tsx";
+import { Tree } from "./tree.tsx";
+import { FileButton, useDrop, useUploads } from "./uploads.tsx";
+
+export function DocumentsPage({ id, url }: { id: string | undefined; url: URL }) {
+  const { call, can, open } = useBackend();
+  const [naming, setNaming] = useState(false);
+  const query = usePages((cursor) => call("list_documents", { limit: 200, cursor }), "documents");
+  const folder = id?.slice(0, id.lastIndexOf("/") + 1) ?? "";
+  const { upload, progress } = useUploads(folder);
+  const writes = can("write_document");
+  const dropping = useDrop(writes ? upload : undefined);
+
+  async function create(doc_id: string) {
+    open(
+      `${documentPath((await call("write_document", { doc_id, content: "" })).doc_id)}?view=edit`,
+    );
+  }
+  return (
+    <div class={`documents ${id ? "open" : ""}`}>
+      <div class="shelf">
+        <header class="bar">
+          {id ? <h2>Documents</h2> : <h1>Documents</h1>}
+          {writes && (
+            <span class="end">
+              <FileButton name="Upload files" class="icon" multiple onFiles={upload}>
+                <Upload />
+              </FileButton>
+              <button
+                type="button"
+                class="icon"
+                aria-label="New document"
+                onClick={() => setNaming(true)}
+              >
+                <Plus />
+              </button>
+            </span>
+          )}
+        </header>
+        <nav class="scroll" aria-label="Documents">
+          <Loaded query={query}>
+            {(pages) => (
+              <Tree
+                ids={pages.flatMap(({ documents }) => documents.map(({ doc_id }) => doc_id))}
+                current={id}
+              />
+            )}
+          </Loaded>
+          <More onClick={query.more} />
+        </nav>
+      </div>
+      <div class="sheet">
+        {id ? (
+          <Reader key={id} id={id} view={url.searchParams.get("view")} />
+        ) : (
+          <Empty
+            icon={FileText}
+            title={query.value?.[0]?.total === 0 ? "No documents yet" : "Choose a document"}
+          >
+            {writes && (
+              <p>
+                Drop PDF, Word, Excel or text files here, and agents can read, search and edit them.
+              </p>
+            )}
+          </Empty>
+        )}
+      </div>
+      {progress}
+      {dropping && <p class="drop">Drop to upload{folder && ` to ${folder}`}</p>}
+      {naming && (
+        <Naming
+          title="New document"
+          verb="Create"
+          initial={folder}
+          onName={create}
+          onClose={() => setNaming(false)}
+        />
+      )}
+    </div>
+  );
+}

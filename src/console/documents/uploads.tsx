@@ -1,0 +1,131 @@
+import { X } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { documentPath } from "../data/paths.ts";
+import { refresh } from "../data/query.ts";
+import { reporting } from "../data/session.ts";
+import { Link } from "../ui/link.tsx";
+import { messageOf } from "../ui/states.tsx";
+
+interface Sending {
+  id: string;
+  file: File;
+  share: number;
+  /** Once it is stored. */
+  warnings?: string[] | undefined;
+  error?: unknown;
+}
+
+export function useUploads(folder: string) {
+  const [all, setAll] = useState<Sending[]>([]);
+
+  async function send({ id, file }: Sending, expected_version?: number) {
+    const set = (next: Partial<Sending>) =>
+      setAll((list) => list.map((one) => (one.file === file ? { ...one, ...next } : one)));
+    set({ share: 0, error: undefined });
+    await reporting((share) => set({ share }))
+      .upload(id, file, { expected_version })
+      .then(
+        ({ warnings }) => set({ warnings }),
+        (error) => set({ error }),
+      );
+    await refresh();
+  }
+  async function upload(files: File[]) {
+    const added = files.map((file) => ({ id: folder + file.name, file, share: 0 }));
+    setAll((list) => [...list, ...added]);
+    for (const sending of added) await send(sending);
+  }
+
+  const progress = all.length > 0 && (
+    <section class="uploads" aria-label="Uploads" aria-live="polite">
+      <header>
+        <h2>Uploads</h2>
+        <button type="button" class="icon" aria-label="Hide uploads" onClick={() => setAll([])}>
+          <X />
+        </button>
+      </header>
+      {all.map((sending) => (
+        <Row {...sending} onReplace={(version) => send(sending, version)} />
+      ))}
+    </section>
+  );
+  return { upload, progress };
+}
+
+function Row({
+  id,
+  share,
+  warnings,
+  error,
+  onReplace,
+}: Sending & { onReplace(version: number): void }) {
+  const version = /expected_version=(\d+)/.exec(Object(error).message)?.[1];
+  return (
+    <div class="stack tight">
+      {warnings ? (
+        <Link class="accent" href={documentPath(id)}>
+          {id}
+        </Link>
+      ) : (
+        <b>{id}</b>
+      )}
+      {!warnings && !error && (
+        <progress aria-label={`Uploading ${id}`} {...(share < 1 && { value: share })} />
+      )}
+      {warnings && <p class="faint">{["Stored.", ...warnings].join(" ")}</p>}
+      {Boolean(error) && (
+        <p class="failed">
+          {version ? "This would replace text that was edited here." : messageOf(error)}
+        </p>
+      )}
+      {version && (
+        <button type="button" onClick={() => onReplace(Number(version))}>
+          Replace it, and keep the edits in its versions
+        </button>
+      )}
+    </div>
+  );
+}
+
+/** Takes files that are dropped anywhere on the page. Returns whether some are over it. */
+export function useDrop(onFiles: ((files: File[]) => void) | undefined): boolean {
+  const [over, setOver] = useState(false);
+  useEffect(() => {
+    function handle(event: DragEvent) {
+      if (!onFiles || !event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      setOver(
+        event.type === "dragover" || (event.type === "dragleave" && event.relatedTarget !== null),
+      );
+      if (event.type === "drop") onFiles([...event.dataTransfer.files]);
+    }
+    const stop = new AbortController();
+    for (const type of ["dragover", "dragleave", "drop"] as const)
+      addEventListener(type, handle, { signal: stop.signal });
+    return () => stop.abort();
+  }, [onFiles]);
+  return over;
+}
+
+interface ButtonProps {
+  name: string;
+  class?: string;
+  multiple?: boolean;
+  onFiles(files: File[]): void;
+  children: ComponentChildren;
+}
+
+export function FileButton({ name, multiple, onFiles, ...rest }: ButtonProps) {
+  const input = useRef<HTMLInputElement>(null);
+  function chosen({ currentTarget }: { currentTarget: HTMLInputElement }) {
+    onFiles([...(currentTarget.files ?? [])]);
+    currentTarget.value = "";
+  }
+  return (
+    <>
+      <button type="button" aria-label={name} onClick={() => input.current?.click()} {...rest} />
+      <input ref={input} type="file" hidden multiple={multiple} onChange={chosen} />
+    </>
+  );
+}

@@ -1,0 +1,4 @@
+import { render } from "preact";
+import { Gate } from "./shell/gate.tsx";
+
+render(<Gate />, document.getElementById("root") ?? document.body);

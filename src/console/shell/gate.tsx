@@ -1,0 +1,78 @@
+import { useEffect, useState } from "preact/hooks";
+import { SIGN_IN_FRAGMENT } from "../../model/console.ts";
+import { submitted, useAction } from "../data/action.ts";
+import { go, place } from "../data/place.ts";
+import { checkSession, signIn, standing } from "../data/session.ts";
+import { Loading, Problem } from "../ui/states.tsx";
+import { Shell } from "./shell.tsx";
+
+/** The console for someone who is signed in, and otherwise the way in. */
+export function Gate() {
+  const { session, vendor, error: unreachable } = standing.useValue() ?? {};
+  const { hash, pathname, search } = place.useValue();
+  const { run, busy, error } = useAction();
+  const [link, setLink] = useState<string>();
+
+  useEffect(() => void checkSession(), []);
+  useEffect(() => {
+    if (!standing.get() || !hash.startsWith(SIGN_IN_FRAGMENT)) return;
+    const secret = hash.slice(SIGN_IN_FRAGMENT.length);
+    go(pathname + search, true);
+    // A link from anyone could otherwise move a person, unnoticed, into another workspace.
+    if (session) setLink(secret);
+    else run(() => signIn(secret));
+  }, [hash, Boolean(standing.get())]);
+
+  if (!standing.get() || hash.startsWith(SIGN_IN_FRAGMENT)) return <Loading />;
+  if (session && !link) return <Shell key={session.id} session={session} />;
+  return (
+    <main class="gate stack roomy">
+      <h1>
+        <i class="logo" />
+        Sign in to Docket
+      </h1>
+      <Problem error={error} />
+      <Problem error={unreachable} retry={checkSession} />
+      {session && link ? (
+        <div class="stack">
+          <p>
+            You are signed in to <b>{session.workspace.name}</b> already.
+          </p>
+          <button
+            type="button"
+            class="primary"
+            disabled={busy}
+            onClick={() => run(() => signIn(link).then(() => setLink(undefined)))}
+          >
+            Use this link instead
+          </button>
+          <button type="button" onClick={() => setLink(undefined)}>
+            Stay as I am
+          </button>
+        </div>
+      ) : (
+        <form class="stack" onSubmit={submitted((field) => run(() => signIn(field("secret"))))}>
+          {vendor && (
+            <a
+              class="button primary"
+              href={`/sign-in/vendor?${new URLSearchParams({ to: pathname + search })}`}
+            >
+              Continue with {vendor}
+            </a>
+          )}
+          <label class="stack tight">
+            A workspace key or an invitation link
+            <input type="password" name="secret" required autocomplete="off" placeholder="dk_…" />
+          </label>
+          <button type="submit" class={vendor ? "" : "primary"} disabled={busy}>
+            Sign in
+          </button>
+          <p class="faint">
+            The key is not kept in this browser. With the command line, <code>docket console</code>{" "}
+            prints a link that signs in.
+          </p>
+        </form>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,97 @@
+import { Pencil } from "lucide-preact";
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { TaskDetail } from "../../model/task.ts";
+import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
+import { useBackend } from "../data/backend.ts";
+import { useDraft } from "../data/draft.ts";
+import { Problem } from "../ui/states.tsx";
+import { loadTask } from "./load.ts";
+
+interface Props {
+  task: TaskDetail;
+  name: "title" | "description";
+  /** How it looks when it is not being edited. */
+  children: ComponentChildren;
+}
+
+/** It replaces someone else's newer text only after showing it. */
+export function TextField({ task, name, children }: Props) {
+  const backend = useBackend();
+  const { run, busy, error } = useAction();
+  const [draft, keep] = useDraft<{ base: string; text: string }>(`${task.id} ${name}`);
+  const current = task[name] ?? "";
+
+  const [box, editing] = [useRef<HTMLDivElement>(null), Boolean(draft)];
+  const wasEditing = useRef(editing);
+  useLayoutEffect(() => {
+    if (editing !== wasEditing.current)
+      box.current?.querySelector<HTMLElement>("textarea, button")?.focus();
+    wasEditing.current = editing;
+  }, [editing, box]);
+
+  const save = submitted(() =>
+    run(async () => {
+      const { task: latest } = await loadTask(backend, task.id);
+      if (!draft || (latest[name] ?? "") !== current) return;
+      const edit = draft.text || name === "title" ? { [name]: draft.text } : { clear: [name] };
+      await backend.call("update_task", {
+        task_id: task.id,
+        expected_version: latest.version,
+        ...edit,
+      });
+      keep(undefined);
+    }),
+  );
+  function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) {
+    if (name === "description" || event.key !== "Enter" || event.isComposing)
+      return submitOnCtrlEnter(event);
+    event.preventDefault();
+    event.currentTarget.form?.requestSubmit();
+  }
+
+  const overtaken = draft && draft.base !== current;
+  return (
+    <div ref={box} class={`text-field ${name}`}>
+      {draft ? (
+        <form class="stack" onSubmit={save}>
+          <textarea
+            aria-label={name}
+            value={draft.text}
+            onKeyDown={onKeyDown}
+            onInput={({ currentTarget }) => keep({ ...draft, text: currentTarget.value })}
+          />
+          {overtaken && (
+            <div class="notice warning stack" role="alert">
+              <b>Someone changed the {name} while you were typing. It is now:</b>
+              <p class="verbatim">{current}</p>
+            </div>
+          )}
+          <Problem error={error} />
+          <footer>
+            <button type="submit" class="primary" disabled={busy}>
+              {overtaken ? "Replace it with mine" : "Save"}
+            </button>
+            <button type="button" class="quiet" onClick={() => keep(undefined)}>
+              Discard
+            </button>
+          </footer>
+        </form>
+      ) : (
+        <>
+          {children}
+          {backend.can("update_task") && (
+            <button
+              type="button"
+              class="icon"
+              aria-label={`Edit ${name}`}
+              onClick={() => keep({ base: current, text: current })}
+            >
+              <Pencil />
+            </button>
+          )}
+        </>
+      )}
+    </div>
+  );
+}

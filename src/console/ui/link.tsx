@@ -1,0 +1,13 @@
+import type { JSX } from "preact";
+import { useBackend } from "../data/backend.ts";
+
+/** To a page of the console, without loading it again. */
+export function Link({ href, ...rest }: JSX.IntrinsicElements["a"] & { href: string }) {
+  const { open } = useBackend();
+  function follow(event: MouseEvent) {
+    if (event.metaKey || event.ctrlKey || event.shiftKey) return;
+    event.preventDefault();
+    open(href);
+  }
+  return <a {...rest} href={href} onClick={follow} />;
+}

@@ -1,0 +1,52 @@
+import { X } from "lucide-preact";
+import { cell } from "../data/cell.ts";
+import { refresh } from "../data/query.ts";
+import { messageOf } from "./states.tsx";
+
+interface Toast {
+  text: string;
+  action?: { label: string; run(): Promise<unknown> } | undefined;
+}
+
+const SHOWN_MS = 8000;
+const latest = cell<Toast | undefined>(undefined);
+
+export function toast(text: string, action?: Toast["action"]): void {
+  const shown = { text, action };
+  latest.set(shown);
+  setTimeout(() => latest.get() === shown && latest.set(undefined), SHOWN_MS);
+}
+
+export function toastFailure(error: unknown): void {
+  toast(messageOf(error));
+}
+
+export function Toasts() {
+  const { text, action } = latest.useValue() ?? {};
+  const act = () => {
+    latest.set(undefined);
+    action?.run().then(refresh, toastFailure);
+  };
+  return (
+    <div class="toasts" role="status">
+      {text && (
+        <p class="toast">
+          <span>{text}</span>
+          {action && (
+            <button type="button" onClick={act}>
+              {action.label}
+            </button>
+          )}
+          <button
+            type="button"
+            class="icon"
+            aria-label="Dismiss"
+            onClick={() => latest.set(undefined)}
+          >
+            <X />
+          </button>
+        </p>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,51 @@
+import { SECOND } from "../../model/limits.ts";
+import type { Route } from "../api/route.ts";
+import { identify } from "../auth/principal.ts";
+import { listen } from "../live.ts";
+
+const KEEP_ALIVE = 15 * SECOND;
+/** A client this many events behind is not reading. */
+const BACKLOG = 1000;
+const encoder = new TextEncoder();
+
+export const eventsRoute: Route = {
+  method: "GET",
+  path: "/v1/events",
+  summary: "An event whenever tasks or documents change. list_changes says how",
+  credential: "workspace",
+  produces: "text/event-stream",
+  async serve(c) {
+    const line = await listen(c.env, await identify(c), { hears: "changes" });
+    let cancelled = false;
+    const body = new ReadableStream<Uint8Array>({
+      start(stream) {
+        const send = (text: string) =>
+          (stream.desiredSize ?? 0) < -BACKLOG
+            ? line.close()
+            : stream.enqueue(encoder.encode(`${text}\n\n`));
+        const keepAlive = setInterval(send, KEEP_ALIVE, ": open");
+        line.open(
+          ({ updated, resourcesChanged }) => (updated || resourcesChanged) && send("data: changed"),
+          () => {
+            clearInterval(keepAlive);
+            if (!cancelled) stream.close();
+          },
+        );
+        send(": open");
+      },
+      cancel() {
+        cancelled = true;
+        line.close();
+      },
+    });
+    c.req.raw.signal.addEventListener("abort", line.close);
+    // Hono routes HEAD as GET, and drops the body.
+    if (c.req.method === "HEAD") line.close();
+    const headers = {
+      "content-type": "text/event-stream",
+      "cache-control": "no-store",
+      "x-accel-buffering": "no",
+    };
+    return new Response(body, { headers });
+  },
+};

@@ -1,0 +1,50 @@
+import { z } from "zod";
+import { BOARD_APP } from "../model/console.ts";
+import { line } from "../model/parse.ts";
+import { OPEN_STATUSES, Status, TaskRow } from "../model/task.ts";
+import { clip } from "../model/text.ts";
+import { listTasks } from "../store/tasks/list.ts";
+import { PAGE_OUTPUT, readTool } from "./tool.ts";
+
+const SHOWN = 5;
+
+const Column = z.object({
+  status: Status,
+  total: PAGE_OUTPUT.total,
+  total_is_lower_bound: PAGE_OUTPUT.total_is_lower_bound,
+  first: z.array(TaskRow.pick({ id: true, title: true, claimed_by: true })),
+});
+
+export const showBoard = readTool({
+  name: "show_board",
+  title: "Show the board",
+  description:
+    "Show the user a board of the tasks, on which they can move cards. You get a summary: the count and the first 5 of each open status. To find tasks, use list_tasks.",
+  input: { label: line().optional() },
+  output: {
+    columns: z.array(Column),
+    url: z.string().describe("The same board in the console"),
+    can_move: z.boolean(),
+  },
+  app: BOARD_APP.uri,
+  run(db, { label }) {
+    const columns = OPEN_STATUSES.map((status) => {
+      const { tasks, total, total_is_lower_bound } = listTasks(db, {
+        status_filter: status,
+        label,
+        limit: SHOWN,
+      });
+      const first = tasks.map(({ id, title, claimed_by }) => ({
+        id,
+        title: clip(title, 80),
+        claimed_by,
+      }));
+      return { status, total, total_is_lower_bound, first };
+    });
+    return {
+      columns,
+      url: `${db.origin}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
+      can_move: db.actor.scope !== "read" && !db.settings.disabled_tools.includes("update_task"),
+    };
+  },
+});

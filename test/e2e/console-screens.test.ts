@@ -1,0 +1,60 @@
+import { expect, test } from "vitest";
+import { BACKLOGS } from "../support/backlogs.ts";
+import { accessibilityFaults, consoleOf } from "../support/browser.ts";
+import { furnish } from "../support/showroom.ts";
+
+const LOOKS = {
+  light: { colorScheme: "light", width: 1440, height: 860 },
+  dark: { colorScheme: "dark", width: 1440, height: 860 },
+  phone: { colorScheme: "light", width: 390, height: 800 },
+};
+
+// With SCREENSHOTS=folder, each screen is saved there too.
+test("every screen fits its window and has no serious accessibility fault, light, dark and on a phone", async () => {
+  const c = await consoleOf();
+  const { page, origin, button } = c;
+  async function check(name, text) {
+    await page.getByText(text).first().waitFor();
+    await page.waitForFunction(() => !document.querySelector(".loading"));
+    for (const [look, { colorScheme, ...size }] of Object.entries(LOOKS).reverse()) {
+      await page.emulateMedia({ colorScheme });
+      await page.setViewportSize(size);
+      if (process.env.SCREENSHOTS)
+        await page.screenshot({ path: `${process.env.SCREENSHOTS}/${name}-${look}.png` });
+      expect.soft(await accessibilityFaults(page), `${name}, ${look}`).toEqual([]);
+      expect
+        .soft(await page.evaluate(() => document.documentElement.scrollWidth), name)
+        .toBe(size.width);
+    }
+  }
+  const visit = (path, name, text) => page.goto(origin + path).then(() => check(name, text));
+
+  await visit("/", "sign-in", "A workspace key");
+  await page.getByLabel("A workspace key").fill(c.key);
+  await page.keyboard.press("Enter");
+  await check("empty", "claude mcp add");
+  await furnish(c);
+  await visit("/", "board", "Spec changed");
+  await page.keyboard.press("c");
+  await check("new-task", "Create");
+  await visit("/list", "list", "12 in all");
+  await visit("/graph", "graph", "is part of");
+  await visit("/tasks/T-3", "task", "Declines are next");
+  await visit("/documents/specs/checkout.md", "document", "Bank transfer");
+  await visit("/documents/specs/checkout.md?view=edit", "editor", "Discard");
+  await visit("/documents/specs/checkout.md?view=versions", "versions", "@ line");
+  await visit("/documents/absent.md", "missing", "does not exist");
+  await visit("/activity", "activity", "Declines are next");
+  await button("Undo run").last().click();
+  await check("undo", "Release");
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("/");
+  await page.getByRole("combobox", { name: "Search" }).fill("payments");
+  await check("search", "› Payments");
+  await visit("/settings", "settings", "This browser");
+  await page
+    .locator("[type=file]")
+    .setInputFiles({ name: "jira.csv", mimeType: "text/csv", buffer: Buffer.from(BACKLOGS.jira) });
+  await button("Import").scrollIntoViewIfNeeded();
+  await check("import", "This would create 4 tasks");
+});
