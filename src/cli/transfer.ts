@@ -94,9 +94,13 @@ function printImport(result: ImportResult): void {
 }
 
 export async function importFile(command: Command, file: string, options: ImportOptions) {
+  const found = file === "-" ? undefined : await statOf(file);
+  if (found?.isDirectory()) {
+    const message = `${file} is a folder. Name one backlog file, or store a folder of documents with docket docs push.`;
+    throw new DocketError("invalid_argument", message);
+  }
   // A pipe cannot be read twice, and a retry must.
-  const piped =
-    file === "-" ? process.stdin : !(await statOf(file)).isFile() && createReadStream(file);
+  const piped = found ? !found.isFile() && createReadStream(file) : process.stdin;
   const body = piped ? new Blob([await buffer(piped)]) : await openAsBlob(file);
   const docket = clientOf(command);
   let running = true;
@@ -115,8 +119,20 @@ export async function importFile(command: Command, file: string, options: Import
   }
 }
 
+async function checkWritable(file: string): Promise<void> {
+  const isFolder = async (place: string) =>
+    (await stat(place).catch(() => undefined))?.isDirectory();
+  if (await isFolder(file))
+    throw new DocketError("invalid_argument", `${file} is a folder. Name a file to write.`);
+  const folder = path.dirname(file);
+  if (!(await isFolder(folder)))
+    throw new DocketError("not_found", `There is no folder ${folder}. Create it first.`);
+}
+
 /** A file is there whole or not at all. A terminal is given only text that cannot command it. */
-async function save(command: Command, { body }: Response, file = "-"): Promise<void> {
+async function save(command: Command, request: () => Promise<Response>, file = "-"): Promise<void> {
+  if (file !== "-") await checkWritable(file);
+  const { body } = await request();
   let bytes = 0;
   async function* counted() {
     try {
@@ -148,10 +164,10 @@ async function save(command: Command, { body }: Response, file = "-"): Promise<v
 }
 
 export async function pull(command: Command, id: string, file?: string): Promise<void> {
-  await save(command, await clientOf(command).download(id), file);
+  await save(command, () => clientOf(command).download(id), file);
 }
 
 export async function exportTo(command: Command, file?: string, given?: "jsonl" | "csv") {
   const format = given ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl");
-  await save(command, await clientOf(command).export({ format }), file);
+  await save(command, () => clientOf(command).export({ format }), file);
 }

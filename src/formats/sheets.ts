@@ -1,5 +1,6 @@
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
+import { durationStyles, withDurations } from "./durations.ts";
 import { openZip, readParts } from "./zip.ts";
 
 export interface Sheet {
@@ -47,9 +48,10 @@ async function checkedWorkbook(bytes: Uint8Array): Promise<Uint8Array> {
     `The workbook's sheets unzip to more than the limit of ${formatBytes(LIMITS.workbookXmlBytes)}. ${REMEDY}`,
   );
   const parts = await readParts(archive, PARTS, LIMITS.workbookXmlBytes, tooLarge);
+  const durations = durationStyles(new TextDecoder().decode(parts.get("xl/styles.xml")));
   let cells = 0;
   for (const [path, part] of parts) {
-    const xml = tidy(new TextDecoder().decode(part));
+    const xml = withDurations(tidy(new TextDecoder().decode(part)), durations);
     cells += areaOf(xml);
     parts.set(path, new TextEncoder().encode(xml));
   }
@@ -63,9 +65,27 @@ async function checkedWorkbook(bytes: Uint8Array): Promise<Uint8Array> {
   return zipSync(Object.fromEntries(parts), { level: 0 });
 }
 
-/** Drops cells and rows that have only a format, and keeps errors such as #N/A as text. */
+/** A cell with a formula and no value, as programs other than spreadsheets write it. */
+const UNCOMPUTED =
+  /<((?:\w+:)?)c\s([^<>]*)>\s*<\1f(?:\s[^<>]*)?(?:\/>|>([^<]*)<\/\1f>)\s*(<\1v\s*\/>|<\1v><\/\1v>)?\s*<\/\1c>/g;
+
+function asFormula(
+  cell: string,
+  prefix: string,
+  attributes: string,
+  formula = "…",
+  empty?: string,
+) {
+  // An empty value is a result where the cell is text.
+  if (empty && /\bt="str"/.test(attributes)) return cell;
+  const rest = attributes.replace(/\bt="\w*"/, "");
+  return `<${prefix}c ${rest} t="str"><${prefix}v>=${formula}</${prefix}v></${prefix}c>`;
+}
+
+/** Drops cells and rows that have only a format. Keeps errors, and formulas without a value, as text. */
 function tidy(xml: string): string {
   return xml
+    .replace(UNCOMPUTED, asFormula)
     .replace(/<(?:\w+:)?c\s[^<>]*(?:\/>|><\/(?:\w+:)?c>)/g, "")
     .replace(/<(?:\w+:)?row\s[^<>]*(?:\/>|><\/(?:\w+:)?row>)/g, "")
     .replace(/(<(?:\w+:)?c\s[^<>]*\bt=)"e"/g, '$1"str"');

@@ -102,7 +102,9 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
   }),
   record("import", {
     task: Id,
+    own: Count,
     key: z.string(),
+    origin: z.string().nullable(),
     seen: Numbers,
     before: Numbers.nullable(),
     entry: Count,

@@ -25,13 +25,29 @@ export const ImportOptions = strict({
 });
 export type ImportOptions = z.infer<typeof ImportOptions>;
 
+/** A link that does not lead to a row of the file. */
+export interface LooseLink {
+  role: "parent" | "blocker";
+  /** As the file spells it, or "" if it has been dropped with a warning already. */
+  name: string;
+  /** The keys under which an earlier import may hold the task, likeliest first. */
+  keys: string[];
+}
+
+/** Of a row without an id, the part of its key that stands for its title. */
+export function titleKeyOf(key: string): string | undefined {
+  return /^~[0-9a-z]+\//.exec(key)?.[0];
+}
+
 /** A task from another tool, within all our limits. Times are milliseconds since 1970. */
 export interface ImportedTask {
   /** Where a person finds it in the file, from 1. */
   row: number;
   /** Unique in the file, and the same each time the backlog is exported. */
   key: string;
-  /** The number of its id, if the file has our own columns and ids such as T-12. */
+  /** What it shares with other rows, if it has no id. */
+  repeats?: "title" | "title and parent" | undefined;
+  /** The number of its id, in a sheet with ids such as T-12. */
   number?: number | undefined;
   title: string;
   description: string;
@@ -44,6 +60,7 @@ export interface ImportedTask {
   /** Links are keys of tasks that come earlier. */
   parent: string | null;
   blocked_by: string[];
+  loose?: LooseLink[] | undefined;
   /** Links to documents, as `create_task` takes them. */
   docs: string[];
   created_at?: number | undefined;
@@ -102,6 +119,11 @@ export interface ImportPlan {
   /** Put before each task's key. */
   source: string;
   absent: ImportedField[];
+  /** Whether the ids are small counters, which another project's file would share. */
+  weakIds: boolean;
+  /** Whether a task's blockers are named in their own rows, which the file may lack. */
+  addsBlockers: boolean;
+  timezone: string;
 }
 
 /** The next tasks of a plan. Without a job, it is a dry run. */
@@ -112,11 +134,16 @@ export interface ImportBatch {
   tasks: ImportedTask[];
   /** The ids of the tasks in earlier batches that these link to. */
   known: [key: string, id: number][];
+  /** The ids of the tasks in earlier batches that have the titles of these, and no id either. */
+  namesakes: number[];
+  /** Whether the first batch showed the file to be this workspace's own sheet. */
+  own: boolean | undefined;
 }
 
 export interface BatchResult extends Record<keyof typeof COUNTS, number> {
-  /** For each task: its id, 0 if it was deleted here, or -1 if only a dry run has made it. */
+  /** For each task: its id, or -1 if only a dry run has made it. */
   ids: number[];
+  own: boolean;
   warnings: ImportWarning[];
   change: number | undefined;
 }

@@ -175,12 +175,16 @@ export const WORKSPACE_MIGRATIONS = [
   ) STRICT;
 
   CREATE TABLE imports (
-    task INTEGER PRIMARY KEY,
-    key TEXT NOT NULL UNIQUE,
+    task INTEGER NOT NULL,
+    own INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    origin TEXT,
     seen TEXT NOT NULL,
     before TEXT,
-    entry INTEGER NOT NULL
-  ) STRICT;
+    entry INTEGER NOT NULL,
+    PRIMARY KEY (task, own)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX imports_by_key ON imports (key);
 
   CREATE TABLE jobs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,

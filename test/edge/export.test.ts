@@ -67,6 +67,7 @@ test.each([1, 2, 3])("export then import is the identity (seed %i)", async (seed
   const w = await busy(seed);
   const archive = await w.export();
   const copy = await expectCopy(w, archive);
+  expect(await copy.import(archive)).toMatchObject({ created: 0, unchanged: expect.any(Number) });
   for (const [tool, args] of [
     ["create_task", { title: "Next" }],
     ["undo", { change_ids: [20, 40] }],
@@ -76,7 +77,7 @@ test.each([1, 2, 3])("export then import is the identity (seed %i)", async (seed
       JSON.stringify((await one.raw(tool, args)).content).replace(/\d{4}-[\d:.T-]+Z/g, "");
     expect(await timeless(copy)).toBe(await timeless(w));
   }
-  expect(await copy.import(archive)).toMatchObject({ created: 0, unchanged: expect.any(Number) });
+  expect(await refusalOf(copy.import(archive))).toMatch(/^conflict/);
   expect(await refusalOf(copy.import(await w.export()))).toMatch(/^conflict: .*new workspace/);
 });
 
@@ -239,4 +240,72 @@ test("a restore whose sender has gone is cleared away", async () => {
   expect((await finish())[0].status).toBe(409);
   expect(ids(await copy.tasks())).toEqual(["T-1"]);
   expect(await audit(copy.sql)).toEqual([]);
+});
+
+async function drafted(settings?) {
+  const w = await filing(settings);
+  await createMany(w, 3, (n) => ({ title: `Draft ${n}` }));
+  return w;
+}
+const titles = async (w) => (await w.tasks()).map(({ title }) => title);
+
+test("a sheet cut down to a few columns is still our own, retitled rows and links too", async () => {
+  const w = await drafted();
+  const cut = await w.import("id,title,priority\nT-1,Draft 0,1\nT-2,Draft 1,1\nT-3,Other,1");
+  expect(cut).toMatchObject({ created: 0, warnings: [] });
+  expect(await titles(w)).toEqual(["Draft 0", "Draft 1", "Other"]);
+  await w.import("id,title,parent\nT-2,Draft 1,T-1");
+  expect((await w.task("T-2")).parent_id).toBe("T-1");
+});
+
+test("a row with only the id of a task here is added, with a warning", async () => {
+  const w = await drafted();
+  expect(await w.import("id,title\nT-1,Unrelated")).toMatchObject({ created: 1, warning_count: 1 });
+});
+
+test.each(["UTC", "Asia/Tokyo", "America/Chicago"])(
+  "a sheet whose times lost their milliseconds and zone is still our own in %s",
+  async (timezone) => {
+    const w = await drafted({ timezone });
+    const csv = (await w.export("csv")).replace(/T([\d:]{8})\.\d+Z/g, " $1");
+    travel(2 * MINUTE);
+    await w.call("update_task", { task_id: "T-2", title: "Newer" });
+    await w.import(csv.replaceAll("Draft", "Final"));
+    expect(await titles(w)).toEqual(["Final 0", "Newer", "Final 2"]);
+  },
+);
+
+test("an added column goes into the description once, however many round trips", async () => {
+  const w = await drafted();
+  for (const updated of [3, 0]) {
+    const csv = (await w.export("csv"))
+      .replaceAll("\r\n", ",3\r\n")
+      .replace("notes,3", "notes,Est");
+    expect(await w.import(csv)).toMatchObject({ updated });
+  }
+  expect((await w.task("T-1")).description).toBe("Est: 3");
+});
+
+test("an edit that was imported and undone can be imported again", async () => {
+  const w = await drafted();
+  const csv = (await w.export("csv")).replace("Draft 0", "Final");
+  travel(MINUTE);
+  await w.call("undo", { change_ids: (await w.import(csv)).change });
+  expect(await w.import(csv)).toMatchObject({ updated: 1, warnings: [] });
+});
+
+test("a round trip through our own sheet does not make a task forget its source", async () => {
+  const [w, file] = [await filing(), "id,title\nK-1,Paint"];
+  await w.import(file);
+  await w.import(await w.export("csv"));
+  expect(await w.import(file)).toMatchObject({ created: 0, unchanged: 1 });
+  await expectCopy(w, await w.export());
+});
+
+test("an export that was saved as UTF-16, or lost its first line, is named as one", async () => {
+  const archive = await (await drafted()).export();
+  const w = await filing();
+  const wide = Uint16Array.from(`\ufeff${archive}`, (character) => character.charCodeAt(0));
+  expect(await refusalOf(w.import(wide))).toMatch(/Docket export.*UTF-8/);
+  expect(await refusalOf(w.import(archive.replace(/.*\n/, "")))).toMatch(/its first line/);
 });

@@ -6,7 +6,7 @@ import { BACKLOGS, jsonLines } from "../support/backlogs.ts";
 import { ids, times } from "../support/clients.ts";
 import { bytesOf } from "../support/files.ts";
 import { filing, refusalOf } from "../support/transfer.ts";
-import { admin, travel } from "../support/workspace.ts";
+import { admin, fetchWith, ORIGIN, travel } from "../support/workspace.ts";
 
 const sheet = (count, row = (n) => `K-${n},Task ${n},,`) =>
   ["id,title,parent,blocked by", ...times(count, row)].join("\n");
@@ -187,4 +187,137 @@ test("a mutated file is imported or refused, and a refused one leaves nothing", 
     if (!outcome.startsWith("no refusal")) expect(await w.dump()).toBe(before);
   }
   expect(await audit(w.sql)).toEqual([]);
+});
+
+test("a file without descriptions adds its other columns to them", async () => {
+  const w = await filing();
+  await w.import("id,title,description\nK-1,Paint,Two coats");
+  await w.import("id,title,estimate\nK-1,Paint,5");
+  await w.import("id,title,estimate\nK-1,Paint,8");
+  expect(counts(await w.import("id,title,estimate\nK-1,Paint,"))).toEqual([0, 0, 1]);
+  expect((await w.task("T-1")).description).toBe("Two coats\n\nestimate: 8");
+});
+
+test("a filtered file links to earlier imports, and what it cannot find removes nothing", async () => {
+  const w = await filing();
+  const rows = (text) => `id,title,parent,blocked by\n${text}`;
+  await w.import(rows("a,Epic,,\nb,First,,\nc,Second,a,b"));
+  const filtered = await w.import(rows("c,Second,a,b\nd,Third,a,b"));
+  expect([...counts(filtered), filtered.warnings]).toEqual([1, 0, 1, []]);
+  const { warnings } = await w.import(rows("c,Second,x,y"));
+  expect(warnings.map(({ message }) => /"(.)" is not in/.exec(message)[1])).toEqual(["x", "y"]);
+  await w.import("id,title,blocks\nc,Second,");
+  for (const id of ["T-3", "T-4"])
+    expect(await w.task(id)).toMatchObject({ parent_id: "T-1", blocked_by: ["T-2"] });
+
+  expect((await w.import(rows("e,Loop,b,c"))).warnings[0].message).toMatch(/cycle/);
+  await w.import(rows("c,Second,,"));
+  expect((await w.task("T-3")).blocked_by).toEqual([]);
+  expect(await audit(w.sql)).toEqual([]);
+});
+
+test.each([
+  ["id,title\n1,Pay rent", "id,title\n1,Fix login\n2,Other\n3,More"],
+  ["title\nPlan\nReview\nShip", "title\nShop\nReview\nCook"],
+  ["title,owner\nPlan,\nReview,al", "title,owner\nShop,\nReview,bo"],
+])("another backlog is asked about: %j, then %j", async (first, second) => {
+  const w = await filing();
+  await w.import(first);
+  expect(await refusalOf(w.import(second))).toMatch(/^ambiguous: .*source/);
+  expect(await w.import(second, { source: "other" })).toMatchObject({ updated: 0, unchanged: 0 });
+});
+
+test.each([
+  ["id,title\n1,Pay rent", "id,title\n1,Fix login", [0, 1, 0]],
+  ["id,title\n1,Pay rent", "id,title\n1,Pay the rent\n2,Other", [1, 1, 0]],
+  ["id,title\n1,A\n2,B\n3,C", "id,title\n1,X\n2,Y\n3,C", [0, 2, 1]],
+  ["title\nA", "title\nA\nB\nC", [2, 0, 1]],
+  ["title,parent\nP,\nK,P", "title,status\nP,\nK,done", [0, 1, 1]],
+  ["title\nP\nK", "title,parent\nP,\nK,P", [0, 1, 1]],
+  ["title,parent\nP,\nK,P", "title,parent\nK,P", [0, 0, 1]],
+  ["title,parent,due\nP\nQ\nK,P\nK,Q", "title,parent,due\nP\nQ\nK,Q,2027-01-01", [0, 1, 2]],
+])("the same backlog is not: %j, then %j", async (first, second, expected) => {
+  const w = await filing();
+  await w.import(first);
+  const result = await w.import(second);
+  expect([counts(result), result.warnings]).toEqual([expected, []]);
+});
+
+test("rows of one title are told apart by their fields, not their order", async () => {
+  const w = await filing();
+  const calls = (...rows) => ["title,owner,status", ...rows.map((row) => `Call,${row}`)].join("\n");
+  await w.import(calls("alice", "bob", "carol"));
+  expect(counts(await w.import(calls("bob", "carol")))).toEqual([0, 0, 2]);
+  const later = await w.import(calls("dave", "carol,waiting", "bob"));
+  expect([...counts(later), later.warning_count]).toEqual([1, 1, 1, 1]);
+  expect(await w.task("T-1")).toMatchObject({ assignee: "alice" });
+  expect(await w.task("T-3")).toMatchObject({ assignee: "carol", status: "waiting" });
+});
+
+test("identical rows stay as many tasks, across steps", async () => {
+  const [w, file] = [await filing(), `title${"\nCall".repeat(2200)}`];
+  expect(await w.import(file)).toMatchObject({ created: 2200, warnings: [] });
+  expect(counts(await w.import(`${file}\nCall`))).toEqual([1, 0, 2200]);
+});
+
+test("GitHub issues are the same with or without their url, but not in another repository", async () => {
+  const issue = (repository?) =>
+    JSON.stringify([
+      {
+        number: 1,
+        title: "Crash",
+        url: repository && `https://github.com/o/${repository}/issues/1`,
+      },
+    ]);
+  for (const order of [
+    ["a", undefined],
+    [undefined, "a"],
+  ]) {
+    const w = await filing();
+    for (const repository of order) await w.import(issue(repository));
+    expect(await w.tasks()).toHaveLength(1);
+    expect(await w.import(issue("b"))).toMatchObject({ created: 1, warnings: [] });
+  }
+});
+
+test("a deletion that was undone and redone still stands", async () => {
+  const [w, file] = [await filing(), sheet(1)];
+  await w.import(file);
+  let { change } = await w.call("delete_task", { task_id: "T-1" });
+  for (const _ of ["undo", "redo"]) ({ change } = await w.call("undo", { change_ids: change }));
+  expect(counts(await w.import(file))).toEqual([0, 0, 1]);
+});
+
+test("a change to a description that continues in notes warns of the old ones", async () => {
+  const w = await filing();
+  const file = (end) => `id,title,description\nK-1,Long,${"x".repeat(70_000)}${end}`;
+  await w.import(file("a"));
+  expect((await w.import(file("a"))).warning_count).toBe(1);
+  expect((await w.import(file("b"))).warnings[1].message).toMatch(/old description/);
+});
+
+test("curl's -F is refused, and its -d is warned of", async () => {
+  const w = await filing();
+  for (const [method, path] of [
+    ["POST", "import"],
+    ["PUT", "files/t.csv"],
+  ]) {
+    const body = new FormData();
+    body.set("file", new Blob([sheet(1)]), "t.csv");
+    const headers = { authorization: `Bearer ${w.key}` };
+    const response = await fetchWith()(`${ORIGIN}/v1/${path}`, { method, headers, body });
+    expect([response.status, await response.text()]).toEqual([
+      400,
+      expect.stringContaining("--data-binary"),
+    ]);
+  }
+  const { warnings } = await w.import(sheet(2).replaceAll("\n", ""));
+  expect(warnings[0].message).toMatch(/no tasks.*--data-binary/);
+});
+
+test("a file in Windows-1252 gives the same tasks as in UTF-8", async () => {
+  const [w, file] = [await filing(), "title\nCafé crème"];
+  await w.import(file);
+  const result = await w.import(Uint8Array.from(file, (character) => character.charCodeAt(0)));
+  expect(result).toMatchObject({ created: 0, unchanged: 1, warnings: [] });
 });

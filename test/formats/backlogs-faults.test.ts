@@ -115,8 +115,6 @@ describe("dates", () => {
 
 describe("a bad link", () => {
   it.each([
-    ["a missing parent", "a,A,z,", 2, /"z" is not in the file/],
-    ["a missing blocker", "a,A,,z", 2, /"z" is not in the file/],
     ["a task that blocks itself", "a,A,,a", 2, /cycle/],
     ["tasks that block each other", "a,A,,b\nb,B,,a", 3, /row 2 would make a cycle/],
     ["tasks inside each other", "a,A,b,\nb,B,a,", 3, /cycle/],
@@ -137,7 +135,7 @@ describe("a bad link", () => {
   });
 
   it("is counted, though only the first warnings are listed", async () => {
-    const rows = Array.from({ length: 300 }, (_, n) => `${n},,,missing`);
+    const rows = Array.from({ length: 300 }, (_, n) => `${n},,,${n}`);
     const { warnings, warningCount } = await backlogOf(LINKED + rows.join("\n"));
     expect([warnings.length, warningCount]).toEqual([LIMITS.importWarnings, 600]);
     expect(warnings.at(-1).row).toBe(1 + LIMITS.importWarnings / 2);

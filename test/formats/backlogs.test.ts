@@ -21,7 +21,8 @@ describe("every source", () => {
   });
 
   it.each(Object.entries(BACKLOGS))("%s reads the same a byte at a time", async (_, file) => {
-    expect(await backlogOf(file, {}, 1)).toEqual(await backlogOf(file));
+    const whole = await backlogOf(file);
+    expect(await backlogOf(file, {}, 1)).toEqual({ ...whole, sample: expect.any(Function) });
   });
 
   it.each([
@@ -121,9 +122,9 @@ describe("GitHub", () => {
     });
     const blockedBy = { nodes: [issue("other", 1)], totalCount: 1 };
     const file = JSON.stringify([issue("shop", 1), { ...issue("shop", 2), blockedBy }]);
-    const { tasks, warnings } = await backlogOf(file);
+    const { tasks } = await backlogOf(file);
     expect(tasks[1].blocked_by).toEqual([]);
-    expect(warnings).toEqual([{ row: 2, message: expect.stringContaining("example/other#1") }]);
+    expect(tasks[1].loose).toMatchObject([{ role: "blocker", name: "example/other#1" }]);
   });
 
   it("says nothing about fields that were not exported", async () => {
@@ -200,6 +201,7 @@ describe("any table", () => {
       { description: "", status: "pending" },
     ]);
     expect(absent).toEqual([
+      "description",
       "priority",
       "labels",
       "assignee",

@@ -1,7 +1,8 @@
+import { unzipSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { convertFile } from "../../src/formats/documents/convert.ts";
 import { readSheets } from "../../src/formats/sheets.ts";
-import { bytesOf, docxOf, pdfOf, xlsxOf } from "../support/files.ts";
+import { bytesOf, docxOf, pdfOf, xlsxOf, zipOf } from "../support/files.ts";
 
 const utf8 = (text) => new TextEncoder().encode(text);
 const textOf = async (bytes, charset) => (await convertFile(bytes, charset)).text;
@@ -154,5 +155,42 @@ describe("plain text", () => {
   it("says when its encoding was a guess", async () => {
     const { text, warnings } = await convertFile(bytesOf("caf\xe9"));
     expect([text, warnings]).toEqual(["café", [expect.stringContaining("Windows-1252")]]);
+  });
+});
+
+describe("text that is easily lost", () => {
+  const run = (text, properties = "") => `<w:r>${properties}<w:t>${text}</w:t></w:r>`;
+  const raised = '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr>';
+
+  it.each([
+    [`<w:fldSimple w:instr="IF 2 > 1">${run("Acme")}</w:fldSimple>`, "Acme\n"],
+    [run("10") + run("6", raised), "10^6\n"],
+    [`${run("end")}<w:r><w:br w:type="page"/></w:r>${run("start")}`, "end\nstart\n"],
+  ])("stays in Word: %s", async (xml, text) => {
+    expect(await textOf(docxOf([{ xml: `<w:p>${xml}</w:p>` }]))).toBe(text);
+  });
+
+  it("stays raised in HTML", async () => {
+    const html = "10<sup>6</sup> 2<sup>n+1</sup> 1<sup>st</sup> so<sup>[1]</sup>";
+    expect(await textOf(page(html))).toBe("10^6 2^(n+1) 1st so[1]\n");
+  });
+
+  it("stays in Excel: durations, and formulas that were never computed", async () => {
+    const cells = [
+      '<c r="A1" s="1"><v>1.5</v></c>',
+      '<c r="B1" s="2"><f>A1/3</f><v>0.5</v></c>',
+      '<c r="C1"><f>SUM(A1:B1)</f><v></v></c>',
+      '<c r="D1" t="str"><f>A1&amp;B1</f></c>',
+      '<c r="E1" t="str"><f>""</f><v></v></c>',
+      '<c r="F1"><f>1+1</f><v>2</v></c>',
+    ];
+    const file = zipOf({
+      ...unzipSync(xlsxOf({ Hours: [] })),
+      "xl/styles.xml":
+        '<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[h]:mm"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="164"/><xf numFmtId="46"/></cellXfs></styleSheet>',
+      "xl/worksheets/sheet1.xml": `<worksheet><sheetData><row r="1">${cells.join("")}</row></sheetData></worksheet>`,
+    });
+    const [{ rows }] = await readSheets(file);
+    expect(rows).toEqual([["36:00:00", "12:00:00", "=SUM(A1:B1)", "=A1&B1", "", "2"]]);
   });
 });

@@ -1,11 +1,13 @@
 import type { Backlog } from "../../formats/backlogs/read.ts";
 import { Refusal } from "../../model/failure.ts";
-import type {
-  BacklogFormat,
-  ImportedTask,
-  ImportOptions,
-  ImportPlan,
-  ImportResult,
+import {
+  type BacklogFormat,
+  type ImportBatch,
+  type ImportedTask,
+  type ImportOptions,
+  type ImportPlan,
+  type ImportResult,
+  titleKeyOf,
 } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { idempotencyOf, sha256 } from "../digest.ts";
@@ -15,7 +17,8 @@ import { inTurn } from "./turn.ts";
 type Options = ImportOptions & { format?: BacklogFormat | undefined };
 
 /** How many tasks are compared with an earlier import's, to tell whether this is another backlog. */
-const SAMPLE = 200;
+const SAMPLE = 500;
+const SAMPLED_CHARACTERS = 1000;
 
 async function fingerprintOf(file: Uint8Array[], options: Options): Promise<string> {
   const hash = new crypto.DigestStream("SHA-256");
@@ -41,14 +44,14 @@ export async function importBacklog(
 
   const { readBacklog } = await import("../../formats/backlogs/read.ts");
   const backlog = await inTurn(() => readBacklog(file, { ...options, timezone }));
-  const { format, count: total, absent } = backlog;
+  const { format, count: total, absent, weakIds, addsBlockers } = backlog;
   // A sheet is the same backlog whether it is saved as CSV or as a workbook.
   const family = format === "xlsx" ? "csv" : format;
-  const plan = { format, fingerprint, total, absent, source: `${source ?? "default"}:${family}` };
-  const sample = Iterator.from(backlog.tasks())
-    .take(backlog.weakIds && source === undefined ? SAMPLE : 0)
-    .map(({ key, number, title, created_at }) => ({ key, number, title, created_at }))
-    .toArray();
+  const plan: ImportPlan = {
+    ...{ format, fingerprint, total, absent, weakIds, addsBlockers, timezone },
+    source: `${source ?? "default"}:${family}`,
+  };
+  const sample = source === undefined ? backlog.sample(SAMPLE).map(lightened).toArray() : [];
   const job = await step("beginImport", { plan, sample, dryRun: dry_run || total === 0 });
 
   const result = { ...(await storeAll(transfer, backlog, plan, job)), dry_run };
@@ -56,8 +59,13 @@ export async function importBacklog(
   return result;
 }
 
-function sizeOf({ title, description, notes, labels, blocked_by }: ImportedTask): number {
-  const links = 200 * (labels.length + blocked_by.length);
+function lightened(task: ImportedTask): ImportedTask {
+  const description = task.description.length > SAMPLED_CHARACTERS ? "" : task.description;
+  return { ...task, description, notes: [], blocked_by: [], loose: undefined, docs: [] };
+}
+
+function sizeOf({ title, description, notes, labels, blocked_by, loose }: ImportedTask): number {
+  const links = 200 * (labels.length + blocked_by.length + (loose?.length ?? 0));
   return notes.reduce(
     (size, { text }) => size + 200 + text.length,
     title.length + description.length + links,
@@ -75,6 +83,9 @@ async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, 
     warning_count,
   };
   const ids = new Map<string, number>();
+  /** The ids of the rows so far whose titles repeat. */
+  const byTitle = new Map<string | undefined, number[]>();
+  let own: boolean | undefined;
   // Each commit rewrites index pages all over a large table, so a large import takes longer steps.
   const rows = Math.max(BATCH_ROWS, plan.total / 50);
   try {
@@ -83,8 +94,21 @@ async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, 
         tasks.flatMap(({ parent, blocked_by }) => blocked_by.concat(parent ?? [])),
       );
       const known = [...linked].map((key): [string, number] => [key, ids.get(key) ?? 0]);
-      const done = await step("importBatch", { plan, job, offset: ids.size, tasks, known });
-      for (const [index, { key }] of tasks.entries()) ids.set(key, done.ids[index] ?? 0);
+      const titles = new Set(
+        tasks.filter(({ repeats }) => repeats).map(({ key }) => titleKeyOf(key)),
+      );
+      const namesakes = [...titles].flatMap((title) => byTitle.get(title) ?? []);
+      const batch: ImportBatch = { plan, job, offset: ids.size, tasks, known, namesakes, own };
+      const done = await step("importBatch", batch);
+      own = done.own;
+      for (const [index, { key, repeats }] of tasks.entries()) {
+        const id = done.ids[index] ?? 0;
+        ids.set(key, id);
+        if (!repeats) continue;
+        const list = byTitle.get(titleKeyOf(key)) ?? [];
+        list.push(id);
+        byTitle.set(titleKeyOf(key), list);
+      }
 
       for (const count of ["created", "updated", "unchanged"] as const)
         result[count] += done[count];

@@ -8,6 +8,7 @@ import { readBytes } from "../body.ts";
 import type { Context } from "../context.ts";
 import { sha256 } from "../digest.ts";
 import { download } from "./download.ts";
+import { refuseForm } from "./form.ts";
 import { openTransfer } from "./steps.ts";
 import { inTurn } from "./turn.ts";
 
@@ -26,6 +27,7 @@ const upload: Route = {
   produces: UploadResult,
   async serve(c) {
     const { step } = await openTransfer(c, "upload");
+    refuseForm(c.req.raw);
     const [doc_id, { charset, expected_version }] = [docIdOf(c), readQuery(c, UploadOptions)];
     const file = new Uint8Array(await readBytes(c.req.raw, LIMITS.fileBytes, "An uploaded file"));
     const { convertFile } = await import("../../formats/documents/convert.ts");

@@ -6,6 +6,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { type Route, readQuery } from "../api/route.ts";
 import { chunksOf, gather, tooLarge } from "../body.ts";
 import { importBacklog } from "./backlog.ts";
+import { refuseForm } from "./form.ts";
 import { restore } from "./restore.ts";
 import { openTransfer } from "./steps.ts";
 
@@ -36,6 +37,7 @@ const start: Route = {
   produces: ImportResult,
   async serve(c) {
     const transfer = await openTransfer(c, "import");
+    refuseForm(c.req.raw);
     const { format, ...options } = readQuery(c, ImportOptions);
     const { start, chunks } = await peek(chunksOf(c.req.raw), ARCHIVE_MARK_BYTES);
     if (isArchive(start)) return Response.json(await restore(transfer, chunks, options.dry_run));

@@ -1,5 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
-import type { ImportedTask, ImportWarning } from "../../model/import.ts";
+import type { ImportedTask, ImportWarning, LooseLink } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isOpen } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
@@ -8,17 +8,20 @@ import type { Draft } from "./draft.ts";
 import { fit } from "./fit.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
 import { link, type References } from "./links.ts";
-import { Names } from "./names.ts";
+import { keysFor, Names } from "./names.ts";
 import { Shelf } from "./shelf.ts";
 
 /** Text can outgrow its file, as when each row's description repeats the names of many columns. */
 const MOST_HELD_BYTES = 1.4 * LIMITS.importBytes;
 const BYTES_A_LINK = 16;
+const NO_TASKS =
+  "The file holds no tasks. If it was sent with curl -d, which removes line breaks, use --data-binary.";
 
 /** Takes a file's drafts one by one, and holds them compactly until all can be checked together. */
 export class Collector {
   warningCount = 0;
   weakIds = false;
+  addsBlockers = false;
   /** Whether a link may name a task by its title, as in a sheet that is kept by hand. */
   linksByTitle = false;
   readonly #calendar: Calendar;
@@ -26,6 +29,9 @@ export class Collector {
   readonly #rows: number[] = [];
   readonly #tasks = new Shelf<ReturnType<typeof packed>>();
   readonly #references = new Shelf<References>();
+  readonly #loose = new Shelf<[role: LooseLink["role"], name: string, previous: number]>();
+  /** Each task's last loose link, which leads to those before it. */
+  readonly #lastLoose = new Map<number, number>();
   readonly #warnings: ImportWarning[] = [];
   #links = 0;
 
@@ -87,16 +93,37 @@ export class Collector {
       this.#references.drain(),
       (task) => `in row ${this.#rows[task]}`,
       (task, message) => this.warn(this.#rows[task] ?? 0, message),
+      (task, role, name) => {
+        const place = this.#loose.push([role, name, this.#lastLoose.get(task) ?? NONE]);
+        this.#lastLoose.set(task, place);
+      },
     );
-    const { count, weakIds, warningCount } = this;
+    if (this.count === 0) this.warn(1, NO_TASKS);
+    const { count, weakIds, addsBlockers, warningCount } = this;
     return {
       count,
       weakIds,
+      addsBlockers,
       warningCount,
       warnings: this.#warnings,
       tasks: (): Iterable<ImportedTask> =>
         inOrder(graph).map((task) => this.#unpacked(task, graph)),
+      sample: (most: number) => {
+        const length = Math.min(most, count);
+        const spread = Array.from({ length }, (_, index) => Math.floor((index * count) / length));
+        return spread.values().map((task) => this.#unpacked(task, graph));
+      },
     };
+  }
+
+  #looseOf(task: number): LooseLink[] | undefined {
+    const links: LooseLink[] = [];
+    for (let place = this.#lastLoose.get(task) ?? NONE; place !== NONE; ) {
+      const [role, name, previous] = this.#loose.at(place);
+      links.push({ role, name, keys: keysFor(name) });
+      place = previous;
+    }
+    return links.length > 0 ? links.reverse() : undefined;
   }
 
   #unpacked(task: number, { parents, blockers }: Graph): ImportedTask {
@@ -108,6 +135,7 @@ export class Collector {
     return {
       row: this.#rows[task] ?? 0,
       key: keyOf(task),
+      repeats: this.#names.repeatsOf(keyOf(task)),
       number: number || undefined,
       title,
       description,
@@ -118,6 +146,7 @@ export class Collector {
       due: calendar.due(due),
       parent: keyOf(parents[task] ?? NONE) || null,
       blocked_by: blockers[task]?.map(keyOf) ?? [],
+      loose: this.#looseOf(task),
       docs,
       created_at: calendar.moment("created_at", created),
       updated_at: calendar.moment("updated_at", updated),

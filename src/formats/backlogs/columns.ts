@@ -54,10 +54,6 @@ export class Columns {
     this.all(names);
   }
 
-  hasRest(): boolean {
-    return this.#names.some((name, index) => name !== "" && !this.#taken.has(index));
-  }
-
   keepRest(draft: Draft, cells: string[]): void {
     for (const [index, cell] of cells.entries()) {
       const value = this.#taken.has(index) ? "" : unguarded(tidy(cell));

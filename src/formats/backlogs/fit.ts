@@ -100,7 +100,10 @@ function fitNotes(draft: Draft): void {
 }
 
 function fitDescription(draft: Draft): void {
-  const whole = paragraphs(draft.description, draft.extras.join("\n").trimEnd());
+  // A sheet that has been here before has its other columns in its descriptions already.
+  const lines = `\n${draft.description}\n`;
+  const extras = draft.extras.filter((extra) => !lines.includes(`\n${extra.trimEnd()}\n`));
+  const whole = paragraphs(draft.description, extras.join("\n").trimEnd());
   const [first = "", ...rest] = pieces(whole);
   draft.description = first;
   if (rest.length === 0) return;

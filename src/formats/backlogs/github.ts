@@ -52,6 +52,7 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
     warnOfMissingBlockers(draft, entry);
     into.add(draft);
   }
+  into.addsBlockers = asked.has("blocking") && !asked.has("blockedBy");
   return absentOf({
     description: asked.has("body"),
     status: asked.has("state") || asked.has("closed"),

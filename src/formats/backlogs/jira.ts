@@ -64,8 +64,9 @@ export function readJira({ columns, rows }: Table, into: Collector): ImportedFie
     columns.keepRest(draft, cells);
     into.add(draft);
   }
+  into.addsBlockers = blocks.exists && !blockedBy.exists;
   return absentOf({
-    description: description.exists || columns.hasRest(),
+    description: description.exists,
     status: status.exists || category.exists,
     priority: priority.exists,
     labels: labels.exists,

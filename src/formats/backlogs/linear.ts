@@ -67,8 +67,9 @@ export function readLinear({ columns, rows }: Table, into: Collector): ImportedF
     columns.keepRest(draft, cells);
     into.add(draft);
   }
+  into.addsBlockers = blocks.exists && !blockedBy.exists;
   return absentOf({
-    description: description.exists || columns.hasRest(),
+    description: description.exists,
     status: status.exists || completed.exists,
     priority: priority.exists,
     labels: labels.exists,

@@ -1,3 +1,4 @@
+import type { LooseLink } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { quote } from "../../model/text.ts";
 import { append, breakBlockerCycles, breakParentCycles, type Graph, NONE } from "./graph.ts";
@@ -8,19 +9,27 @@ export type References = [task: number, parent: string, blockedBy: string[], blo
 
 type Warn = (task: number, message: string) => void;
 
-/** The graph of the links that can be kept. Each of the others gets a warning. */
+/** Takes a link that is not in the graph. One with a name may yet be found in the workspace. */
+type Loosen = (task: number, role: LooseLink["role"], name: string) => void;
+
+/** The graph of the links that can be kept between the file's own tasks. */
 export function link(
   names: Names,
   references: Iterable<References>,
   nameOf: (task: number) => string,
   warn: Warn,
+  loosen: Loosen,
 ): Graph {
   const count = names.keys.length;
   const graph: Graph = { parents: new Int32Array(count).fill(NONE), blockers: new Array(count) };
 
-  const find = (task: number, role: string, name: string) => {
+  const find = (task: number, role: LooseLink["role"] | "blocked task", name: string) => {
     const found = names.find(name);
     if (found !== undefined && found !== SEVERAL) return found;
+    if (role !== "blocked task") {
+      loosen(task, role, found === SEVERAL ? "" : name);
+      if (found !== SEVERAL) return NONE;
+    }
     const fault = found === SEVERAL ? "is the title of several tasks" : "is not in the file";
     warn(task, `The ${role} ${quote(name)} ${fault}, so the link was dropped.`);
     return NONE;
@@ -47,7 +56,8 @@ export function link(
     );
   }
 
-  const cycle = (role: string) => (task: number, other: number) => {
+  const cycle = (role: LooseLink["role"]) => (task: number, other: number) => {
+    loosen(task, role, "");
     warn(task, `The ${role} ${nameOf(other)} would make a cycle, so the link was dropped.`);
   };
   breakParentCycles(graph, cycle("parent"));

@@ -1,3 +1,4 @@
+import { type ImportedTask, titleKeyOf } from "../../model/import.ts";
 import type { Draft } from "./draft.ts";
 import { storable } from "./fit.ts";
 
@@ -11,13 +12,13 @@ export class Names {
   readonly #aliases = new Map<string, number>();
   readonly #titles = new Map<number, number>();
   readonly #repeats = new Map<string, number>();
+  /** For each title of a row without an id, whether another such row has it too. */
+  readonly #shared = new Map<number, boolean>();
 
   /** Returns the task that already has the draft's id, if there is one. */
   add({ id, alias, title, parent }: Draft, byTitle: boolean): number | undefined {
     const task = this.keys.length;
-    const name = id
-      ? copy(keyOf(id))
-      : `~${digest(`${parent}\n${title}`.normalize()).toString(36)}`;
+    const name = id ? copy(keyOf(id)) : this.#nameOf(title, parent);
     let key = name;
     while (this.#tasks.has(key)) {
       const occurrence = (this.#repeats.get(name) ?? 1) + 1;
@@ -34,16 +35,40 @@ export class Names {
     return id && key !== name ? this.#tasks.get(name) : undefined;
   }
 
+  #nameOf(title: string, parent: string): string {
+    const print = digest(title.normalize());
+    this.#shared.set(print, this.#shared.has(print));
+    return copy(`~${print.toString(36)}/${parent && digest(parent.normalize()).toString(36)}`);
+  }
+
+  repeatsOf(key: string): ImportedTask["repeats"] {
+    const title = titleKeyOf(key);
+    if (!title || !this.#shared.get(Number.parseInt(title.slice(1), 36))) return undefined;
+    return this.#repeats.has(key.replace(/~\d+$/, "")) ? "title and parent" : "title";
+  }
+
   find(reference: string): number | undefined {
     const name = keyOf(reference);
     return (
       this.#tasks.get(name) ??
       this.#aliases.get(name) ??
       this.#tasks.get(name.toUpperCase()) ??
-      this.#tasks.get(name.replace(/^#|\.0+$/, "")) ??
+      this.#tasks.get(plainNumber(name)) ??
       this.#titles.get(digest(reference.toLowerCase()))
     );
   }
+}
+
+/** The keys that a link's task could have had in another file. */
+export function keysFor(reference: string): string[] {
+  if (reference === "") return [];
+  const name = keyOf(reference);
+  const asTitle = `~${digest(reference.normalize()).toString(36)}/`;
+  return [...new Set([name, name.toUpperCase(), plainNumber(name), asTitle])];
+}
+
+function plainNumber(name: string): string {
+  return name.replace(/^#|\.0+$/, "");
 }
 
 function keyOf(id: string): string {

@@ -3,6 +3,7 @@ import type {
   BacklogFormat,
   ImportedField,
   ImportedTask,
+  ImportPlan,
   ImportWarning,
 } from "../../model/import.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
@@ -23,18 +24,17 @@ import { csvTable, sheetTable, type Table } from "./table.ts";
 import { readTaskMaster, TASKMASTER_PATHS } from "./taskmaster.ts";
 import { isTodoist, readTodoist } from "./todoist.ts";
 
-export interface Backlog {
-  format: BacklogFormat;
+export interface Backlog extends Pick<ImportPlan, "format" | "weakIds" | "addsBlockers"> {
   count: number;
   /** The fields that the file has no column for. */
   absent: ImportedField[];
-  /** Whether the ids are small counters, which another project's file would share. */
-  weakIds: boolean;
   /** The first few, by row. */
   warnings: ImportWarning[];
   warningCount: number;
   /** In file order, except that parents and blockers come before their tasks. */
   tasks(): Iterable<ImportedTask>;
+  /** At most so many tasks, from all over the file. */
+  sample(most: number): IteratorObject<ImportedTask>;
 }
 
 export interface BacklogOptions {
@@ -52,6 +52,8 @@ const TABLE_SOURCES = [
   { format: "linear", matches: isLinear, read: readLinear, title: "Title" },
 ] as const;
 const JSON_FORMATS: BacklogFormat[] = ["beads", "taskmaster", "github"];
+const ARCHIVE_LINE =
+  /^\s*\{"type":"(task|document)","id":\d+,"version":\d+,"created_at":\d|^\s*\{"type":"end","lines":/;
 const SOURCES =
   "CSV, TSV or XLSX, or an export of beads, Task Master, GitHub, Linear, Jira or Todoist";
 
@@ -96,6 +98,12 @@ function readText(text: Text, format: BacklogFormat | undefined, into: Collector
   if (/^\s*(```|\/\/).*[\r\n]+(\[\s*)?\{\s*"/.test(text.head)) {
     throw invalid("The file is JSON after a comment or a code fence. Remove all but the JSON.");
   }
+  if (/^\s*\{\s*"docket"\s*:\s*"export"/.test(text.head))
+    throw invalid(
+      "The file is a Docket export that was saved in another encoding. Save it as UTF-8, or export again.",
+    );
+  if (ARCHIVE_LINE.test(text.head))
+    throw invalid("The file is a Docket export without its first line. Export again.");
   const isJson = /^\s*(\[\s*([{\]]|$)|\{\s*(["}]|$))/.test(text.head);
   if (format && JSON_FORMATS.includes(format) !== isJson) {
     throw mismatch(format, isJson ? "JSON" : "not a JSON export");

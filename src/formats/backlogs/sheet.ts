@@ -37,6 +37,7 @@ export function readSheet({ columns, rows }: Table, into: Collector): ImportedFi
   const notes = columns.all(HEADINGS.notes);
   const given = (cell: string) => (!isOurs && NOTHING.test(cell) ? "" : cell);
   into.linksByTitle = parent.exists || blockedBy.exists || blocks.exists;
+  into.addsBlockers = blocks.exists;
 
   for (const { row, cells } of rows) {
     const draft = newDraft(row, {
@@ -55,15 +56,16 @@ export function readSheet({ columns, rows }: Table, into: Collector): ImportedFi
       completed_at: given(completedAt(cells)),
       notes: notes(cells).flatMap(notesIn),
     });
-    if (isOurs) draft.number = Number(OUR_ID.exec(draft.id)?.[1]) || undefined;
-    if (!draft.number && COUNTER.test(draft.id)) into.weakIds = true;
+    draft.number = Number(OUR_ID.exec(draft.id)?.[1]) || undefined;
+    if (!(isOurs && draft.number && draft.created_at) && COUNTER.test(draft.id))
+      into.weakIds = true;
     setProgress(draft, given(status(cells)), given(completed(cells)));
     setPriority(draft, given(priority(cells)), OUR_SCALE);
     columns.keepRest(draft, cells);
     into.add(draft);
   }
   return absentOf({
-    description: description.exists || columns.hasRest(),
+    description: description.exists,
     status: status.exists || completed.exists || completedAt.exists,
     priority: priority.exists,
     labels: labels.exists,

@@ -11,7 +11,8 @@ export class Shelf<Value> {
   #slab = new Uint8Array(0);
   #used = 0;
 
-  push(value: Value): void {
+  /** Returns the index of the value. */
+  push(value: Value): number {
     const json = JSON.stringify(value);
     const { read, written } = encoder.encodeInto(json, this.#slab.subarray(this.#used));
     let size = written;
@@ -24,6 +25,7 @@ export class Shelf<Value> {
     this.#places.push(this.#slabs.length - 1, this.#used, this.#used + size);
     this.#used += size;
     this.bytes += size;
+    return this.#places.length / 3 - 1;
   }
 
   #startSlab(leastBytes: number): void {

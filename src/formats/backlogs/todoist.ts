@@ -78,6 +78,7 @@ export function readTodoist({ columns, rows }: Table, into: Collector): Imported
   }
   addLatest();
   return absentOf({
+    description: description.exists,
     status: false,
     priority: priority.exists,
     assignee: responsible.exists,

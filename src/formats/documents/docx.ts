@@ -20,6 +20,9 @@ const UNUSED_ATTRIBUTES = / (?:w:rsid\w*|w14:paraId|w14:textId|xml:space)="[^"<]
 const UNUSED_ELEMENTS =
   /<w:(?:rFonts|sz|szCs|bCs|iCs|color|lang|noProof|kern|spacing|ind|jc|shd|proofErr|lastRenderedPageBreak|lsdException|tcW|gridCol|vAlign|cnfStyle|top|left|bottom|right)(?: [^<>]*)?\/>/g;
 const EMPTY_PROPERTIES = /<w:(rPr|pPr|tcPr|tcBorders|tcMar)><\/w:\1>/g;
+/** The library skips a simple field with its text, and a page or column break without a trace. */
+const FIELD_TAGS = /<\/?w:fldSimple(?:\s(?:[^<>"]|"[^"<]*")*)?\/?>/g;
+const PAGE_BREAKS = /<w:br [^<>]*\/>|<w:cr\/>/g;
 
 export async function readDocx(archive: Archive): Promise<Extract> {
   const { default: mammoth } = await import("mammoth");
@@ -59,6 +62,8 @@ async function checkedDocument(archive: Archive): Promise<ArrayBuffer> {
     const xml = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false })
       .decode(part)
       .replace(/<w:\w+ [^<>]*>/g, (tag) => tag.replace(UNUSED_ATTRIBUTES, ""))
+      .replace(FIELD_TAGS, "")
+      .replace(PAGE_BREAKS, "<w:br/>")
       .replace(UNUSED_ELEMENTS, "")
       .replace(EMPTY_PROPERTIES, "")
       .replace(EMPTY_PROPERTIES, "");

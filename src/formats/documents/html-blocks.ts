@@ -28,7 +28,7 @@ const MARKS = new Map([
 ]);
 
 export function isInline(tag: string): boolean {
-  return tag === "a" || MARKS.has(tag);
+  return tag === "a" || tag === "sup" || MARKS.has(tag);
 }
 
 export function inlineOf({ tag, attributes, line }: Element): string {
@@ -36,10 +36,17 @@ export function inlineOf({ tag, attributes, line }: Element): string {
   if (text === "") return line;
   // Markdown allows no space on the inner side of a mark.
   const around = (marked: string) => line.replace(text, () => marked);
+  if (tag === "sup") return around(raised(text));
   const mark = MARKS.get(tag);
   if (mark) return around(`${mark}${text}${mark}`);
   const target = targetOf(attributes.href);
   return target && target !== text ? around(`[${text}](${target})`) : line;
+}
+
+/** A power must not run into its base. A note's mark, an ordinal's ending or a sign like ® may. */
+function raised(text: string): string {
+  if (/^(\[.*|st|nd|rd|th|[®™*†‡]+)$/s.test(text)) return text;
+  return /^[-+−]?[\p{L}\p{N}]+$/u.test(text) ? `^${text}` : `^(${text})`;
 }
 
 /** An image is its description, with its address if it has one outside the file. */

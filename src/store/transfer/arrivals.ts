@@ -10,12 +10,13 @@ import { storeNotes } from "../tasks/notes.ts";
 import { settleArrivals } from "../tasks/readiness.ts";
 import { FIELD_NAMES } from "../tasks/save.ts";
 import { type Fields, type Task, UNCLAIMED, UNFINISHED } from "../tasks/task.ts";
-import { sumOf } from "./matches.ts";
+import { sumOf } from "./earlier.ts";
 
 /** A task that an import is about to create. */
 export interface Arrival {
   id: number;
   key: string;
+  origin: string | null;
   row: ImportedTask;
   fields: Fields;
 }
@@ -61,9 +62,11 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
     row.notes.map(({ author, at = now, text }) => ({ id: ++note, task: id, at, author, text })),
   );
   storeNotes(sql, notes);
-  const imports = arrivals.map(({ id, key, fields }, index) => ({
+  const imports = arrivals.map(({ id, key, origin, fields }, index) => ({
     task: id,
+    own: 0,
     key,
+    origin,
     seen: `{${FIELD_NAMES.map((name) => `"${name}":${sumOf(fields[name])}`)}}`,
     entry: first + index,
   }));

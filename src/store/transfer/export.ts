@@ -66,7 +66,7 @@ const SECTIONS: Section[] = [
   {
     type: "import",
     table: "imports",
-    key: ["task"],
+    key: ["task", "own"],
     columns: "*",
     json: ["seen", "before"],
     size: "0",

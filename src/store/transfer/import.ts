@@ -1,20 +1,19 @@
-import { attempt } from "../../model/failure.ts";
 import type { BatchResult, ImportBatch, ImportedTask, ImportPlan } from "../../model/import.ts";
 import { taskId } from "../../model/task.ts";
-import { quote } from "../../model/text.ts";
 import { withOffset } from "../../model/time.ts";
 import type { Reading, Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
-import { editedList } from "../tasks/fields.ts";
-import { resolveLink } from "../tasks/links.ts";
 import { nextTaskId } from "../tasks/save.ts";
 import type { Fields } from "../tasks/task.ts";
 import { type Arrival, createAll, createChecked } from "./arrivals.ts";
+import { keyOf } from "./earlier.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
-import { keyOf, type Match, matcher } from "./matches.ts";
+import { Links, type RowLinks } from "./links.ts";
+import { type Match, Matcher } from "./matches.ts";
 import { applyMerge, planMerge } from "./merge.ts";
+import { statedFields } from "./stated.ts";
 
-const [DELETED, IMAGINED] = [0, -1];
+const IMAGINED = -1;
 /** A larger id of the file's own would leave too few after it. */
 const HIGHEST_KEPT_ID = 1e9;
 
@@ -30,8 +29,7 @@ export function importBatch(tx: Writing, batch: ImportBatch): BatchResult {
   const job = batch.job === undefined ? undefined : requireJob(tx.sql, batch.job);
   tx.change.id = job?.change ?? undefined;
   const step = new Step(tx, batch, job);
-  const matchOf = matcher(tx.sql, batch.plan, batch.tasks);
-  for (const row of batch.tasks) step.take(row, matchOf(row));
+  for (const row of batch.tasks) step.take(row);
   step.flush();
 
   if (job) {
@@ -40,7 +38,7 @@ export function importBatch(tx: Writing, batch: ImportBatch): BatchResult {
     const tangled = Number(step.tangled);
     advanceJob(tx, job, { change: tx.change.id ?? null, done, finished_at, tangled });
   }
-  return { ...step.result, change: tx.change.id };
+  return { ...step.result, own: step.matcher.own, change: tx.change.id };
 }
 
 /** Whether anyone else has written a task with links since the job's last step. */
@@ -52,34 +50,37 @@ function linkedMeanwhile(sql: Sql, job: Job): boolean {
 
 /** One batch, on its way in. New tasks are gathered, and stored together. */
 class Step {
-  readonly result: Omit<BatchResult, "change"> = {
+  readonly result: Omit<BatchResult, "change" | "own"> = {
     ...{ created: 0, updated: 0, unchanged: 0 },
     ids: [],
     warnings: [],
   };
+  readonly matcher: Matcher;
   tangled: boolean;
   readonly #tx: Writing;
   readonly #plan: ImportPlan;
   readonly #job: Job | undefined;
-  readonly #ids: Map<string, number>;
+  readonly #links: Links;
   readonly #firstFreeId: number;
   #nextId: number;
   #arrivals: Arrival[] = [];
 
-  constructor(tx: Writing, { plan, known }: ImportBatch, job: Job | undefined) {
+  constructor(tx: Writing, batch: ImportBatch, job: Job | undefined) {
+    const { plan, tasks, namesakes, own } = batch;
     [this.#tx, this.#plan, this.#job] = [tx, plan, job];
     this.#firstFreeId = this.#nextId = nextTaskId(tx.sql);
     this.tangled = job !== undefined && (job.tangled === 1 || linkedMeanwhile(tx.sql, job));
-    const deleted = tx.sql.column<number>(
-      "SELECT tasks.id FROM json_each(?) CROSS JOIN tasks ON tasks.id = value WHERE deleted_at",
-      JSON.stringify(known.map(([, id]) => id)),
-    );
-    this.#ids = new Map(known.filter(([, id]) => !deleted.includes(id)));
+    this.matcher = new Matcher(tx.sql, plan, tasks, namesakes, own);
+    this.#links = new Links(tx.sql, batch, this.matcher.own);
   }
 
-  take(row: ImportedTask, match: Match | undefined): void {
-    const id = match ? this.#update(row, match) : this.#create(row);
-    this.#ids.set(row.key, id);
+  take(row: ImportedTask): void {
+    const links = this.#links.of(row);
+    const match = this.matcher.find(row, links.place, (message) => this.#warn(row, message));
+    for (const message of links.warnings) this.#warn(row, message);
+    this.tangled ||= this.#links.leftFile;
+    const id = match ? this.#update(row, links, match) : this.#create(row, links);
+    this.#links.learn(row.key, id, Boolean(match?.task.deleted_at));
     this.result.ids.push(id);
   }
 
@@ -88,12 +89,12 @@ class Step {
     this.#arrivals = [];
   }
 
-  #create(row: ImportedTask): number {
-    const fields = this.#fieldsOf(row);
+  #create(row: ImportedTask, links: RowLinks): number {
+    const fields = this.#fieldsOf(row, links);
     this.result.created++;
     if (!this.#job) return IMAGINED;
 
-    const arrival = { id: this.#newId(row), key: keyOf(this.#plan, row), row, fields };
+    const arrival = { id: this.#newId(row), ...keyOf(this.#plan, row), row, fields };
     // Nothing waits for a new task but its parent, so only one with blockers too can close a cycle.
     if (this.tangled && fields.parent_id && fields.blocked_by.length > 0) {
       this.flush();
@@ -114,49 +115,40 @@ class Step {
     return id;
   }
 
-  #update(row: ImportedTask, match: Match): number {
-    const [{ task, last }, { sql, change }] = [match, this.#tx];
+  #update(row: ImportedTask, links: RowLinks, match: Match): number {
+    const [{ task, earlier }, { sql, change }] = [match, this.#tx];
+    const last = earlier?.last;
     const warn = (message: string) => this.#warn(row, message);
     if (task.deleted_at !== null) {
       warn(`${taskId(task.id)} was deleted here, and stays deleted.`);
       this.result.unchanged++;
-      return DELETED;
+      return task.id;
     }
     if (last && last.change === change.id) {
       this.result[last.created ? "created" : "updated"]++;
       return task.id;
     }
     this.tangled = true;
-    const theirs: Partial<Fields> = this.#fieldsOf(row);
-    for (const name of this.#plan.absent) delete theirs[name === "parent" ? "parent_id" : name];
+    const theirs = statedFields(this.#plan, task, this.#fieldsOf(row, links), links.partial, warn);
     const merge = planMerge(sql, match, row, theirs, warn);
     const changes = Object.keys(merge.edits).length + merge.notes.length > 0;
     this.result[changes ? "updated" : "unchanged"]++;
 
-    const [seen, before] = [JSON.stringify(merge.seen), JSON.stringify(match.seen ?? {})];
-    if (!this.#job || (!changes && seen === before)) return task.id;
+    const [seen, before] = [JSON.stringify(merge.seen), JSON.stringify(merge.before)];
+    const { key, origin: given } = keyOf(this.#plan, row);
+    const origin = given ?? earlier?.origin ?? null;
+    if (!this.#job || (!changes && seen === before && origin === earlier?.origin)) return task.id;
     this.flush();
     const entry = changes ? applyMerge(this.#tx, task.id, merge, warn).last_entry : 0;
-    sql.insertAll("imports", [{ task: task.id, key: keyOf(this.#plan, row), seen, before, entry }]);
+    const own = earlier?.own ?? 1;
+    sql.insertAll("imports", [{ task: task.id, own, key, origin, seen, before, entry }]);
     return task.id;
   }
 
-  #fieldsOf(row: ImportedTask): Fields {
-    const { sql, settings } = this.#tx;
-    const { title, description, status, priority, labels, assignee, due, parent } = row;
-    const docs = row.docs.flatMap((name) => {
-      const link = attempt(() => resolveLink(sql, name));
-      if (!link.ok)
-        this.#warn(row, `The link to ${quote(name)} was left out: no such text is here.`);
-      return link.ok ? [link.value] : [];
-    });
-    return {
-      ...{ title, description, status, priority, labels, assignee },
-      due: due && withOffset(due, settings.timezone),
-      parent_id: (parent !== null && this.#ids.get(parent)) || null,
-      blocked_by: row.blocked_by.flatMap((key) => this.#ids.get(key) || []),
-      docs: editedList("docs", [], docs),
-    };
+  #fieldsOf(row: ImportedTask, links: RowLinks): Fields {
+    const { title, description, status, priority, labels, assignee } = row;
+    const due = row.due && withOffset(row.due, this.#tx.settings.timezone);
+    return { title, description, status, priority, labels, assignee, due, ...links.fields };
   }
 
   #warn({ row }: ImportedTask, message: string): void {

@@ -1,47 +1,70 @@
 import { attempt } from "../../model/failure.ts";
 import type { ImportedTask } from "../../model/import.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
+import { byteLength } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { addNote } from "../tasks/notes.ts";
 import { FIELD_NAMES, sameValue, saveTask } from "../tasks/save.ts";
 import { type Fields, requireTask, type Task } from "../tasks/task.ts";
-import { type Match, type Seen, sumOf } from "./matches.ts";
+import { type Seen, sumOf } from "./earlier.ts";
+import type { Match } from "./matches.ts";
+import { isCurrent } from "./own.ts";
 
 export interface Merge {
   edits: Partial<Task>;
   notes: ImportedTask["notes"];
   /** What to compare the next file with. */
   seen: Seen;
+  /** What to compare it with if this import is undone. */
+  before: Seen;
 }
 
 /** A field follows the file where the file has changed it and nobody here has. */
 export function planMerge(
   sql: Sql,
-  { task, seen: earlier }: Match,
+  { task, earlier }: Match,
   row: ImportedTask,
   theirs: Partial<Fields>,
   warn: (message: string) => void,
 ): Merge {
   // A row exported from the task as it is now has seen all that was done here.
-  const current = row.number === task.id && (row.updated_at ?? Infinity) >= task.updated_at;
-  const merge: Merge = { edits: {}, notes: newNotes(sql, task, row), seen: { ...earlier } };
+  const current = isCurrent(row, task);
+  const isUndatedOwn = row.number === task.id && row.updated_at === undefined;
+  const { seen } = earlier ?? {};
+  const notes = newNotes(sql, task, row);
+  const merge: Merge = { edits: {}, notes, seen: { ...seen }, before: { ...seen } };
   const kept: string[] = [];
   for (const name of FIELD_NAMES) {
     const value = theirs[name];
     if (value === undefined) continue;
     merge.seen[name] = sumOf(value);
-    const stale = merge.seen[name] === earlier?.[name] && !(current && row.updated_at);
+    const stale = merge.seen[name] === seen?.[name] && !current;
     if (sameValue(value, task[name]) || stale) continue;
-    const untouched = current || earlier?.[name] === sumOf(task[name]);
-    if (untouched && !(name === "status" && task.claim !== null))
+    const ours = sumOf(task[name]);
+    const untouched = current || (seen?.[name] === undefined ? isUndatedOwn : seen[name] === ours);
+    if (untouched && !(name === "status" && task.claim !== null)) {
       Object.assign(merge.edits, { [name]: value });
-    else kept.push(name);
+      merge.before[name] = ours;
+    } else kept.push(name);
   }
+  const continues = notes.some(({ author, at }) => author === "import" && at === undefined);
+  if (
+    task.notes > 0 &&
+    isFull(task.description) &&
+    (continues || !isFull(merge.edits.description ?? task.description))
+  )
+    warn(`The earlier notes of ${taskId(task.id)} may still hold the end of its old description.`);
   if (kept.length > 0)
     warn(`${taskId(task.id)} has been changed here too, and keeps its own ${kept.join(", ")}.`);
   if (merge.edits.status === "completed") merge.edits.completed_at = row.completed_at ?? null;
   return merge;
+}
+
+/** Whether a description has no room for another character, and so may continue in notes. */
+function isFull(description: string): boolean {
+  return byteLength(description) > LIMITS.textBytes - 4;
 }
 
 function newNotes(sql: Sql, task: Task, { notes }: ImportedTask) {

@@ -22,9 +22,10 @@ export function unfinishedRestore(sql: Sql): Job | undefined {
   return latestJob(sql, "format = ? AND finished_at IS NULL", FORMAT);
 }
 
-/** Returns whether this export has been restored here already. */
+/** Returns whether this export has been restored here, and nothing has changed since. */
 export function checkRestorable(sql: Sql, header: ArchiveHeader): boolean {
-  if (latestJob(sql, "fingerprint = ? AND finished_at", header.id)) return true;
+  const untouched = "fingerprint = ? AND finished_at AND through = ?";
+  if (latestJob(sql, untouched, header.id, lastSeq(sql))) return true;
   if (!sql.first("SELECT 1 FROM tasks UNION ALL SELECT 1 FROM documents LIMIT 1")) return false;
   throw new Refusal(
     "conflict",

@@ -1,0 +1,92 @@
+import { attempt } from "../../model/failure.ts";
+import type { ImportBatch, ImportedTask, ImportPlan, LooseLink } from "../../model/import.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { quote } from "../../model/text.ts";
+import type { Sql } from "../sql.ts";
+import { editedList } from "../tasks/fields.ts";
+import { resolveLink } from "../tasks/links.ts";
+import { type Fields, loadTask } from "../tasks/task.ts";
+import { earlierOf, keyOf } from "./earlier.ts";
+
+export interface RowLinks {
+  fields: Pick<Fields, "parent_id" | "blocked_by" | "docs">;
+  /** The fields in which the file names more than could be found. */
+  partial: (keyof RowLinks["fields"])[];
+  /** The parent, even if it was deleted here. Undefined where the file does not say. */
+  place: number | null | undefined;
+  warnings: string[];
+}
+
+/** Turns the names in a batch's links into ids. */
+export class Links {
+  /** Whether any link has led to a task that is not in the file. */
+  leftFile = false;
+  readonly #sql: Sql;
+  readonly #plan: ImportPlan;
+  readonly #own: boolean;
+  readonly #ids: Map<string, number>;
+  readonly #deleted: Set<number>;
+
+  constructor(sql: Sql, { plan, known }: ImportBatch, own: boolean) {
+    [this.#sql, this.#plan, this.#own] = [sql, plan, own];
+    this.#ids = new Map(known);
+    const deleted = sql.column<number>(
+      "SELECT tasks.id FROM json_each(?) CROSS JOIN tasks ON tasks.id = value WHERE deleted_at",
+      JSON.stringify(known.map(([, id]) => id)),
+    );
+    this.#deleted = new Set(deleted);
+  }
+
+  learn(key: string, id: number, deleted: boolean): void {
+    this.#ids.set(key, id);
+    if (deleted) this.#deleted.add(id);
+  }
+
+  of(row: ImportedTask): RowLinks {
+    const partial: RowLinks["partial"] = this.#plan.addsBlockers ? ["blocked_by"] : [];
+    const warnings: string[] = [];
+    let place = row.parent === null ? null : this.#ids.get(row.parent);
+    const blockers = row.blocked_by.flatMap((key) => this.#ids.get(key) ?? []);
+    for (const link of row.loose ?? []) {
+      const id = this.#outside(link);
+      if (link.role === "parent") place = id;
+      else if (id) blockers.push(id);
+      else partial.push("blocked_by");
+      if (id) this.leftFile = true;
+      else if (link.name)
+        warnings.push(
+          `The ${link.role} ${quote(link.name)} is not in the file or an earlier import, so the link was dropped.`,
+        );
+    }
+    const parent_id = place && !this.#deleted.has(place) ? place : null;
+    if (parent_id !== place) partial.push("parent_id");
+    const blocked_by = [...new Set(blockers)].filter((id) => !this.#deleted.has(id));
+    if (blocked_by.splice(LIMITS.blocked_by).length > 0)
+      warnings.push(`A task takes ${LIMITS.blocked_by} blockers, so the last were dropped.`);
+
+    const docs = row.docs.flatMap((name) => {
+      const link = attempt(() => resolveLink(this.#sql, name));
+      if (link.ok) return [link.value];
+      partial.push("docs");
+      warnings.push(`The link to ${quote(name)} was left out: no such text is here.`);
+      return [];
+    });
+    const fields = { parent_id, blocked_by, docs: editedList("docs", [], docs) };
+    if (this.#plan.absent.includes("parent")) place = undefined;
+    return { fields, partial, place, warnings };
+  }
+
+  #outside({ name, keys }: LooseLink): number | undefined {
+    const isLive = (id: number) => loadTask(this.#sql, id)?.deleted_at === null;
+    const number = this.#own ? Number(/^T-(\d{1,12})$/i.exec(name)?.[1]) : 0;
+    if (number) return isLive(number) ? number : undefined;
+    for (const spelling of keys) {
+      const { key, origin } = keyOf(this.#plan, { key: spelling });
+      const [found, rival] = earlierOf(this.#sql, key).filter(
+        (one) => !one.own && (!origin || (one.origin ?? origin) === origin) && isLive(one.task),
+      );
+      if (found) return rival ? undefined : found.task;
+    }
+    return undefined;
+  }
+}

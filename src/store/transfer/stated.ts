@@ -1,0 +1,50 @@
+import type { ImportPlan } from "../../model/import.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { taskId } from "../../model/task.ts";
+import { byteLength } from "../../model/text.ts";
+import type { Fields, Task } from "../tasks/task.ts";
+import type { RowLinks } from "./links.ts";
+
+/** What a row says about a task that is here. What it tells only in part can add, but not remove. */
+export function statedFields(
+  { absent }: ImportPlan,
+  task: Task,
+  fields: Fields,
+  partial: RowLinks["partial"],
+  warn: (message: string) => void,
+): Partial<Fields> {
+  const stated: Partial<Fields> = { ...fields };
+  for (const name of absent) delete stated[name === "parent" ? "parent_id" : name];
+  for (const name of partial) delete stated[name];
+
+  const added = fields.blocked_by.filter((id) => !task.blocked_by.includes(id));
+  if (partial.includes("blocked_by") && added.length > 0)
+    stated.blocked_by = [...task.blocked_by, ...added].slice(0, LIMITS.blocked_by);
+
+  if (!absent.includes("description") || fields.description === "") return stated;
+  const description = withLines(task.description, fields.description);
+  if (byteLength(description) > LIMITS.textBytes)
+    warn(`The description of ${taskId(task.id)} has no room for the row's other columns.`);
+  else if (description !== task.description) stated.description = description;
+  return stated;
+}
+
+const labelOf = (line: string) => /^[^:]+: /.exec(line)?.[0];
+
+/** Puts lines such as `Estimate: 5` in place of those with their label in the last paragraph, or after it. */
+function withLines(description: string, extras: string): string {
+  const lines = description.split("\n");
+  const [had, wanted] = [new Set(lines), new Set(extras.split("\n"))];
+  const last = lines.lastIndexOf("") + 1;
+  const added: string[] = [];
+  for (const line of wanted.difference(had)) {
+    const label = labelOf(line);
+    const at = lines.findIndex(
+      (old, index) => index >= last && label && old.startsWith(label) && !wanted.has(old),
+    );
+    if (at >= 0) lines[at] = line;
+    else added.push(line);
+  }
+  const gap = lines.slice(last).every(labelOf) ? "\n" : "\n\n";
+  return [lines.join("\n"), added.join("\n")].filter(Boolean).join(gap);
+}
