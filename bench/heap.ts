@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Server } from "./servers.ts";
@@ -44,4 +45,9 @@ export async function inspect({ inspector, origin }: Server) {
     return peak;
   }
   return { live, peakDuring, close: () => socket.close() };
+}
+
+/** Of the whole workerd process, with its SQLite caches and the local stand-ins for KV and assets. */
+export function residentMegabytes({ pid }: Server): number {
+  return (Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`])) * 1024) / 1e6;
 }

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 
 export type Era = "2025" | "2026";
@@ -20,15 +21,14 @@ export interface Timing {
 
 export const CONNECTIONS = 16;
 
-/** A `tools/call` as the official client of that era sends it. */
-export function toolCall(target: Target, era: Era, name: string, args: object) {
+/** A request as the official client of that era sends it. */
+export function rpc(target: Target, era: Era, method: string, params: Record<string, unknown>) {
   const modern = era === "2026";
   const _meta = {
     "io.modelcontextprotocol/protocolVersion": "2026-07-28",
     "io.modelcontextprotocol/clientInfo": { name: "bench", version: "1" },
     "io.modelcontextprotocol/clientCapabilities": {},
   };
-  const params = { name, arguments: args, ...(modern && { _meta }) };
   return {
     path: "/mcp",
     method: "POST",
@@ -36,18 +36,28 @@ export function toolCall(target: Target, era: Era, name: string, args: object) {
       "content-type": "application/json",
       accept: "application/json, text/event-stream",
       "mcp-protocol-version": modern ? "2026-07-28" : "2025-11-25",
-      ...(modern && { "mcp-method": "tools/call", "mcp-name": name }),
+      ...(modern && { "mcp-method": method }),
+      ...(modern && typeof params.name === "string" && { "mcp-name": params.name }),
       ...(target.token && { authorization: `Bearer ${target.token}` }),
     },
-    body: JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params }),
+    body: JSON.stringify({
+      jsonrpc: "2.0",
+      id: 1,
+      method,
+      params: { ...params, ...(modern && { _meta }) },
+    }),
   };
+}
+
+export function toolCall(target: Target, era: Era, name: string, args: object) {
+  return rpc(target, era, "tools/call", { name, arguments: args });
 }
 
 export function quantile(values: number[], fraction: number): number {
   return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * fraction)] ?? Number.NaN;
 }
 
-type Requests = (index: number) => ReturnType<typeof toolCall>;
+export type Requests = (index: number) => ReturnType<typeof toolCall>;
 
 /** A reply that is an error, or lacks `expected`, ends the benchmark. */
 export async function send(pool: Pool, request: ReturnType<Requests>, expected = "") {
@@ -101,4 +111,28 @@ export async function load(
     p50: quantile(times, 0.5),
     p99: quantile(times, 0.99),
   };
+}
+
+/** Sends on a schedule, however slow the answers are, and times each call from when it was due. */
+export async function paced(
+  target: Target,
+  requests: Requests,
+  perSecond: number,
+  seconds: number,
+) {
+  const pool = new Pool(target.origin, { connections: 4 * CONNECTIONS });
+  const times: number[] = [];
+  const failures: unknown[] = [];
+  const start = performance.now();
+  for (let index = 0; index < perSecond * seconds && failures.length === 0; index++) {
+    const due = start + (index * 1000) / perSecond;
+    if (due > performance.now()) await sleep(due - performance.now());
+    send(pool, requests(index)).then(
+      () => times.push(performance.now() - due),
+      (failure) => failures.push(failure),
+    );
+  }
+  await pool.close();
+  if (failures.length > 0) throw failures[0];
+  return times;
 }

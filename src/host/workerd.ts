@@ -32,6 +32,8 @@ export interface Hosting {
 
 export interface Host {
   origin: string;
+  /** Of the workerd process. */
+  pid: number | undefined;
   inspector: URL | undefined;
   stop(): Promise<void>;
 }
@@ -108,6 +110,7 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
     };
     return {
       origin,
+      pid: runtime?.pid,
       inspector: hosting.inspect ? await miniflare.getInspectorURL() : undefined,
       stop,
     };

@@ -85,7 +85,8 @@ const LADDER = ["read", "write", "admin", "admin key"];
 
 /** 401 or 403 where a credential that `has` this must be refused; otherwise "let in". */
 function expected(needs, has, name) {
-  if (needs === "any key" && LADDER.includes(has)) return name.endsWith(" key") ? "let in" : 403;
+  if (needs === "any key")
+    return LADDER.includes(has) && !name.endsWith(" key") ? 403 : expected("read", has);
   if (!LADDER.includes(needs)) return has === needs || has === "operator" ? "let in" : 401;
   if (!LADDER.includes(has)) return 401;
   return LADDER.indexOf(has) >= LADDER.indexOf(needs) ? "let in" : 403;

@@ -1,7 +1,7 @@
 // What must hold between a workspace's tables. Each query finds the rows that break it.
 
 const OPEN = "status IN ('pending', 'in_progress', 'waiting')";
-const differ = (a, b) =>
+const differ = (a: string, b: string) =>
   `SELECT * FROM (${a} EXCEPT ${b}) UNION ALL SELECT * FROM (${b} EXCEPT ${a})`;
 
 const RULES = {
@@ -40,7 +40,7 @@ const RULES = {
 };
 
 /** The rules that are broken. `rowsOf` runs a query. */
-export async function audit(rowsOf) {
+export async function audit(rowsOf: (query: string) => unknown[] | Promise<unknown[]>) {
   const broken = [];
   for (const [rule, query] of Object.entries(RULES)) {
     const rows = await rowsOf(`${query} LIMIT 5`);
