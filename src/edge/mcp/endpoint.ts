@@ -12,9 +12,9 @@ import { accessOf, identify } from "../auth/principal.ts";
 import { readJson } from "../body.ts";
 import type { Context } from "../context.ts";
 import { problem, toFailure } from "../failure.ts";
-import { askWorkspace } from "../rpc.ts";
-import { type Exchange, SESSION_HEADER, sessionOf } from "./exchange.ts";
+import { type Exchange, SESSION_HEADER } from "./exchange.ts";
 import { createServer } from "./server.ts";
+import { endSession, refuseEndedSession } from "./sessions.ts";
 import { stream2025, stream2026 } from "./streams.ts";
 
 const MCP = { path: "/mcp", credential: "workspace" } as const;
@@ -28,13 +28,14 @@ export const mcpRoutes: Route[] = [
     produces: "text/event-stream",
     serve: stream,
   },
-  { ...MCP, method: "DELETE", summary: "End a 2025 MCP session", status: 204, serve: endSession },
+  { ...MCP, method: "DELETE", summary: "End a 2025 MCP session", status: 204, serve: end },
 ];
 
 async function stream(c: Context): Promise<Response> {
-  const principal = await identify(c);
+  const exchange: Exchange = { c, principal: await identify(c) };
+  refuseEndedSession(exchange);
   // Hono routes HEAD as GET, and would drop the stream while it is still open.
-  if (c.req.method === "GET") return stream2025({ c, principal });
+  if (c.req.method === "GET") return stream2025(exchange);
   return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
 }
 
@@ -67,11 +68,8 @@ function is2025(c: Context, body: unknown): boolean | Promise<boolean> {
   return (plain && version?.startsWith("2025-")) || isLegacyRequest(c.req.raw, body);
 }
 
-async function endSession(c: Context): Promise<Response> {
-  const principal = await identify(c);
-  await askWorkspace(c.env, principal.workspace, (stub) =>
-    stub.unsubscribe(principal.proof, sessionOf(c) ?? ""),
-  );
+async function end(c: Context): Promise<Response> {
+  await endSession({ c, principal: await identify(c) });
   return new Response(null, { status: 204 });
 }
 
@@ -87,6 +85,7 @@ function unreadable(c: Context, thrown: unknown): Response {
 const BOTH_TYPES = "application/json, text/event-stream";
 
 async function serve2025(exchange: Exchange, parsedBody: unknown): Promise<Response> {
+  refuseEndedSession(exchange);
   let request = exchange.c.req.raw;
   // The SDK refuses a client that does not accept streams too, though the answer is plain JSON.
   if (request.headers.get("accept") !== BOTH_TYPES) {

@@ -73,6 +73,11 @@ export function createServer(exchange: Exchange): Server {
   server.setRequestHandler("tools/list", () =>
     guarded(exchange, async () => ({ tools: (await toolsFor(c.env, principal)).map(manifestOf) })),
   );
+  if (method === "logging/setLevel") {
+    // Docket sends no log messages, so it does not advertise logging, and any level is honoured.
+    server.registerCapabilities({ logging: {} });
+    server.setRequestHandler(method, () => ({}));
+  }
   serveResources(server, exchange);
   servePrompts(server, exchange);
   return server;
