@@ -4,8 +4,15 @@ import { parseArgs } from "node:util";
 import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
 import { HEAP_LIMIT } from "./heap.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
+import { compareWithBacklogMd } from "./rival.ts";
+import {
+  compareBacklogSizes,
+  compareDocumentSizes,
+  compareLatency,
+  compareTenants,
+} from "./scale.ts";
 import { Bench } from "./servers.ts";
-import { compareStartup } from "./startup.ts";
+import { compareStartup, measureWorkerStartup } from "./startup.ts";
 import { compareImports, measureHeap } from "./transfer.ts";
 
 const { values: options } = parseArgs({
@@ -41,6 +48,17 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     );
     await compareCalls("Durable writes", servers, "2025", WRITE, timing);
   },
+  async latency(bench) {
+    const [floor] = await bench.baselines("floor");
+    if (floor) await compareLatency(await bench.docket(), floor, timing);
+  },
+  async scale(bench) {
+    const docket = await bench.docket();
+    await compareBacklogSizes(docket, timing);
+    await compareDocumentSizes(docket, timing);
+  },
+  tenants: async (bench) => compareTenants(await bench.docket({ inspect: true }), timing),
+  rival: async (bench) => compareWithBacklogMd(await bench.docket(), bench.scratch, timing.rounds),
   import: async (bench) => compareImports(await bench.docket()),
   async memory(bench) {
     process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
@@ -48,7 +66,10 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
     await measureHeap(docket);
   },
-  startup: async () => compareStartup(),
+  async startup(bench) {
+    measureWorkerStartup(bench.scratch);
+    compareStartup();
+  },
 };
 
 const wanted = options.only?.split(",") ?? Object.keys(PARTS);

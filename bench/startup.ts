@@ -28,3 +28,19 @@ export function compareStartup(): void {
     `docket --help: ${help.toFixed(0)} ms; an empty script: ${empty.toFixed(0)} ms; ${ratio.toFixed(2)} times as long`,
   );
 }
+
+/** What wrangler says of the Worker's size, and of the time that its top level takes to run. */
+export function measureWorkerStartup(scratch: string): void {
+  const check = [
+    "node_modules/wrangler/bin/wrangler.js",
+    "check",
+    "startup",
+    "--outfile",
+    `${scratch}/profile`,
+  ];
+  const env = { ...process.env, WRANGLER_SEND_METRICS: "false" };
+  const reports = Array.from({ length: 5 }, () =>
+    execFileSync(process.execPath, check, { env, encoding: "utf8" }),
+  );
+  console.log(reports[0]);
+}

@@ -1,0 +1,103 @@
+import { execFileSync } from "node:child_process";
+import { globSync, openAsBlob, readFileSync, writeFileSync } from "node:fs";
+import path from "node:path";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { DocketClient } from "../../src/client/index.ts";
+import { serve } from "../../src/host/serve.ts";
+import { STATUS_OF } from "../../src/model/failure.ts";
+import { answersOf } from "../promises/answers.ts";
+import { commandFacts, mcpFacts, packageFacts, routeFacts } from "../promises/surface.ts";
+import { BACKLOGS } from "../support/backlogs.ts";
+import { cli } from "../support/cli.ts";
+import { connectTo } from "../support/clients.ts";
+import { scratchFolder, startServer } from "../support/server.ts";
+
+const SURFACE = "test/promises/surface.txt";
+
+test("nothing is ever taken from the public surface", async () => {
+  const { origin, admin } = await startServer();
+  const { client } = await connectTo(origin, (await admin("POST", "", { id: "a" })).key);
+  onTestFinished(() => client.close());
+  const present = new Set([
+    ...routeFacts(await (await fetch(`${origin}/v1/openapi.json`)).json()),
+    ...(await mcpFacts(client)),
+    ...(await commandFacts(cli().run)),
+    ...(await packageFacts()),
+    ...Object.entries(STATUS_OF).map(([code, status]) => `error ${code} is ${status}`),
+  ]);
+  const promised = () => new Set(readFileSync(SURFACE, "utf8").split("\n").filter(Boolean));
+  // This only adds. A line leaves the file by hand, or not at all.
+  if (process.env.RECORD_SURFACE)
+    writeFileSync(SURFACE, `${[...promised().union(present)].sort().join("\n")}\n`);
+
+  expect([...promised().difference(present)], "These were promised, and are gone").toEqual([]);
+  expect(
+    [...present.difference(promised())],
+    "To promise these, run with RECORD_SURFACE=1",
+  ).toEqual([]);
+});
+
+const RECORDED = globSync("test/promises/*/expected.json").map(path.dirname);
+
+test("there is recorded data to open", () => {
+  expect(RECORDED).toContain("test/promises/format-1");
+});
+
+describe.each(RECORDED)("%s", (recorded) => {
+  const { key, revoked, session, claim, trashed, answers } = JSON.parse(
+    readFileSync(`${recorded}/expected.json`, "utf8"),
+  );
+
+  async function expectWhole(docket) {
+    // Later versions may add fields, and nothing else.
+    expect(await answersOf(docket)).toMatchObject(answers);
+    expect(await docket.import(new Blob([BACKLOGS.beads]))).toMatchObject({
+      created: 0,
+      updated: 0,
+    });
+    expect((await docket.call("undo", { change_ids: [trashed] })).undone).toMatchObject([
+      { target: "T-8" },
+    ]);
+    expect((await docket.call("create_task", { title: "New" })).task.id).toBe("T-17");
+  }
+
+  test("its data folder opens whole, with its credentials, claims and replies", async () => {
+    const scratch = scratchFolder();
+    execFileSync("tar", ["-xzf", `${recorded}/data.tar.gz`, "-C", scratch]);
+    const {
+      origin: url,
+      adminToken,
+      stop,
+    } = await serve({ dist: "dist", folder: `${scratch}/data`, onLog() {} });
+    onTestFinished(stop);
+    const [docket, operator] = [key, adminToken].map((one) => new DocketClient({ url, key: one }));
+    const admin = (below) => operator.request("GET", `/admin/v1/workspaces${below}`);
+    expect((await admin("")).workspaces).toMatchObject([{ id: "kept" }]);
+    expect(await admin("/kept")).toMatchObject({ timezone: "Europe/Paris" });
+    const { webhooks } = await admin("/kept/webhooks");
+    expect(webhooks).toMatchObject([{ status: "active", pending: 0 }]);
+    await operator.request("DELETE", `/admin/v1/workspaces/kept/webhooks/${webhooks[0].id}`);
+
+    await expectWhole(docket);
+    expect(
+      await docket.call("claim_task", { task_id: 9 }, { idempotencyKey: "kept" }),
+    ).toMatchObject({ claim });
+    expect(
+      (await docket.call("update_task", { task_id: 9, claim, status: "completed" })).task.status,
+    ).toBe("completed");
+    await expect(new DocketClient({ url, key: revoked }).call("list_tasks", {})).rejects.toThrow(
+      /revoked/,
+    );
+    const headers = { cookie: `docket-session-${new URL(url).port}=${session}` };
+    expect(await (await fetch(`${url}/v1/session`, { headers })).json()).toMatchObject({
+      session: { name: "admin" },
+    });
+  });
+
+  test("its export restores whole", async () => {
+    const { origin: url, admin } = await startServer();
+    const docket = new DocketClient({ url, key: (await admin("POST", "", { id: "copy" })).key });
+    await docket.import(await openAsBlob(`${recorded}/export.jsonl`));
+    await expectWhole(docket);
+  });
+});
