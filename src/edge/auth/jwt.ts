@@ -89,7 +89,7 @@ export async function readJwt(env: Env, token: string, nonce?: string) {
     env.JWT_WORKSPACE_CLAIM || "workspace",
   ];
   const scopes = claims[scopeClaim];
-  const scope = widest(Array.isArray(scopes) ? scopes : `${scopes}`.split(" "));
+  const scope = widest(typeof scopes === "string" ? scopes.split(" ") : [scopes].flat());
   if (!scope) throw refuse(`its ${quote(scopeClaim)} must include read, write or admin`);
   const id = WorkspaceId.safeParse(claims[workspaceClaim]).data;
   if (!id) throw refuse(`its ${quote(workspaceClaim)} must be a workspace id`);

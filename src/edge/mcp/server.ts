@@ -1,5 +1,11 @@
-import { Server, type ServerOptions } from "@modelcontextprotocol/server";
+import {
+  INVALID_PARAMS,
+  ProtocolError,
+  Server,
+  type ServerOptions,
+} from "@modelcontextprotocol/server";
 import { SECOND } from "../../model/limits.ts";
+import { clip } from "../../model/text.ts";
 import { VERSION } from "../../model/version.ts";
 import { manifestOf } from "../../tools/manifest.ts";
 import { callTool, requireTool, toolsFor } from "../call.ts";
@@ -39,7 +45,8 @@ const CATALOGUE_OPTIONS: ServerOptions = {
 
 async function serveToolCall(exchange: Exchange, params: Record<string, unknown> = {}) {
   const { c, principal } = exchange;
-  const tool = await guarded(exchange, () => requireTool(c.env, principal, String(params.name)));
+  const name = typeof params.name === "string" ? params.name : "";
+  const tool = await guarded(exchange, () => requireTool(c.env, principal, name));
   try {
     return toolResult(tool, await callTool(c, principal, tool, params.arguments ?? {}));
   } catch (error) {
@@ -58,6 +65,27 @@ class OneCallServer extends Server {
   }
 }
 
+type Handler = ReturnType<Server["_wrapHandler"]>;
+
+/**
+ * The SDK reports malformed params as an internal error. It throws that before a handler is reached,
+ * whereas a handler's own failure is a rejected promise.
+ */
+class CatalogueServer extends Server {
+  protected override _wrapHandler(method: string, handler: Handler): Handler {
+    return super._wrapHandler(method, (request, context) => {
+      try {
+        return handler(request, context);
+      } catch (error) {
+        if (!(error instanceof Error) || error instanceof ProtocolError) throw error;
+        const faults = clip(error.message.replace(/\s+/g, " "), 500);
+        const message = `invalid_argument: The params of ${method} are malformed: ${faults}`;
+        throw new ProtocolError(INVALID_PARAMS, message);
+      }
+    });
+  }
+}
+
 /** The SDK wants a server for each request. This one is only a few closures over shared tables. */
 export function createServer(exchange: Exchange): Server {
   const { c, principal, method } = exchange;
@@ -68,7 +96,7 @@ export function createServer(exchange: Exchange): Server {
     return server;
   }
 
-  const server = new Server(IDENTITY, CATALOGUE_OPTIONS);
+  const server = new CatalogueServer(IDENTITY, CATALOGUE_OPTIONS);
   server.setRequestHandler("tools/call", ({ params }) => serveToolCall(exchange, params));
   server.setRequestHandler("tools/list", () =>
     guarded(exchange, async () => ({ tools: (await toolsFor(c.env, principal)).map(manifestOf) })),
