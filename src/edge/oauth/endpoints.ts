@@ -3,7 +3,7 @@ import { readBytes } from "../body.ts";
 import { type Context, publicOrigin } from "../context.ts";
 import { askWorkspace } from "../rpc.ts";
 import { REGISTRATIONS, throttle } from "../throttle.ts";
-import { asSent, grantIn, provider, resourceOf } from "./provider.ts";
+import { asSent, grantIn, libraryEnv, provider, resourceOf } from "./provider.ts";
 
 export const FORM_BYTES = 64 * 1024;
 
@@ -13,7 +13,7 @@ export async function delegate(c: Context, body?: ArrayBuffer): Promise<Response
   const context = c.executionCtx as ExecutionContext;
   const response = await provider(c).fetch(
     asSent(c, body && { method: "POST", body }),
-    c.env,
+    libraryEnv(c),
     context,
   );
   return new Response(response.body, response);
@@ -42,9 +42,10 @@ export async function token(c: Context): Promise<Response> {
   const body = await readBytes(c.req.raw, FORM_BYTES);
   const form = new URLSearchParams(new TextDecoder().decode(body));
   const presented = form.get("token") ?? form.get("code") ?? "";
-  const grant = presented.length < 200 ? grantIn(presented) : undefined;
+  const grant = grantIn(presented);
   const isKept = async () =>
-    grant && (await c.env.OAUTH_KV.get(`grant:${presented.split(":", 2).join(":")}`)) !== null;
+    grant &&
+    (await libraryEnv(c).OAUTH_KV.get(`grant:${presented.split(":", 2).join(":")}`)) !== null;
 
   const wasKept = await isKept();
   const response = await delegate(c, body);

@@ -3,6 +3,7 @@ import { type Proof, SCOPES, widest } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS, SECOND } from "../../model/limits.ts";
 import { log } from "../../model/log.ts";
+import { byteLength } from "../../model/text.ts";
 import { type Context, publicOrigin } from "../context.ts";
 import { isLoopback } from "../origin.ts";
 import { askWorkspace } from "../rpc.ts";
@@ -21,6 +22,18 @@ export function grantIn(token: string) {
 
 export function resourceOf(c: Context): string {
   return `${publicOrigin(c)}/mcp`;
+}
+
+const KV_KEY_BYTES = 512;
+
+/** The library builds keys from what a caller sends, and KV throws at one too long to exist. */
+export function libraryEnv({ env }: Context): Env {
+  const get = async (key: string, options?: KVNamespaceGetOptions<undefined>) =>
+    byteLength(key) > KV_KEY_BYTES ? null : env.OAUTH_KV.get(key, options);
+  const OAUTH_KV = new Proxy(env.OAUTH_KV, {
+    get: (store, name) => (name === "get" ? get : Reflect.get(store, name).bind(store)),
+  });
+  return { ...env, OAUTH_KV };
 }
 
 const servers = new Map<string, OAuthAuthorizationServer<Env>>();
@@ -78,9 +91,7 @@ async function extendGrant(env: Env, userId: string): Promise<void> {
 }
 
 export async function readAccessToken(c: Context, token: string) {
-  // A key in KV is at most 512 bytes, and the library builds one from the token.
-  const valid =
-    token.length < 200 ? await provider(c).validateToken(resourceOf(c), token, c.env) : null;
+  const valid = await provider(c).validateToken(resourceOf(c), token, libraryEnv(c));
   const [grant, scope] = [grantIn(valid?.userId ?? ""), widest(valid?.scope ?? [])];
   if (!valid || !grant || !scope) {
     const message = `This OAuth token is expired, revoked, or not for ${resourceOf(c)}. Refresh it, or sign in again.`;

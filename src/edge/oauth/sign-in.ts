@@ -18,7 +18,7 @@ import { askWorkspace } from "../rpc.ts";
 import { CONSOLE_STATE, returnToConsole } from "../web/session.ts";
 import { FORM_BYTES } from "./endpoints.ts";
 import { appName, consentForm, invitationText, page, problemText, signInForm } from "./pages.ts";
-import { asSent, provider, resourceOf, userIdOf } from "./provider.ts";
+import { asSent, libraryEnv, provider, resourceOf, userIdOf } from "./provider.ts";
 
 // The pages that a person goes through: sign in, which tells us the workspace, and then consent.
 
@@ -30,7 +30,7 @@ interface Pending extends AuthRequest {
   signedIn: { objectId: string; proof: SignIn; client: string };
 }
 
-const oauth = (c: Context) => provider(c).getOAuthApi(c.env);
+const oauth = (c: Context) => provider(c).getOAuthApi(libraryEnv(c));
 
 function redirect(location: string, headers = new Headers()): Response {
   headers.set("location", location);
