@@ -97,6 +97,8 @@ export function createServer(exchange: Exchange): Server {
   }
 
   const server = new CatalogueServer(IDENTITY, CATALOGUE_OPTIONS);
+  // It could reach only a request of its own batch, which would then wait for that answer forever.
+  server.removeNotificationHandler("notifications/cancelled");
   server.setRequestHandler("tools/call", ({ params }) => serveToolCall(exchange, params));
   server.setRequestHandler("tools/list", () =>
     guarded(exchange, async () => ({ tools: (await toolsFor(c.env, principal)).map(manifestOf) })),
