@@ -15,6 +15,8 @@ export const LIMITS = {
   docs: 50,
   batch: 200,
   documentBytes: 4 * MIB,
+  /** Each match of an edit is a splice in memory and in history. */
+  replacements: 100_000,
   fileBytes: 20 * MIB,
   unzippedBytes: 50 * MIB,
   /** These keep the parsers of uploaded files inside a Worker's memory. */

@@ -1,4 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { byteLength, quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { showDiff } from "./diff.ts";
@@ -15,9 +16,6 @@ interface Edit {
   replace_all?: boolean;
   expected_version?: number;
 }
-
-/** Each match is a splice in memory and in history, so their number is bounded. */
-const MOST_REPLACEMENTS = 100_000;
 
 export function editDocument(tx: Writing, edit: Edit) {
   const document = requireDocument(tx.sql, edit.doc_id);
@@ -47,7 +45,7 @@ function findMatches(text: string, edit: Edit): number[] {
   let at = text.indexOf(edit.old_str);
   for (
     ;
-    at !== -1 && matches.length <= MOST_REPLACEMENTS;
+    at !== -1 && matches.length <= LIMITS.replacements;
     at = text.indexOf(edit.old_str, at + step)
   ) {
     matches.push(at);
@@ -63,8 +61,8 @@ function findMatches(text: string, edit: Edit): number[] {
     const message = `old_str is in ${name} ${times} times. Include more of the text around the one you mean, or set replace_all.\n${explainMatches(text, matches)}`;
     throw new Refusal("ambiguous", message);
   }
-  if (matches.length > MOST_REPLACEMENTS) {
-    const message = `One edit makes at most ${MOST_REPLACEMENTS} replacements. Use a longer old_str, or write_document.`;
+  if (matches.length > LIMITS.replacements) {
+    const message = `One edit makes at most ${LIMITS.replacements} replacements. Use a longer old_str, or write_document.`;
     throw new Refusal("limit_exceeded", message);
   }
   return matches;
