@@ -5,6 +5,7 @@ import { DocketError, type ErrorCode, type ToolResult } from "../client/index.ts
 import { Board } from "./board/board.tsx";
 import { Backend } from "./data/backend.ts";
 import { refresh } from "./data/query.ts";
+import { keepFocus } from "./ui/focus.ts";
 import { Loading, Problem } from "./ui/states.tsx";
 import { Toasts } from "./ui/toasts.tsx";
 
@@ -53,6 +54,7 @@ app.addEventListener("toolresult", (result) => {
     render(<Problem error={error} />, root);
   }
 });
+keepFocus();
 render(<Loading />, root);
 await app.connect();
 follow(app.getHostContext());

@@ -45,12 +45,25 @@ test("an edit of the same line overwrites nothing, and the typed text outlasts a
   expect(await page.locator("del, ins").allTextContents()).toEqual(["-theirs", "+ours"]);
 });
 
-test("the typed text stays when the document is deleted under it", async () => {
-  const { page, text, agent } = await editing("one");
+test("an agent's edit leaves the caret where it is", async () => {
+  const { page, text, edit } = await editing("one\ntwo\n");
+  await text.press("Control+Home");
+  await edit("two", "TWO");
+  await page.getByText("Someone has changed this document").waitFor();
+  await page.keyboard.type("0 ");
+  expect(await text.inputValue()).toBe("0 one\ntwo\n");
+});
+
+test("the typed text follows a rename, and can still be saved after a delete", async () => {
+  const { page, text, agent, button, field } = await editing("one");
   await text.fill("A long thought");
-  await agent.call("delete_document", { doc_id: "a.md" });
-  await page.getByText("is in the trash").waitFor();
-  expect(await text.inputValue()).toBe("A long thought");
+  await button("Rename").click();
+  await field("Name").fill("b.md");
+  await page.keyboard.press("Enter");
+  await page.getByRole("heading", { name: "b.md" }).waitFor();
+  await agent.call("delete_document", { doc_id: "b.md" });
+  await button("Save it under this name again").click();
+  await page.getByRole("article").getByText("A long thought").waitFor();
 });
 
 test("dropped files become documents, and one that cannot says why", async () => {

@@ -127,6 +127,25 @@ test("a description that an agent changes during an edit is shown, and the typed
   await becomes(c, 1, { description: "Mine" });
 });
 
+test("an agent's changes take neither the focus nor a half-typed field", async () => {
+  const c = await consoleOf();
+  const { page, agent, link, region, field } = c;
+  await agent.call("create_task", { title: "Work" });
+  await c.enter();
+  await link("Work").focus();
+  await agent.call("claim_task");
+  await region("In progress").locator("a:focus").waitFor();
+
+  await page.keyboard.press("Enter");
+  await field("Assignee").fill("ali");
+  await agent.call("update_task", { task_id: 1, assignee: "bot", note: "Mine now" });
+  await region("Notes").getByText("Mine now").waitFor();
+  expect(await page.locator(":focus").inputValue()).toBe("ali");
+  for (const _ of ["the field", "the panel"]) await page.keyboard.press("Escape");
+  await region("In progress").locator("a:focus").waitFor();
+  expect((await taskOf(c, 1)).assignee).toBe("bot");
+});
+
 test("an agent's whole run is previewed, then undone", async () => {
   const c = await consoleOf();
   const { page, agent, button } = c;

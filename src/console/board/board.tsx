@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
 import type { ToolArguments } from "../../client/index.ts";
 import type { ListedTask, Status } from "../../model/task.ts";
 import { useBackend } from "../data/backend.ts";
@@ -32,25 +32,16 @@ export function Board({ filters }: { filters: Filters }) {
   const backend = useBackend();
   const [moving, setMoving] = useState<ListedTask[]>([]);
   const dragged = useRef<ListedTask | undefined>(undefined);
-  const followed = useRef<string | undefined>(undefined);
   // Moves are sent in turn, so that a card pushed twice ends where it is shown.
   const queue = useRef(Promise.resolve());
 
   function move(task: ListedTask, status: Status) {
     const moved = { ...task, status };
-    followed.current = task.id;
     setMoving((others) => [...others.filter(({ id }) => id !== task.id), moved]);
     queue.current = queue.current
       .then(() => moveTask(backend, task, status))
       .then(() => setMoving((all) => all.filter((other) => other !== moved)));
   }
-
-  // A card in another column is another element, and the keyboard must not lose it.
-  useLayoutEffect(() => {
-    if (document.activeElement === document.body)
-      document.getElementById(`card-${followed.current}`)?.focus();
-    if (moving.length === 0) followed.current = undefined;
-  }, [moving]);
 
   const hand = { moving, dragged, move: backend.can("update_task") ? move : undefined };
   return (
@@ -106,7 +97,11 @@ function Column({ status, filters, hand }: { status: Status; filters: Filters; h
             {cards.map((task) => (
               <Card key={task.id} task={task} hand={hand} />
             ))}
-            {cards.length === 0 && <p class="faint">{NOTHING[status]}</p>}
+            {cards.length === 0 && (
+              <p class="faint">
+                {Object.values(filters).some(Boolean) ? "Nothing matches" : NOTHING[status]}
+              </p>
+            )}
             <More onClick={query.more} />
           </div>
         )}

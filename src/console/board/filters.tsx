@@ -1,5 +1,6 @@
 import { X } from "lucide-preact";
 import { go, setParameter } from "../data/place.ts";
+import { Committed } from "../ui/committed.tsx";
 import type { Filters } from "./board.tsx";
 import { PRIORITIES, STATUS_ORDER, STATUSES } from "./marks.tsx";
 
@@ -28,11 +29,15 @@ export function FilterBar({ url }: { url: URL }) {
     onChange: (event: { currentTarget: { value: string } }) =>
       setParameter(name, event.currentTarget.value.trim()),
   });
-  // Not controlled, so that a redraw does not take away what is being typed.
   const typed = (name: string, label: string) => {
-    const { value, ...rest } = field(name);
+    const { onChange: _, ...shown } = field(name);
     return (
-      <input key={value} aria-label={label} placeholder={label} defaultValue={value} {...rest} />
+      <Committed
+        label={label}
+        placeholder={label}
+        {...shown}
+        onCommit={(value) => setParameter(name, value)}
+      />
     );
   };
   const choice = (name: string, label: string, none: string, options: [string, string][]) => (

@@ -1,6 +1,6 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import { Workflow } from "lucide-preact";
-import { useMemo } from "preact/hooks";
+import { useEffect, useMemo } from "preact/hooks";
 import type { ListedTask } from "../../model/task.ts";
 import { type Backend, useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
@@ -47,6 +47,7 @@ function arrange(tasks: ListedTask[]) {
 
   const graph = new graphlib.Graph().setGraph({
     rankdir: "LR",
+    align: "UL",
     nodesep: 18,
     ranksep: 56,
     marginx: 24,
@@ -83,6 +84,11 @@ function arrange(tasks: ListedTask[]) {
 
 function Plan({ tasks, cut }: { tasks: ListedTask[]; cut: boolean }) {
   const { width, height, nodes, curves } = useMemo(() => arrange(tasks), [tasks]);
+  // A large plan opens where the work is.
+  useEffect(() => {
+    const first = document.querySelector(".node.ready") ?? document.querySelector(".node");
+    first?.scrollIntoView({ block: "center", inline: "center" });
+  }, []);
   if (nodes.length === 0) {
     return (
       <Empty icon={Workflow} title="No dependencies to show">

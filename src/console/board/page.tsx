@@ -4,6 +4,7 @@ import { useQuery } from "../data/query.ts";
 import { Connect } from "../shell/connect.tsx";
 import { lazy } from "../ui/lazy.tsx";
 import { Link } from "../ui/link.tsx";
+import { Problem } from "../ui/states.tsx";
 import { Board } from "./board.tsx";
 import { FilterBar, filtersIn } from "./filters.tsx";
 import { List } from "./list.tsx";
@@ -19,7 +20,15 @@ const VIEWS = [
 export function TasksPage({ url, onNew }: { url: URL; onNew(): void }) {
   const { call, can } = useBackend();
   const { View = Board } = VIEWS.find(({ path }) => path === url.pathname) ?? {};
-  const isEmpty = useQuery(() => call("list_tasks", { limit: 1 }), "any").value?.total === 0;
+  const filters = filtersIn(url);
+  const { value, error } = useQuery(
+    () => call("list_tasks", { ...filters, sort: undefined, limit: 1 }),
+    filters,
+  );
+  const isEmpty = value?.total === 0 && !url.search;
+  const misfiltered = ["invalid_argument", "not_found", "limit_exceeded"].includes(
+    Object(error).code,
+  );
   return (
     <>
       <header class="bar">
@@ -46,7 +55,13 @@ export function TasksPage({ url, onNew }: { url: URL; onNew(): void }) {
       ) : (
         <>
           <FilterBar url={url} />
-          <View filters={filtersIn(url)} />
+          {misfiltered ? (
+            <div class="padded">
+              <Problem error={error} />
+            </div>
+          ) : (
+            <View filters={filters} />
+          )}
         </>
       )}
     </>

@@ -1,9 +1,17 @@
 import { useEffect, useState } from "preact/hooks";
 import { standing } from "./session.ts";
 
+const keyOf = (name: string) => `${standing.get()?.session?.workspace.id} ${name}`;
+
+export function moveDraft(from: string, to: string): void {
+  const draft = sessionStorage.getItem(keyOf(from));
+  sessionStorage.removeItem(keyOf(from));
+  if (draft) sessionStorage.setItem(keyOf(to), draft);
+}
+
 /** Typed text, which outlasts a reload, a change of page and an ended session, until it is cleared. */
 export function useDraft<Draft>(name: string) {
-  const key = `${standing.get()?.session?.workspace.id} ${name}`;
+  const key = keyOf(name);
   const [draft, setDraft] = useState<Draft | undefined>(
     () => JSON.parse(sessionStorage.getItem(key) ?? "null") ?? undefined,
   );

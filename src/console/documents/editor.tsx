@@ -1,3 +1,4 @@
+import { useRef } from "preact/hooks";
 import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useDraft } from "../data/draft.ts";
@@ -13,6 +14,8 @@ export interface Text {
   content: string;
 }
 
+export const draftName = (id: string) => `document ${id}`;
+
 interface Draft {
   /** What was there when typing began. */
   base: Text;
@@ -20,20 +23,25 @@ interface Draft {
   clashes?: number;
 }
 
-/** `latest` is absent while it loads, and if the document is deleted under the editor. */
+/** `latest` is absent while it loads, and once the document is `gone`: deleted or renamed meanwhile. */
 export function Editor({
   id,
   latest,
+  gone,
   uploaded,
 }: {
   id: string;
   latest: Text | undefined;
+  gone: boolean;
   uploaded: boolean | undefined;
 }) {
   const { call, open } = useBackend();
   const { run, busy, error } = useAction();
-  const [kept, keep] = useDraft<Draft>(`document ${id}`);
-  const draft = kept ?? (latest && { base: latest, text: withoutCr(latest.content) });
+  const [kept, keep] = useDraft<Draft>(draftName(id));
+  // The text does not follow later versions, which would move the caret.
+  const opened = useRef<Draft>(undefined);
+  opened.current ??= latest && { base: latest, text: withoutCr(latest.content) };
+  const draft = kept ?? opened.current;
   if (!draft) return null;
 
   const leave = () => {
@@ -65,9 +73,17 @@ export function Editor({
     leave();
   }
 
+  async function saveAsNew({ text }: Draft): Promise<void> {
+    await call("write_document", { doc_id: id, content: text });
+    leave();
+  }
+
   const unresolved = Boolean(kept?.clashes) && hasMarks(draft.text);
   return (
-    <form class="editor stack" onSubmit={submitted(() => unresolved || run(() => save(draft)))}>
+    <form
+      class="editor stack"
+      onSubmit={submitted(() => unresolved || run(() => (gone ? saveAsNew : save)(draft)))}
+    >
       {unresolved && (
         <p class="notice warning" role="alert">
           Someone changed the same lines, in {counted(kept?.clashes ?? 0, "place")}, so nothing was
@@ -90,7 +106,7 @@ export function Editor({
       />
       <footer>
         <button type="submit" class="primary" disabled={busy || unresolved || !kept}>
-          Save
+          {gone ? "Save it under this name again" : "Save"}
         </button>
         <button type="button" class="quiet" onClick={leave}>
           Discard

@@ -2,6 +2,7 @@ import { ChevronLeft, Download, TextCursorInput, Trash2 } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
 import { offerUndo } from "../board/move.ts";
 import { useBackend } from "../data/backend.ts";
+import { moveDraft } from "../data/draft.ts";
 import { documentPath, filePath } from "../data/paths.ts";
 import { refresh, useQuery } from "../data/query.ts";
 import { docket } from "../data/session.ts";
@@ -9,7 +10,7 @@ import { Link } from "../ui/link.tsx";
 import { Outlined } from "../ui/markdown.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { toastFailure } from "../ui/toasts.tsx";
-import { Editor, type Text } from "./editor.tsx";
+import { draftName, Editor, type Text } from "./editor.tsx";
 import { Naming } from "./naming.tsx";
 import { Versions } from "./versions.tsx";
 
@@ -40,8 +41,11 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
     offerUndo(backend, `${id} is in the trash`, change);
     await refresh();
   }
-  const rename = async (new_doc_id: string) =>
-    open(documentPath((await call("rename_document", { doc_id: id, new_doc_id })).doc_id));
+  async function rename(new_doc_id: string) {
+    const { doc_id } = await call("rename_document", { doc_id: id, new_doc_id });
+    moveDraft(draftName(id), draftName(doc_id));
+    open(documentPath(doc_id) + location.search);
+  }
   const editing = view === "edit" && can("write_document");
   const tab = (name: string, value: string | null) => (
     <Link
@@ -97,11 +101,18 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
           </span>
         )}
       </header>
-      {editing && <Editor id={id} latest={value} uploaded={value?.uploaded} />}
+      {editing && (
+        <Editor
+          id={id}
+          latest={value}
+          gone={Object(query.error).code === "not_found"}
+          uploaded={value?.uploaded}
+        />
+      )}
       {view === "versions" && <Versions id={id} />}
       {(editing ? !value : view !== "versions") && (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: text without links can be scrolled only so.
-        <div class="scroll padded" tabIndex={0}>
+        <div class={editing ? "tally" : "scroll padded"} tabIndex={0}>
           <Loaded query={query}>
             {({ content, doc_id }) => {
               if (content === "") return <p class="faint">This document is empty.</p>;

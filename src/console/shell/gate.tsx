@@ -6,6 +6,15 @@ import { checkSession, signIn, standing } from "../data/session.ts";
 import { Loading, Problem } from "../ui/states.tsx";
 import { Shell } from "./shell.tsx";
 
+async function follow(link: string): Promise<void> {
+  await signIn(link).catch((error) => {
+    if (error.code !== "unauthorized") throw error;
+    throw new Error(
+      "That link has been used, or has expired. Get a new one, or sign in with a key.",
+    );
+  });
+}
+
 /** The console for someone who is signed in, and otherwise the way in. */
 export function Gate() {
   const { session, vendor, error: unreachable } = standing.useValue() ?? {};
@@ -20,7 +29,7 @@ export function Gate() {
     go(pathname + search, true);
     // A link from anyone could otherwise move a person, unnoticed, into another workspace.
     if (session) setLink(secret);
-    else run(() => signIn(secret));
+    else run(() => follow(secret));
   }, [hash, Boolean(standing.get())]);
 
   if (!standing.get() || hash.startsWith(SIGN_IN_FRAGMENT)) return <Loading />;
@@ -42,7 +51,7 @@ export function Gate() {
             type="button"
             class="primary"
             disabled={busy}
-            onClick={() => run(() => signIn(link).then(() => setLink(undefined)))}
+            onClick={() => run(() => follow(link).then(() => setLink(undefined)))}
           >
             Use this link instead
           </button>

@@ -7,6 +7,7 @@ import { moveTask } from "../board/move.ts";
 import { submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { linkPath, taskPath } from "../data/paths.ts";
+import { Committed } from "../ui/committed.tsx";
 import { Link } from "../ui/link.tsx";
 import { Problem } from "../ui/states.tsx";
 import { dayOf } from "../ui/time.tsx";
@@ -83,26 +84,15 @@ export function Fields({ task }: { task: TaskDetail }) {
     run(() => backend.call("update_task", { task_id: task.id, ...edit }).then(then));
   const update = backend.can("update_task") ? send : undefined;
 
-  const single = (name: "assignee" | "due", label: string, value = "") => {
-    const commit = ({ currentTarget: input }: { currentTarget: HTMLInputElement }) => {
-      if (input.value !== value && !input.validity.badInput)
-        send(input.value ? { [name]: input.value } : { clear: [name] });
-    };
-    // A date field reports each digit of its year as a change, so this waits until it is left.
-    const onKeyDown = (event: KeyboardEvent & { currentTarget: HTMLInputElement }) =>
-      event.key === "Enter" && commit(event);
-    return (
-      <input
-        key={value}
-        {...({ assignee: { type: "text" }, due: { type: "date" } } as const)[name]}
-        aria-label={label}
-        placeholder="Nobody"
-        defaultValue={value}
-        onBlur={commit}
-        onKeyDown={onKeyDown}
-      />
-    );
-  };
+  const single = (name: "assignee" | "due", label: string, value = "") => (
+    <Committed
+      label={label}
+      value={value}
+      date={name === "due"}
+      placeholder="Nobody"
+      onCommit={(text) => send(text ? { [name]: text } : { clear: [name] })}
+    />
+  );
   const { parent, subtasks, blocks, due } = task;
   return (
     <>

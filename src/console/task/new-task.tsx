@@ -7,24 +7,21 @@ import { Dialog } from "../ui/dialog.tsx";
 import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
 
+const BLANK = { title: "", description: "", priority: "3", labels: "" };
+
 export function NewTask({ onClose }: { onClose(): void }) {
   const { call, open } = useBackend();
   const { run, busy, error } = useAction();
-  const [draft = { title: "", description: "" }, keep] = useDraft<{
-    title: string;
-    description: string;
-  }>("new task");
+  const [draft = BLANK, keep] = useDraft<typeof BLANK>("new task");
   const typed = (name: keyof typeof draft) => ({
     value: draft[name],
     onInput: (event: { currentTarget: { value: string } }) =>
       keep({ ...draft, [name]: event.currentTarget.value }),
   });
-  const create = submitted((field) =>
+  const create = submitted(() =>
     run(async () => {
-      const labels = field("labels")
-        .split(",")
-        .filter((label) => label.trim());
-      const { task } = await call("create_task", { ...draft, priority: field("priority"), labels });
+      const labels = draft.labels.split(",").filter((label) => label.trim());
+      const { task } = await call("create_task", { ...draft, labels });
       keep(undefined);
       onClose();
       toast(`Created ${task.id}`, { label: "Open", run: async () => open(taskPath(task.id)) });
@@ -42,14 +39,12 @@ export function NewTask({ onClose }: { onClose(): void }) {
         />
         <Problem error={error} />
         <footer>
-          <select name="priority" aria-label="Priority">
+          <select aria-label="Priority" {...typed("priority")}>
             {PRIORITIES.map((name, at) => (
-              <option value={at + 1} selected={at === 2}>
-                {name}
-              </option>
+              <option value={at + 1}>{name}</option>
             ))}
           </select>
-          <input name="labels" aria-label="Labels" placeholder="Labels, with commas" />
+          <input {...typed("labels")} aria-label="Labels" placeholder="Labels, with commas" />
           <button type="submit" class="primary end" disabled={busy}>
             Create
           </button>

@@ -27,7 +27,8 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
     const opener = document.activeElement;
     panel.current?.focus();
     return () => {
-      if (opener instanceof HTMLElement) opener.focus();
+      // A card whose status has changed is another element of the same id.
+      if (opener instanceof HTMLElement) (document.getElementById(opener.id) ?? opener).focus();
     };
   }, []);
 
@@ -114,20 +115,11 @@ function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => void) | un
   return (
     <section class="stack" aria-label="Notes">
       <h3>Notes</h3>
-      <More onClick={onOlder} />
-      {task.notes.map(({ by, at, text }) => (
-        <article class="note">
-          <header>
-            <b>{by}</b>
-            <Ago at={at} />
-          </header>
-          <Markdown text={text} />
-        </article>
-      ))}
       {can("update_task") ? (
         <form class="stack" onSubmit={submitted(() => send())}>
           <textarea
             aria-label="Note"
+            readOnly={busy}
             placeholder="Leave a note for whoever works on this"
             required
             value={note ?? ""}
@@ -154,6 +146,16 @@ function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => void) | un
       ) : (
         task.notes.length === 0 && <p class="faint">None</p>
       )}
+      {task.notes.toReversed().map(({ by, at, text }) => (
+        <article class="note">
+          <header>
+            <b>{by}</b>
+            <Ago at={at} />
+          </header>
+          <Markdown text={text} />
+        </article>
+      ))}
+      <More onClick={onOlder} />
     </section>
   );
 }

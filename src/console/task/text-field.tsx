@@ -57,6 +57,7 @@ export function TextField({ task, name, children }: Props) {
         <form class="stack" onSubmit={save}>
           <textarea
             aria-label={name}
+            readOnly={busy}
             value={draft.text}
             onKeyDown={onKeyDown}
             onInput={({ currentTarget }) => keep({ ...draft, text: currentTarget.value })}

@@ -13,7 +13,10 @@ export function lazy<Props extends object>(load: () => Promise<ComponentType<Pro
           Real = component;
           setOutcome("loaded");
         },
-        () => setOutcome("failed"),
+        () => {
+          setOutcome("failed");
+          addEventListener("online", () => location.reload(), { once: true });
+        },
       );
     }, []);
     if (Real) return <Real {...props} />;

@@ -54,6 +54,8 @@ function branch(open: Token, first: Token | undefined, children: ComponentChildr
   if (open.hidden) return children;
   if (open.tag === "a") return link(`${open.attrGet("href")}`, children, from);
   if (open.tag === "ol") return <ol start={Number(open.attrGet("start") ?? 1)}>{children}</ol>;
+  if (open.tag === "table")
+    return h("div", { class: "table", tabIndex: 0 }, <table>{children}</table>);
   if (open.type !== "heading_open") return h(open.tag, null, children);
   // The page's own title is its only first-level heading.
   const level = Math.min(Number(open.tag[1]) + 1, 6);

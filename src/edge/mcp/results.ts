@@ -18,7 +18,7 @@ export function toolFailure({ code, message }: Failure): CallToolResult {
 }
 
 /** JSON without empty fields. An empty list at the top stays, since it is the answer. */
-export function compactJson(result: Result): string {
+function compactJson(result: Result): string {
   const fields = Object.entries(result).filter(([, value]) => value !== "");
   return JSON.stringify(Object.fromEntries(fields.map(([name, value]) => [name, pruned(value)])));
 }

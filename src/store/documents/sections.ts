@@ -61,7 +61,7 @@ export function sectionsOf(text: string): Section[] {
 }
 
 /** For each section, the shortest name that picks it out: `Title`, `Parent > Title`, or with `(2)`. */
-export function namesOf(sections: Section[]): string[] {
+function namesOf(sections: Section[]): string[] {
   const tail = ({ trail }: Section, length: number) => trail.slice(-length).join(" > ");
   const alike = (length: number) => Map.groupBy(sections, (section) => fold(tail(section, length)));
   const [byTitle, byPair] = [alike(1), alike(2)];

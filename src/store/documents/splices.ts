@@ -22,7 +22,7 @@ export function applySplices(text: string, splices: Splice[]): string {
 }
 
 /** The narrowest single splice from one text to another that starts at `at`. */
-export function narrowest(before: string, after: string, at = 0): Splice {
+function narrowest(before: string, after: string, at = 0): Splice {
   const shorter = Math.min(before.length, after.length);
   let start = 0;
   while (start < shorter && before.charCodeAt(start) === after.charCodeAt(start)) start++;
