@@ -40,7 +40,12 @@ const start: Route = {
     refuseForm(c.req.raw);
     const { format, ...options } = readQuery(c, ImportOptions);
     const { start, chunks } = await peek(chunksOf(c.req.raw), ARCHIVE_MARK_BYTES);
-    if (isArchive(start)) return Response.json(await restore(transfer, chunks, options.dry_run));
+    if (isArchive(start)) {
+      const restoring = restore(transfer, chunks, options.dry_run);
+      // A sender who vanishes ends the request, and what was stored must still be taken back.
+      c.executionCtx.waitUntil(restoring.catch(() => {}));
+      return Response.json(await restoring);
+    }
     if (format === "docket") {
       const message = "This file does not begin as a Docket export does. Leave format out.";
       throw new Refusal("invalid_argument", message);

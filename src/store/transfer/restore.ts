@@ -1,7 +1,9 @@
+import { z } from "zod";
 import type { Archived, ArchiveHeader, ArchiveRecord } from "../../model/archive.ts";
 import { Refusal } from "../../model/failure.ts";
 import { byteLength, randomToken } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
+import { readDelta } from "../documents/deltas.ts";
 import { loadDocument, toRow } from "../documents/document.ts";
 import { erasePieces, spliceText } from "../documents/pieces.ts";
 import { lastSeq } from "../log.ts";
@@ -102,7 +104,50 @@ const FAULTS = {
   "a note without its task": "SELECT 1 FROM notes WHERE task NOT IN (SELECT id FROM tasks)",
   "two documents of one name":
     "SELECT 1 FROM documents WHERE deleted_at IS NULL GROUP BY path_key HAVING count(*) > 1",
+  "a task whose notes are missing":
+    "SELECT 1 FROM tasks WHERE notes != (SELECT count(*) FROM notes WHERE task = tasks.id AND NOT removed)",
+  "a link to a document that is missing": `
+    SELECT 1 FROM tasks, json_each(docs) WHERE value ->> 0 NOT IN (SELECT id FROM documents)`,
+  "a file whose parts are missing": `
+    SELECT 1 FROM documents WHERE original IS NOT NULL AND original ->> 'bytes' != (
+      SELECT total(length(data)) FROM originals
+      WHERE document = documents.id AND version = original ->> 'version')
+    UNION ALL SELECT 1 FROM originals GROUP BY document, version HAVING max(part) >= count(*)`,
+  "a version that its document has not reached": `
+    SELECT 1 FROM (SELECT document, version FROM deltas UNION SELECT document, version FROM originals) AS kept
+    WHERE NOT EXISTS (SELECT 1 FROM documents WHERE id = document AND documents.version >= kept.version)`,
+  "a claim from after its last change": `
+    SELECT 1 FROM claims WHERE id > coalesce((SELECT max(seq) FROM log), (SELECT through FROM pruned))`,
+  "an item that is both erased and kept": `
+    SELECT 1 FROM documents WHERE (purged_at IS NULL) = (path = '')
+    UNION ALL SELECT 1 FROM tasks WHERE purged_at IS NOT NULL AND deleted_at IS NULL`,
+  "a change to an item that is missing": `
+    SELECT 1 FROM log WHERE CASE kind WHEN 'task' THEN item NOT IN (SELECT id FROM tasks)
+      ELSE item NOT IN (SELECT id FROM documents) END`,
+  "an item whose history does not end at its version": `
+    SELECT 1 FROM (SELECT id, version, last_entry, 'task' AS kind FROM tasks
+      UNION ALL SELECT id, version, last_entry, 'document' FROM documents) AS own
+    WHERE last_entry > (SELECT through FROM pruned) AND NOT EXISTS (SELECT 1 FROM log
+      WHERE seq = last_entry AND item = id AND log.kind = own.kind AND log.version = own.version)`,
+  "a change that does not follow the one before it": `
+    SELECT 1 FROM log JOIN log AS earlier ON earlier.seq = log.previous
+    WHERE (earlier.kind, earlier.item, earlier.version + 1) != (log.kind, log.item, log.version)`,
 };
+
+const Splices = z.array(z.object({ at: z.int(), remove: z.int(), insert: z.string() }));
+
+/** A delta's JSON may be spread over several lines, so it can be read only once all have come. */
+function checkDeltas(sql: Sql): void {
+  const query = "SELECT DISTINCT document, version FROM deltas";
+  for (const { document, version } of sql.each<{ document: number; version: number }>(query)) {
+    try {
+      Splices.parse(readDelta(sql, document, version));
+    } catch {
+      const message = "The export holds a document whose history is damaged. Export again.";
+      throw new Refusal("invalid_argument", message);
+    }
+  }
+}
 
 export function finishRestore(db: Reading, id: number): void {
   const { sql } = db;
@@ -111,6 +156,7 @@ export function finishRestore(db: Reading, id: number): void {
     if (sql.first(`${query} LIMIT 1`))
       throw new Refusal("invalid_argument", `The export holds ${fault}. Export again.`);
   }
+  checkDeltas(sql);
   settleAll(sql);
   // Restored history is not news.
   sql.run("UPDATE webhooks SET delivered_through = ?", lastSeq(sql));
