@@ -6,22 +6,23 @@ import type { Server } from "./servers.ts";
 const WARM_UP_SECONDS = 8;
 export const TITLE = "Measure the server";
 
-export const READ = ["get_task", { task_id: "T-1" }] as const;
-export const WRITE = ["create_task", { title: TITLE }] as const;
+type Call = () => [tool: string, args: object];
+
+let created = 0;
+export const READ: Call = () => ["get_task", { task_id: "T-1" }];
+export const WRITE: Call = () => ["create_task", { title: `${TITLE} ${++created}` }];
 
 /** Saturates each server in turn with one call. The first is the one that the others are held to. */
 export async function compareCalls(
   title: string,
   servers: Server[],
   era: Era,
-  [tool, args]: typeof READ | typeof WRITE,
+  call: Call,
   { rounds, seconds }: Timing,
 ): Promise<void> {
   const samples = servers.map((): Sample[] => []);
-  const run = (server: Server, duration: number) => {
-    const request = toolCall(server, era, tool, args);
-    return load(server, () => request, TITLE, duration);
-  };
+  const run = (server: Server, duration: number) =>
+    load(server, () => toolCall(server, era, ...call()), TITLE, duration);
   for (const server of servers) await run(server, WARM_UP_SECONDS);
   for (let round = 0; round < rounds; round++) {
     for (const [index, server] of servers.entries())

@@ -29,7 +29,7 @@ async function field(bench: Bench) {
   const docket = await bench.docket();
   const servers = [docket, ...(await bench.baselines("recipe", "schemas-once", "floor"))];
   for (const server of servers)
-    await load(server, () => toolCall(server, "2025", ...WRITE), TITLE, 0.1);
+    await load(server, () => toolCall(server, "2025", ...WRITE()), TITLE, 0.1);
   return { docket, servers };
 }
 

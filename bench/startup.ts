@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import os from "node:os";
 import { quantile } from "./load.ts";
+import { spread } from "./report.ts";
 
 const RUNS = 30;
 
@@ -42,5 +43,8 @@ export function measureWorkerStartup(scratch: string): void {
   const reports = Array.from({ length: 5 }, () =>
     execFileSync(process.execPath, check, { env, encoding: "utf8" }),
   );
-  console.log(reports[0]);
+  const active = reports.map((report) => Number(/Active: ([\d.]+)/.exec(report)?.[1]));
+  console.log(
+    `\nWorker start-up: ${spread(active, 0)} ms. ${/Bundle: .*/.exec(`${reports[0]}`)?.[0]}`,
+  );
 }

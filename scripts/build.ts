@@ -5,7 +5,7 @@ import { build } from "esbuild";
 import { bundle } from "./bundle.ts";
 
 rmSync("dist", { recursive: true, force: true });
-await import("./build-console.ts");
+await import("./build-assets.ts");
 await bundle("src/index.ts", "dist/worker");
 
 const common = { bundle: true, format: "esm", logLevel: "warning" } as const;

@@ -59,7 +59,7 @@ function setUp() {
   if (node) linkNode(node);
   writeAdminToken();
   // wrangler does not start without the console's files.
-  const build = process.argv.includes("--build") ? "build.ts" : "build-console.ts";
+  const build = process.argv.includes("--build") ? "build.ts" : "build-assets.ts";
   if (!run("node", [`scripts/${build}`], root)) throw new Error("the build failed; see above.");
 }
 

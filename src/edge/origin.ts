@@ -8,19 +8,19 @@ export function isLoopback(hostname: string): boolean {
 
 /** Returns the origin of a request from a page that may read the answer. */
 export function checkHostAndOrigin(env: Env, request: Request): string | undefined {
-  const url = new URL(request.url);
-  checkHost(env, url);
+  // Parsing the whole URL would take a twentieth of a read's time.
+  const [, hostname = ""] = /^\w+:\/\/(\[[\da-f:.]*\]|[^:/]*)(?::\d*)?\//i.exec(request.url) ?? [];
+  checkHost(env, hostname.toLowerCase());
   const origin = request.headers.get("origin") || undefined;
-  if (origin) checkOrigin(env, url, origin);
+  if (origin) checkOrigin(env, new URL(request.url), origin);
   return origin;
 }
 
 /** Refuses a name that the operator did not choose, which is how DNS rebinding arrives. */
-function checkHost(env: Env, url: URL): void {
-  const { hostname } = url;
+function checkHost(env: Env, hostname: string): void {
   const isAddress = /^(\[|[\d.]+$)/.test(hostname);
   if (isAddress || isLoopback(hostname) || hostname.endsWith(".workers.dev")) return;
-  if (hostname === URL.parse(env.PUBLIC_URL ?? "")?.hostname) return;
+  if (hostname && hostname === URL.parse(env.PUBLIC_URL ?? "")?.hostname) return;
   if (listed(env.ALLOWED_HOSTS?.toLowerCase()).includes(hostname)) return;
   const message = `This server does not answer to the host ${quote(hostname)}. Its operator can set PUBLIC_URL, or add the name to ALLOWED_HOSTS.`;
   throw new Refusal("forbidden", message);

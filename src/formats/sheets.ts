@@ -1,6 +1,7 @@
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
 import { durationStyles, withDurations } from "./durations.ts";
+import { loadParsers } from "./load-parsers.ts";
 import { openZip, readParts } from "./zip.ts";
 
 export interface Sheet {
@@ -14,7 +15,7 @@ const REMEDY = "Split the workbook, or save the sheet as CSV.";
 
 /** Every sheet of an XLSX file, with formulas as their last computed values. */
 export async function readSheets(bytes: Uint8Array): Promise<Sheet[]> {
-  const { default: readWorkbook } = await import("read-excel-file/universal");
+  const { readWorkbook } = await loadParsers();
   try {
     const sheets = await readWorkbook(await checkedWorkbook(bytes), { trim: false });
     return sheets.map(({ sheet, data }) => ({
@@ -61,7 +62,7 @@ async function checkedWorkbook(bytes: Uint8Array): Promise<Uint8Array> {
       `The workbook spans more than the limit of ${LIMITS.workbookCells} cells, counting the empty ones before the last value. Delete stray cells far from the data. ${REMEDY}`,
     );
   }
-  const { zipSync } = await import("fflate");
+  const { zipSync } = await loadParsers();
   return zipSync(Object.fromEntries(parts), { level: 0 });
 }
 

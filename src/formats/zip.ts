@@ -1,12 +1,13 @@
 import type { FileEntry } from "@zip.js/zip.js";
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS } from "../model/limits.ts";
+import { loadParsers } from "./load-parsers.ts";
 
 /** The files in a zip, by path. Listing inflates nothing. */
 export type Archive = Map<string, FileEntry>;
 
 export async function openZip(bytes: Uint8Array): Promise<Archive> {
-  const { Uint8ArrayReader, ZipReader } = await import("@zip.js/zip.js/lib/zip-core-custom.js");
+  const { Uint8ArrayReader, ZipReader } = await loadParsers();
   const options = { useWebWorkers: false, checkCrc32: true };
   const reader = new ZipReader(new Uint8ArrayReader(bytes), options);
   const archive: Archive = new Map();

@@ -1,14 +1,16 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { channel } from "node:diagnostics_channel";
 import { once } from "node:events";
-import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { convertV4MiniflareOptions, Miniflare, type Request, type Response } from "miniflare";
+import { assetsIn } from "./assets.ts";
 
 /** A bundled Worker and what it needs from its host. */
 export interface Bundle {
   path: string;
+  /** Modules beside it that it imports. */
+  imports?: string[];
   /** Class names by binding. */
   objects: Record<string, string>;
   /** The folder of its static files. */
@@ -40,7 +42,7 @@ export interface Host {
 
 // These repeat wrangler.toml. A test holds the two together.
 export const COMPATIBILITY_DATE = "2026-12-01";
-export const COMPATIBILITY_FLAGS = ["global_fetch_strictly_public"];
+export const COMPATIBILITY_FLAGS = ["global_fetch_strictly_public", "no_nodejs_global_timers"];
 export const DOCKET_OBJECTS = {
   WORKSPACES: "Workspace",
   DIRECTORY: "Directory",
@@ -52,6 +54,7 @@ export const DOCKET_OBJECTS = {
 export function docketIn(dist: string): Bundle {
   return {
     path: path.join(dist, "worker/index.js"),
+    imports: ["parsers.js"],
     assets: path.join(dist, "console"),
     objects: DOCKET_OBJECTS,
   };
@@ -70,27 +73,20 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
       unsafeUniqueKey: hosting.objectKey && `${hosting.objectKey}-${className}`,
     },
   ]);
+  const folder = path.resolve(bundle.path, "..");
+  const files = [path.basename(bundle.path), ...(bundle.imports ?? [])];
   const options = convertV4MiniflareOptions({
     cf: false,
     inspectorPort: hosting.inspect ? 0 : undefined,
     resourcePersistencePath: hosting.dataDir,
     handleStructuredLogs: ({ message }: { message: string }) => hosting.onLog?.(message),
     name: "docket",
-    modules: true,
-    script: await readFile(bundle.path, "utf8"),
+    modulesRoot: folder,
+    modules: files.map((file) => ({ type: "ESModule", path: path.resolve(folder, file) })),
     compatibilityDate: COMPATIBILITY_DATE,
     compatibilityFlags: COMPATIBILITY_FLAGS,
     kvNamespaces: ["OAUTH_KV"],
-    assets:
-      bundle.assets === undefined
-        ? undefined
-        : {
-            directory: bundle.assets,
-            binding: "ASSETS",
-            run_worker_first: true,
-            routerConfig: { has_user_worker: true },
-            assetConfig: { html_handling: "none" },
-          },
+    serviceBindings: bundle.assets ? { ASSETS: assetsIn(bundle.assets) } : {},
     bindings: hosting.vars,
     durableObjects: Object.fromEntries(objects),
     outboundService: hosting.outbound,

@@ -4,6 +4,7 @@ import { iso } from "../model/time.ts";
 import { prune } from "../store/history/prune.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
 import { addUsage } from "../store/usage.ts";
+import { hasWebhooks } from "../store/webhooks.ts";
 import { deliver, nextDelivery } from "../webhooks/deliver.ts";
 
 /** Just inside the ten seconds after which an idle object loses its memory. */
@@ -16,6 +17,8 @@ export class Chores {
   readonly #env: Env;
   #alarmAt = Infinity;
   #running = false;
+  /** False once it is known that there is no endpoint, which saves each write a query. */
+  #mayHaveWebhooks = true;
   /** Calls that are not stored yet, by days since 1970. */
   readonly #calls = new Map<number, { reads: number; writes: number }>();
 
@@ -42,7 +45,13 @@ export class Chores {
 
   /** Call when the log has grown, or an endpoint was rewound. */
   planDeliveries(now: number): void {
-    this.#ringBy(nextDelivery(this.#sql, now));
+    this.#mayHaveWebhooks &&= hasWebhooks(this.#sql);
+    if (this.#mayHaveWebhooks) this.#ringBy(nextDelivery(this.#sql, now));
+  }
+
+  /** Call when an endpoint is added. */
+  expectWebhooks(): void {
+    this.#mayHaveWebhooks = true;
   }
 
   async run(workspace: string, listening: string[]): Promise<void> {

@@ -251,6 +251,7 @@ export class Workspace extends DurableObject<Env> {
   }
 
   createWebhook(url: string, request?: Idempotency) {
+    this.#tenant.chores.expectWebhooks();
     return this.#tenant.as("operator", (db) =>
       db.sql.atomically(() => webhooks.createWebhook(db, url, request)),
     );

@@ -77,13 +77,15 @@ function nextEntry(tx: Writing, kind: Kind, action: Action) {
 
 /** Appends to the current change what it did to one item. Returns the item's new `last_entry`. */
 export function record(tx: Writing, kind: Kind, item: Item, action: Action, detail: Detail = {}) {
-  return tx.sql.insert("log", {
-    ...nextEntry(tx, kind, action),
+  const entry = nextEntry(tx, kind, action);
+  tx.sql.put("log", {
+    ...entry,
     item: item.id,
     previous: item.last_entry || null,
     version: item.version,
     detail: JSON.stringify(detail),
   });
+  return entry.seq;
 }
 
 /** Appends the creation of many tasks. Returns the `seq` of the first; the others follow it. */

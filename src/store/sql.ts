@@ -82,10 +82,12 @@ export class Sql {
 
   /** Returns the new row's integer key. */
   insert(table: string, row: Record<string, SqlValue>): number {
-    const names = Object.keys(row);
-    const marks = names.map(() => "?");
-    const query = `INSERT INTO ${table} (${names}) VALUES (${marks}) RETURNING rowid`;
-    return this.number(query, ...Object.values(row));
+    return this.number(`${insertion(table, row)} RETURNING rowid`, ...Object.values(row));
+  }
+
+  /** As `insert`, for a row whose key is known. Returning it would cost SQLite a temporary table. */
+  put(table: string, row: Record<string, SqlValue>): void {
+    this.run(insertion(table, row), ...Object.values(row));
   }
 
   /** Inserts or replaces rows that have the same columns, many to a statement. Bytes go one at a time. */
@@ -117,6 +119,11 @@ export class Sql {
     const values = changed.map(([, value]) => value);
     this.run(`UPDATE ${table} SET ${assignments} WHERE id = ?`, ...values, id);
   }
+}
+
+function insertion(table: string, row: object): string {
+  const names = Object.keys(row);
+  return `INSERT INTO ${table} (${names}) VALUES (?${",?".repeat(names.length - 1)})`;
 }
 
 export function hasTables(sql: Sql): boolean {

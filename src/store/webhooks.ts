@@ -132,6 +132,10 @@ export function deleteWebhook({ sql }: Reading, id: string): void {
   sql.run("DELETE FROM webhooks WHERE id = ?", requireWebhook(sql, id).id);
 }
 
+export function hasWebhooks(sql: Sql): boolean {
+  return sql.first("SELECT 1 FROM webhooks LIMIT 1") !== undefined;
+}
+
 /** The endpoints with something to be sent, and from when. */
 export function backlog(sql: Sql): { id: string; due: number }[] {
   return sql.all(

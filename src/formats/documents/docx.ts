@@ -1,5 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
+import { loadParsers } from "../load-parsers.ts";
 import { type Archive, readParts } from "../zip.ts";
 import { markdownOfHtml } from "./html.ts";
 import type { Extract } from "./markdown.ts";
@@ -25,7 +26,7 @@ const FIELD_TAGS = /<\/?w:fldSimple(?:\s(?:[^<>"]|"[^"<]*")*)?\/?>/g;
 const PAGE_BREAKS = /<w:br [^<>]*\/>|<w:cr\/>/g;
 
 export async function readDocx(archive: Archive): Promise<Extract> {
-  const { default: mammoth } = await import("mammoth");
+  const { mammoth } = await loadParsers();
   const zip = await checkedDocument(archive);
   // Its Node build reads `buffer`, and its browser build `arrayBuffer`.
   const input = { buffer: zip, arrayBuffer: zip };
@@ -76,6 +77,6 @@ async function checkedDocument(archive: Archive): Promise<ArrayBuffer> {
       `The Word document has more paragraphs, cells and formatting than the limit of ${LIMITS.wordXmlNodes} XML nodes. ${REMEDY}`,
     );
   }
-  const { zipSync } = await import("fflate");
+  const { zipSync } = await loadParsers();
   return zipSync(Object.fromEntries(parts), { level: 0 }).buffer;
 }

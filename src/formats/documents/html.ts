@@ -1,5 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { loadParsers } from "../load-parsers.ts";
 import { blocksOf, type Element, imageOf, inlineOf, isInline } from "./html-blocks.ts";
 import { checkLength, escapeStructure } from "./markdown.ts";
 
@@ -12,7 +13,7 @@ const BREAKING =
 
 /** Reads the page as a stream: a DOM of the largest allowed file would not fit in memory. */
 export async function markdownOfHtml(pieces: Iterable<string>): Promise<string> {
-  const { Parser } = await import("htmlparser2");
+  const { Parser } = await loadParsers();
   const writer = new MarkdownWriter();
   const parser = new Parser(writer);
   for (const piece of pieces) parser.write(piece);

@@ -1,5 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
+import { loadParsers } from "../load-parsers.ts";
 
 /** Deflate expands at most about 1000 times, so one slice gives at most 4 MiB. */
 const SLICE_BYTES = 4096;
@@ -19,7 +20,7 @@ export function find(bytes: Uint8Array, word: string, from = 0): number {
  * measures the streams first, keeping nothing, and returns how many are damaged.
  */
 export async function checkStreams(bytes: Uint8Array): Promise<number> {
-  const { Unzlib } = await import("fflate");
+  const { Unzlib } = await loadParsers();
   let total = 0;
   let damaged = 0;
   for (const stream of deflatedStreams(bytes)) {

@@ -2,6 +2,7 @@ import type { PDFDocumentProxy } from "unpdf/pdfjs";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { listSome } from "../../model/text.ts";
+import { loadParsers } from "../load-parsers.ts";
 import { checkLength, type Extract, escapeStructure } from "./markdown.ts";
 import { checkStreams, find } from "./pdf-streams.ts";
 
@@ -52,8 +53,7 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
 
 /** A page that can't be read is undefined. */
 async function readPages(bytes: Uint8Array) {
-  // The main entry would add over a megabyte of image decoders to the Worker.
-  const { getDocument } = await import("unpdf/pdfjs");
+  const { getDocument } = await loadParsers();
   let lacksFontMap = false;
   // pdf.js asks for the tables of some CJK fonts, which are not bundled, and drops their text.
   class BinaryDataFactory {

@@ -36,7 +36,7 @@ export function insertDocument(
     layout: spliceText(tx.sql, id, [], [{ at: 0, remove: 0, insert: text }]).layout,
   };
   document.last_entry = record(tx, "document", document, "created");
-  tx.sql.insert("documents", toRow(document));
+  tx.sql.put("documents", toRow(document));
   index(tx.sql, "document", id, { title: path });
   tx.change.touched.add(keyOf(path));
   return document;

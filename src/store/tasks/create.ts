@@ -4,7 +4,7 @@ import { didYouMean, quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { type Edit, edited } from "./fields.ts";
-import { insertTask, nextTaskId } from "./save.ts";
+import { insertTask, nextTaskId, type Place } from "./save.ts";
 import { BLANK, requireTask, type Task, titleKey } from "./task.ts";
 
 interface NewTask<Id> extends Pick<Edit, "description" | "priority" | "assignee" | "due"> {
@@ -18,16 +18,17 @@ interface NewTask<Id> extends Pick<Edit, "description" | "priority" | "assignee"
 function insert(
   tx: Writing,
   { labels, blocked_by, docs, ...fields }: NewTask<number>,
-  nameOf = taskId,
+  place: Place,
 ) {
   const edit = { ...fields, add_labels: labels, add_blocked_by: blocked_by, add_docs: docs };
-  return insertTask(tx, edited(tx, BLANK, edit), nameOf);
+  return insertTask(tx, edited(tx, BLANK, edit), place);
 }
 
 export function createTask(tx: Writing, task: NewTask<number>): Task {
   for (const id of [task.parent_id ?? [], task.blocked_by ?? []].flat()) requireTask(tx.sql, id);
   const own = nextTaskId(tx.sql);
-  return insert(tx, task, (id) => (id === own ? "the new task" : taskId(id)));
+  const nameOf = (id: number) => (id === own ? "the new task" : taskId(id));
+  return insert(tx, task, { id: own, inPlan: false, nameOf });
 }
 
 /** The first few open tasks that have this title. */
@@ -67,7 +68,7 @@ export function createPlan(tx: Writing, plan: (NewTask<string> & { ref?: string 
       const task = insert(
         tx,
         { ...fields, parent_id: parent, blocked_by: blocked_by?.map(resolve) },
-        nameOf,
+        { id: first + index, inPlan: true, nameOf },
       );
       return { ref, id: taskId(task.id) };
     } catch (error) {

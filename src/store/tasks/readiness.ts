@@ -26,7 +26,8 @@ export function openSubtaskFlag(sql: Sql, id: number): number {
 export function propagate(tx: Writing, before: Task | undefined, after: Task): void {
   const { sql } = tx;
   const toggled = isActive(before) !== isActive(after);
-  const stale: number[] = toggled ? dependentsOf(sql, after.id) : [];
+  const stale: number[] =
+    toggled && (before || after.referenced) ? dependentsOf(sql, after.id) : [];
   const recheckSubtasks = (id: number) => {
     for (const subtask of subtasksOf(sql, id)) stale.push(subtask);
   };

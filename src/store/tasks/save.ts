@@ -27,9 +27,15 @@ export function nextTaskId(sql: Sql): number {
   return sql.number("SELECT max(id) FROM tasks") + 1;
 }
 
-/** Its links may name tasks that the same change is about to insert. `nameOf` names those in errors. */
-export function insertTask(tx: Writing, fields: Fields, nameOf = taskId): Task {
-  const id = nextTaskId(tx.sql);
+export interface Place {
+  id: number;
+  /** Other tasks of the same change may link to it, and it to ones that are still to come. */
+  inPlan: boolean;
+  /** Names tasks in errors. */
+  nameOf: typeof taskId;
+}
+
+export function insertTask(tx: Writing, fields: Fields, { id, inPlan, nameOf }: Place): Task {
   const task: Task = {
     ...fields,
     ...UNCLAIMED,
@@ -43,10 +49,11 @@ export function insertTask(tx: Writing, fields: Fields, nameOf = taskId): Task {
     last_entry: 0,
     notes: 0,
     blocked: blockedFlag(tx.sql, fields),
-    has_open_subtask: openSubtaskFlag(tx.sql, id),
+    has_open_subtask: inPlan ? openSubtaskFlag(tx.sql, id) : 0,
+    referenced: Number(inPlan),
   };
   task.last_entry = record(tx, "task", task, "created");
-  tx.sql.insert("tasks", toRow(task));
+  tx.sql.put("tasks", toRow(task));
   settle(tx, undefined, task, nameOf);
   return task;
 }

@@ -1,6 +1,8 @@
-// Builds the console, and the board for chat apps as one file. With --watch, goes on doing so.
+// Builds what wrangler needs beside the Worker's source: the file parsers, the console, and the board
+// for chat apps as one file. With --watch, goes on building the last two.
 import { rmSync } from "node:fs";
 import path from "node:path";
+import { build as bundle } from "esbuild";
 import { build, type InlineConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 
@@ -23,6 +25,16 @@ const page = (name: string, plugins: InlineConfig["plugins"] = []): InlineConfig
     modulePreload: { polyfill: false },
     rolldownOptions: { input: `src/console/${name}.html` },
   },
+});
+
+await bundle({
+  entryPoints: ["src/formats/parsers.ts"],
+  outfile: "src/formats/parsers.js",
+  bundle: true,
+  minify: true,
+  format: "esm",
+  conditions: ["workerd", "worker"],
+  logLevel: "error",
 });
 
 rmSync(outDir, { recursive: true, force: true });

@@ -1,0 +1,10 @@
+// The heavy libraries. Set-up bundles this file as parsers.js, which wrangler ships as a module of its
+// own: inside the Worker's script, just compiling them would double its start-up. Import it lazily.
+
+export { Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+export { Unzlib, zipSync } from "fflate";
+export { Parser } from "htmlparser2";
+export { default as mammoth } from "mammoth";
+export { default as readWorkbook } from "read-excel-file/universal";
+// The main entry would add over a megabyte of image decoders.
+export { getDocument } from "unpdf/pdfjs";
