@@ -12,11 +12,18 @@ export class Tenant extends DurableObject {
 
   run(tool: string, args: { task_id?: string; title?: string }): object {
     const { sql } = this.ctx.storage;
-    const cursor =
-      tool === "create_task"
-        ? sql.exec("INSERT INTO tasks (title) VALUES (?) RETURNING *", args.title)
-        : sql.exec("SELECT * FROM tasks WHERE id = ?", Number(args.task_id?.slice(2)));
-    return { task: cursor.one() };
+    const id = Number(args.task_id?.slice(2) ?? 1);
+    if (tool === "create_task")
+      return {
+        task: sql.exec("INSERT INTO tasks (title) VALUES (?) RETURNING *", args.title).one(),
+      };
+    if (tool === "update_task")
+      return {
+        task: sql
+          .exec("UPDATE tasks SET priority = priority + 1 WHERE id = ? RETURNING *", id)
+          .one(),
+      };
+    return { task: sql.exec("SELECT * FROM tasks WHERE id = ?", id).one() };
   }
 }
 
