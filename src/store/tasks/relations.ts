@@ -45,22 +45,28 @@ export function relationsOf(sql: Sql, task: Brief) {
   };
 }
 
+/** The open statuses sort after the closed. An IN or an ORDER BY would each cost a temporary table. */
+function openSubtasks(sql: Sql, id: number): string[] {
+  const query = `SELECT id, rank FROM tasks WHERE parent_id = ? AND status > 'completed' LIMIT ${MENTIONS}`;
+  const rows = sql.all<{ id: number; rank: number }>(query, id);
+  return rows.sort((a, b) => a.rank - b.rank).map((row) => taskId(row.id));
+}
+
 /** The open tasks that hold one up: the blockers of it or of an ancestor, or else its subtasks. */
 export function waitsFor(
   sql: Sql,
   task: Brief,
   ancestors = 20,
 ): { ids: string[]; blocked?: number } {
-  const open = (tasks: Mention[]) =>
-    tasks.filter(({ status }) => isOpen(status)).map(({ id }) => id);
   let at: Brief | undefined = task;
   for (let climbed = 0; at?.blocked; at = loadTask(sql, at.parent_id ?? 0)) {
-    const ids = open(mentions(sql, at.blocked_by));
+    const blockers = mentions(sql, at.blocked_by);
+    const ids = blockers.filter(({ status }) => isOpen(status)).map(({ id }) => id);
     if (ids.length > 0) return { ids, blocked: at.id };
     // A list asks this of every row, and plans can be deep.
     if (++climbed > ancestors) return { ids: [] };
   }
-  return { ids: open(relationsOf(sql, task).subtasks) };
+  return { ids: openSubtasks(sql, task.id) };
 }
 
 /** Says what a task is waiting for, given that something holds it up. */
