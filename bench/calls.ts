@@ -3,7 +3,7 @@ import { median, printTable, ratios, spread } from "./report.ts";
 import type { Server } from "./servers.ts";
 
 /** V8 is still compiling for this long under load. */
-const WARM_UP_SECONDS = 8;
+export const WARM_UP_SECONDS = 8;
 export const TITLE = "Measure the server";
 
 type Call = () => [tool: string, args: object];

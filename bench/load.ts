@@ -126,7 +126,8 @@ export async function paced(
   const start = performance.now();
   for (let index = 0; index < perSecond * seconds && failures.length === 0; index++) {
     const due = start + (index * 1000) / perSecond;
-    if (due > performance.now()) await sleep(due - performance.now());
+    const early = due - performance.now();
+    if (early > 0) await sleep(early);
     send(pool, requests(index)).then(
       () => times.push(performance.now() - due),
       (failure) => failures.push(failure),

@@ -2,8 +2,9 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
-import { HEAP_LIMIT } from "./heap.ts";
+import { HEAP_LIMIT } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
+import { profileCalls } from "./profile.ts";
 import { compareWithBacklogMd } from "./rival.ts";
 import {
   compareBacklogSizes,
@@ -48,6 +49,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     );
     await compareCalls("Durable writes", servers, "2025", WRITE, timing);
   },
+  profile: async (bench) => profileCalls(await bench.docket({ inspect: true }), timing),
   async latency(bench) {
     const [floor] = await bench.baselines("floor");
     if (floor) await compareLatency(await bench.docket(), floor, timing);

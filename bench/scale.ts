@@ -1,5 +1,5 @@
 import { csvOf, taskAt } from "./backlog.ts";
-import { inspect, residentMegabytes } from "./heap.ts";
+import { inspect, residentMegabytes } from "./inspector.ts";
 import {
   load,
   paced,

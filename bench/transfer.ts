@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../src/model/limits.ts";
 import { docxOf, pdfOf, xlsxOf } from "../test/support/files.ts";
 import { csvOf, taskAt } from "./backlog.ts";
-import { inspect } from "./heap.ts";
+import { inspect } from "./inspector.ts";
 import { CONNECTIONS, quantile, repeat, toolCall } from "./load.ts";
 import { median, printTable, ratios, spread, timeOf } from "./report.ts";
 import type { Docket } from "./servers.ts";

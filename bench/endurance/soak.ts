@@ -4,7 +4,7 @@ import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { csvOf } from "../backlog.ts";
-import { inspect, residentMegabytes } from "../heap.ts";
+import { inspect, residentMegabytes } from "../inspector.ts";
 import { paced, rpc, type Target } from "../load.ts";
 import { mixedCalls } from "../mixed.ts";
 import { median, printTable } from "../report.ts";

@@ -1,23 +1,24 @@
 import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import type { Profiler } from "node:inspector";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Server } from "./servers.ts";
 
 /** A sample cannot be taken inside a parser's loop. With this, the runtime dies if one overflows. */
 export const HEAP_LIMIT = "--max-old-space-size=112 --max-semi-space-size=4";
 
-/** Reads the Worker's memory through V8's inspector. Its objects share that isolate here. */
+/** Reads the Worker's memory and time through V8's inspector. Its objects share that isolate here. */
 export async function inspect({ inspector, origin }: Server) {
   const socket = new WebSocket(new URL("/core:user:docket", inspector));
   await once(socket, "open");
-  const waiting = new Map<number, (result: Record<string, number>) => void>();
+  const waiting = new Map<number, (result: never) => void>();
   socket.onmessage = ({ data }) => {
     const { id, result } = JSON.parse(data);
-    waiting.get(id)?.(result);
+    waiting.get(id)?.(result as never);
   };
   let lastId = 0;
-  const ask = (method: string) =>
-    new Promise<Record<string, number>>((resolve) => {
+  const ask = <Result>(method: string) =>
+    new Promise<Result>((resolve) => {
       waiting.set(++lastId, resolve);
       socket.send(JSON.stringify({ id: lastId, method }));
     });
@@ -30,7 +31,8 @@ export async function inspect({ inspector, origin }: Server) {
     });
     // The runtime gets round to it only while it has a request to serve.
     while (!collected) await (await fetch(`${origin}/health`)).text();
-    const { usedSize = 0, backingStorageSize = 0 } = await ask("Runtime.getHeapUsage");
+    const { usedSize = 0, backingStorageSize = 0 } =
+      await ask<Record<string, number>>("Runtime.getHeapUsage");
     return (usedSize + backingStorageSize) / 1e6;
   }
 
@@ -44,7 +46,14 @@ export async function inspect({ inspector, origin }: Server) {
     await working;
     return peak;
   }
-  return { live, peakDuring, close: () => socket.close() };
+
+  async function profileOf(work: () => Promise<unknown>): Promise<Profiler.Profile> {
+    await ask("Profiler.enable");
+    await ask("Profiler.start");
+    await work();
+    return (await ask<Profiler.StopReturnType>("Profiler.stop")).profile;
+  }
+  return { live, peakDuring, profileOf, close: () => socket.close() };
 }
 
 /** Of the whole workerd process, with its SQLite caches and the local stand-ins for KV and assets. */
