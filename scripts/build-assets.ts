@@ -34,6 +34,10 @@ await bundle({
   minify: true,
   format: "esm",
   conditions: ["workerd", "worker"],
+  // The libraries keep errors that they make as they load. A stack trace in one would keep alive
+  // the request that loaded them, with its whole file.
+  banner: { js: "const docketTraceLimit = Error.stackTraceLimit; Error.stackTraceLimit = 0;" },
+  footer: { js: "Error.stackTraceLimit = docketTraceLimit;" },
   logLevel: "error",
 });
 
