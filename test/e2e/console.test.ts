@@ -129,7 +129,7 @@ test("a description that an agent changes during an edit is shown, and the typed
 
 test("an agent's changes take neither the focus nor a half-typed field", async () => {
   const c = await consoleOf();
-  const { page, agent, link, region, field } = c;
+  const { page, agent, link, region } = c;
   await agent.call("create_task", { title: "Work" });
   await c.enter();
   await link("Work").focus();
@@ -137,7 +137,8 @@ test("an agent's changes take neither the focus nor a half-typed field", async (
   await region("In progress").locator("a:focus").waitFor();
 
   await page.keyboard.press("Enter");
-  await field("Assignee").fill("ali");
+  // The board behind has a filter of the same name.
+  await page.getByRole("complementary", { name: "Task T-1" }).getByLabel("Assignee").fill("ali");
   await agent.call("update_task", { task_id: 1, assignee: "bot", note: "Mine now" });
   await region("Notes").getByText("Mine now").waitFor();
   expect(await page.locator(":focus").inputValue()).toBe("ali");

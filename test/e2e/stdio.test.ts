@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { TOOLS } from "../../src/tools/catalogue.ts";
 import { cli, isGone } from "../support/cli.ts";
 import { ERAS } from "../support/clients.ts";
 import { startServer, until } from "../support/server.ts";
@@ -21,7 +22,8 @@ describe.each(ERAS)("a %s client", (era) => {
     const { origin, admin, restart } = await startServer();
     const { key } = await admin("POST", "", { id: "acme" });
     const agent = await cli({ DOCKET_URL: origin, DOCKET_KEY: key }).stdio(era);
-    expect((await agent.client.listTools()).tools).toHaveLength(18);
+    const { tools } = await agent.client.listTools();
+    expect(tools.map(({ name }) => name)).toEqual(TOOLS.map(({ name }) => name));
     await agent.call("create_task", { title: "Watched" });
     await agent.watch(URI);
     await hears(agent, agent);
