@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-/** Docket's eighteen tools with their arguments, each described, in plain zod. No output schemas. */
+/** Eighteen of Docket's tools with their arguments, each described, in plain zod. No output schemas. */
 export function makeSchemas(): Record<string, z.ZodObject> {
   const some = (schema: () => z.ZodType, names: string) =>
     Object.fromEntries(

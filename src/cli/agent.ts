@@ -106,31 +106,17 @@ export async function agentCommand(goal: string, command: Command): Promise<void
     return /^y(es)?$/i.test((await readLine("Run this? [y/N] "))?.trim() ?? "");
   };
 
-  const {
-    system,
-    temperature,
-    maxTokens,
-    summaryModel,
-    summariseEvery,
-    contextTokens,
-    switchAtCost,
-  } = flags;
+  const { system, temperature, maxTokens } = flags;
+  const { summaryModel, summariseEvery, contextTokens } = flags;
   const agent = new Agent({
-    ...{
-      baseUrl,
-      system,
-      temperature,
-      maxTokens,
-      summaryModel,
-      summariseEvery,
-      contextTokens,
-      switchAtCost,
-    },
+    ...{ baseUrl, system, temperature, maxTokens },
+    ...{ summaryModel, summariseEvery, contextTokens },
     apiKey: (apiKey ?? process.env.OPENAI_API_KEY)?.trim(),
     models: model,
     server: serverOf(command),
     policy: { yes, readOnly, allow, deny, ask: interactive ? ask : undefined },
     prices: price,
+    switchAtCost: flags.switchAtCost,
     coolDownSeconds: coolDown,
     budget: {
       steps: flags.maxSteps,
