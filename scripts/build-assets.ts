@@ -1,6 +1,6 @@
 // Builds what wrangler needs beside the Worker's source: the file parsers, the console, and the board
 // for chat apps as one file. With --watch, goes on building the last two.
-import { rmSync } from "node:fs";
+import { globSync, rmSync, statSync } from "node:fs";
 import path from "node:path";
 import { build as bundle } from "esbuild";
 import { build, type InlineConfig } from "vite";
@@ -41,6 +41,11 @@ await bundle({
   logLevel: "error",
 });
 
-rmSync(outDir, { recursive: true, force: true });
+// A running wrangler loses sight of a folder that is removed, so only stale files are.
+const earlier = globSync("**/*.*", { cwd: outDir })
+  .map((name) => path.join(outDir, name))
+  .map((file) => ({ file, writtenAt: statSync(file).mtimeMs }));
 await build(page("index"));
 await build(page("board", [viteSingleFile()]));
+if (!watch)
+  for (const { file, writtenAt } of earlier) if (statSync(file).mtimeMs === writtenAt) rmSync(file);

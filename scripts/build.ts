@@ -4,7 +4,8 @@ import { rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundle } from "./bundle.ts";
 
-rmSync("dist", { recursive: true, force: true });
+for (const part of ["worker", "client", "cli", "types"])
+  rmSync(`dist/${part}`, { recursive: true, force: true });
 await import("./build-assets.ts");
 await bundle("src/index.ts", "dist/worker");
 

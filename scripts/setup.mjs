@@ -47,6 +47,19 @@ function writeAdminToken() {
   fs.writeFileSync(file, vars ? `${vars.trimEnd()}\n${line}` : line, { mode: 0o600 });
 }
 
+/** Whether what build-assets.ts writes is there, and newer than all that goes into it. */
+function assetsAreCurrent() {
+  /** @param {string} file */
+  const changedAt = (file) =>
+    fs.statSync(path.join(root, file), { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+  const sources = fs.readdirSync(path.join(root, "src"), { recursive: true, encoding: "utf8" });
+  const inputs = sources
+    .map((name) => `src/${name}`)
+    .concat("src/formats/parsers.js", "scripts/build-assets.ts", "package-lock.json");
+  const builtAt = changedAt("dist/console/board.html");
+  return builtAt < Infinity && inputs.every((file) => changedAt(file) <= builtAt);
+}
+
 function setUp() {
   // Once linked, the private Node is the one that runs this script.
   const node =
@@ -58,8 +71,11 @@ function setUp() {
   installPackages();
   if (node) linkNode(node);
   writeAdminToken();
+  const whole = process.argv.includes("--build");
   // wrangler does not start without the console's files.
-  const build = process.argv.includes("--build") ? "build.ts" : "build-assets.ts";
+  if (!whole && assetsAreCurrent()) return;
+  say(whole ? "building the package" : "building the console and the file parsers");
+  const build = whole ? "build.ts" : "build-assets.ts";
   if (!run("node", [`scripts/${build}`], root)) throw new Error("the build failed; see above.");
 }
 

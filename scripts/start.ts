@@ -63,7 +63,7 @@ function welcome(url: string, key: string, link: string): string {
   const headers = { Authorization: `Bearer ${key}` };
   const setting = { mcpServers: { docket: { type: "http", url, headers } } };
   return `
-Docket is running, with the workspace "demo".
+Docket is running, with some sample tasks and documents in the workspace "demo".
 
   MCP URL  ${url}
   Key      ${key}

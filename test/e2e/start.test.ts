@@ -1,6 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readFileSync, statSync, utimesSync } from "node:fs";
 import { request } from "node:http";
 import { expect, onTestFinished, test } from "vitest";
 import { COMPATIBILITY_DATE, COMPATIBILITY_FLAGS, DOCKET_OBJECTS } from "../../src/host/workerd.ts";
@@ -61,6 +61,32 @@ test("npm start serves a demo workspace that survives a restart, and Ctrl-C ends
     "deposition.md financials.docx outlook.pdf plan.md report.pdf spec.txt",
   );
   await second.pressCtrlC();
+});
+
+test("the console still loads after a build beside npm start", async () => {
+  const { url, pressCtrlC } = await start(scratchFolder());
+  execFileSync(process.execPath, ["scripts/build.ts"]);
+  // wrangler restarts when it sees the new files.
+  const textAt = (path) =>
+    fetch(new URL(path, url))
+      .then((response) => (response.ok ? response.text() : ""))
+      .catch(() => "");
+  await until(async () => {
+    const script = /src="(.+?)"/.exec(await textAt("/"))?.[1];
+    return script && (await textAt(script));
+  });
+  await pressCtrlC();
+});
+
+test("set-up builds again only when a source has changed", () => {
+  const builtAt = () => {
+    execFileSync(process.execPath, ["scripts/setup.mjs"]);
+    return statSync("dist/console/index.html").mtimeMs;
+  };
+  const first = builtAt();
+  expect(builtAt()).toBe(first);
+  utimesSync("src/console/main.tsx", new Date(), new Date());
+  expect(builtAt()).toBeGreaterThan(first);
 });
 
 test("the local host agrees with wrangler.toml", () => {
