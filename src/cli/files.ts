@@ -18,7 +18,7 @@ export function addFileCommands(program: Command, docs: Command): void {
 
   docs
     .command("pull <id> [file]")
-    .description("download the file that a document was made from")
+    .description("download the file that a document was made from, to a file or standard output")
     .action(async (id, file, _, command) => (await work()).pull(command, id, file));
 
   program

@@ -67,6 +67,7 @@ program
 program
   .command("logout")
   .description("forget the stored key")
+  .addHelpText("after", examples("docket logout"))
   .action(() => rmSync(LOGIN_FILE, { force: true }));
 
 addTaskCommands(program);
@@ -100,6 +101,7 @@ program
 program
   .command("console")
   .description("print a link that signs one browser in to the console")
+  .addHelpText("after", examples("docket console"))
   .action(async (_, command) =>
     show(command, { url: await consoleLink(clientOf(command)) }, ({ url }) => print(url)),
   );
@@ -107,6 +109,7 @@ program
 program
   .command("doctor")
   .description("check each step from reaching the server to calling a tool")
+  .addHelpText("after", examples("docket doctor", "docket doctor --url https://docket.example.com"))
   .action(async (_, command) => {
     const findings = [];
     for await (const finding of (await import("./doctor.ts")).diagnose(connectionOf(command))) {
@@ -128,6 +131,7 @@ program
     "serve MCP on standard input and output: the server at DOCKET_URL or --url, or else your personal workspace",
   )
   .addOption(dataFolder())
+  .addHelpText("after", examples("docket stdio", "docket stdio --url https://docket.example.com"))
   .action(async ({ data }, command) => {
     // A client's setting must keep its meaning, so a later login does not redirect it.
     const connection = program.opts().url || process.env.DOCKET_URL ? connectionOf(command) : {};

@@ -69,6 +69,8 @@ export async function push(
       print(`${stored.doc_id}  version ${stored.version}${stored.change ? "" : "  (unchanged)"}`);
       for (const warning of stored.warnings) warn(`${file}: ${warning}`);
     } catch (error) {
+      if (error instanceof DocketError)
+        error.message = error.message.replace(/send expected_version=(?=\d+\.$)/, "add --replace ");
       if (files.length === 1 || !(error instanceof DocketError && OF_ONE_FILE.includes(error.code)))
         throw error;
       failed.push({ file, code: error.code, message: error.message });

@@ -110,6 +110,7 @@ test("login checks the key and stores it privately, for that server only", async
   const { origin, key } = await connected();
   const { run, home } = cli();
   expect((await run("tasks")).err).toContain("docket login");
+  expect((await run("login", { input: key })).err).toContain("docket login http://");
   expect((await run(`login ${origin}`, { input: "dk_wrong" })).code).toBe(3);
   expect((await run(`login ${origin}/mcp`, { input: `${key}\n` })).code).toBe(0);
   expect(statSync(`${home}/config/docket/login.json`).mode & 0o777).toBe(0o600);

@@ -43,6 +43,10 @@ test("a folder and a backlog go in, and come out whole in another workspace", as
   expect(await run("tasks --status all", { env })).toEqual(await run("tasks --status all"));
   await run("docs pull team/q3/report.pdf copy.pdf", { env });
   expect(new Uint8Array(readFileSync(`${home}/copy.pdf`))).toEqual(files["q3/report.pdf"]);
+  await run("docs edit team/plan.docx plan scheme");
+  writeFileSync(`${home}/plan.docx`, docxOf(["Another plan"]));
+  expect((await run("docs push plan.docx --to team")).err).toContain("add --replace 2.");
+  expect((await run("docs push plan.docx --to team --replace 2")).out).toContain("version 3");
   expect(await run("import absent.csv")).toMatchObject({
     code: 4,
     err: expect.stringMatching(/no file absent.csv/),
