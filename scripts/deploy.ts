@@ -1,5 +1,6 @@
 // Takes a Cloudflare account to a live URL: signs in, deploys, sets ADMIN_TOKEN once, and makes a
 // first workspace. Every step can be repeated. Arguments are passed on to `wrangler deploy`.
+
 import { type SpawnSyncOptions, spawnSync } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { mkdirSync, rmSync } from "node:fs";
@@ -8,6 +9,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { firstKey } from "../src/cli/first-key.ts";
 import { readIfThere, writePrivate } from "../src/host/files.ts";
+import { firstToken } from "../src/host/token.ts";
 
 const { WRANGLER = "node_modules/wrangler/bin/wrangler.js", DEPLOY_FOLDER = ".deploy" } =
   process.env;
@@ -93,7 +95,7 @@ async function main(): Promise<void> {
   if (args.includes("--dry-run")) return void wrangler(["deploy", ...args]);
   signIn();
   const origin = deploy();
-  const token = adminToken();
+  const token = firstToken(adminToken() ?? "");
   console.log(`\nDocket is live.\n\n  MCP URL  ${origin}/mcp`);
   if (!token) return;
   await untilOpen(origin, token);

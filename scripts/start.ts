@@ -1,9 +1,11 @@
 // Runs `wrangler dev` with the demo workspace. Arguments are passed on, as in `npm start -- --port 9000`.
+
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parseArgs, parseEnv } from "node:util";
 import { consoleLink } from "../src/cli/console-link.ts";
 import { DocketClient } from "../src/client/client.ts";
+import { firstToken } from "../src/host/token.ts";
 import { demoKey } from "./demo.ts";
 
 const args = process.argv.slice(2);
@@ -56,7 +58,7 @@ wrangler.on("message", async function onReady(message) {
 function adminToken(): string {
   const override = flags.var?.map((pair) => /^ADMIN_TOKEN:(.*)/.exec(`${pair}`)?.[1]).find(Boolean);
   const tokens = override ?? parseEnv(readFileSync(".dev.vars", "utf8")).ADMIN_TOKEN ?? "";
-  return tokens.replace(/,.*/, "").trim();
+  return firstToken(tokens);
 }
 
 function welcome(url: string, key: string, link: string): string {

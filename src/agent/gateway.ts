@@ -7,7 +7,7 @@ import {
   streamText,
   type ToolCallPart,
 } from "ai";
-import { DocketError } from "../client/errors.ts";
+import { DocketError, withoutKey } from "../client/errors.ts";
 import { isPassing, type RetryOptions, withRetries } from "../client/retry.ts";
 import { KEY_ARGUMENT } from "./server.ts";
 import type { AgentOptions, Emit, ServedTool } from "./types.ts";
@@ -100,8 +100,7 @@ export function gateway(options: AgentOptions, emit: Emit): AskModel {
   const { baseUrl: baseURL, apiKey } = options;
   const provider = createOpenAICompatible({ name: "gateway", baseURL, apiKey, includeUsage: true });
   // Some gateways repeat a key that they refuse.
-  const redact = (text: string) =>
-    apiKey && apiKey.length > 8 ? text.replaceAll(apiKey, "[the key]") : text;
+  const redact = (text: string) => withoutKey(text, apiKey);
 
   async function stream(model: string, prompt: Prompt, abortSignal: AbortSignal): Promise<Reply> {
     const started = Date.now();

@@ -1,6 +1,6 @@
 import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { DocketClient } from "../client/client.ts";
-import { DocketError } from "../client/errors.ts";
+import { DocketError, withoutKey } from "../client/errors.ts";
 import { readAnswer } from "../client/transport.ts";
 import { VERSION } from "../model/version.ts";
 import { type Connection, requireKey, requireUrl } from "./settings.ts";
@@ -119,10 +119,7 @@ export async function* diagnose(connection: Connection): AsyncGenerator<Finding>
       } catch (error) {
         const cause = error instanceof DocketError ? error.message : causeOf(error);
         // A proxy's error page may echo the request.
-        const detail =
-          connection.key && connection.key.length > 8
-            ? cause.replaceAll(connection.key, "[the key]")
-            : cause;
+        const detail = withoutKey(cause, connection.key);
         yield { step, ok: false, detail, fix };
         return;
       }

@@ -7,6 +7,7 @@ import { VERSION } from "../model/version.ts";
 import { addActivityCommands } from "./activity.ts";
 import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
 import { addAgentCommand } from "./agent-options.ts";
+import { addCallCommand } from "./call.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
 import { consoleLink } from "./console-link.ts";
 import { addDocumentCommands } from "./documents.ts";
@@ -73,6 +74,7 @@ program
 addTaskCommands(program);
 addFileCommands(program, addDocumentCommands(program));
 addActivityCommands(program);
+addCallCommand(program);
 addAgentCommand(program);
 addWorkspaceCommands(program);
 addKeyCommands(program);

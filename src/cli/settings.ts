@@ -4,6 +4,7 @@ import envPaths from "env-paths";
 import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { readIfThere, writePrivate } from "../host/files.ts";
+import { firstToken } from "../host/token.ts";
 import { progress } from "./terminal.ts";
 
 export const FOLDERS = envPaths("docket", { suffix: "" });
@@ -69,7 +70,7 @@ export function clientOf(command: Command): DocketClient {
 
 export function operatorOf(command: Command): DocketClient {
   const url = requireUrl(connectionOf(command));
-  const token = process.env.ADMIN_TOKEN?.replace(/,.*/, "");
+  const token = firstToken(process.env.ADMIN_TOKEN ?? "");
   if (token) return newClient(url, token);
   throw new DocketError("unauthorized", "This needs the server's ADMIN_TOKEN in the environment.");
 }

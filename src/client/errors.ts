@@ -20,3 +20,8 @@ export class DocketError extends Error {
     this.requestId = details.requestId;
   }
 }
+
+/** A key too short to be a secret is left, as it would also match ordinary words. */
+export function withoutKey(text: string, key: string | undefined): string {
+  return key && key.length > 8 ? text.replaceAll(key, "[the key]") : text;
+}

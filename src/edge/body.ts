@@ -1,6 +1,6 @@
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
-import { isTooDeep } from "../tools/arguments.ts";
+import { isTooDeep } from "../model/parse.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 

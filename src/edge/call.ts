@@ -46,7 +46,7 @@ export async function callTool(
     const seconds = Number(call.args.wait_seconds ?? 0);
     if (seconds > 0 && tool.idle?.(result)) {
       const again = () => send(c.env, principal, tool, { ...call, again: true });
-      result = await waitForWork(c, principal, seconds, again, tool.idle);
+      result = await waitForWork(c, principal, seconds, result, again, tool.idle);
     }
     countCall(tool.name, "ok", ms);
     return result;

@@ -1,6 +1,5 @@
 import { type Idempotency, IdempotencyKey } from "../model/access.ts";
-import { parse, strict } from "../model/parse.ts";
-import { isObject } from "../tools/arguments.ts";
+import { isObject, parse, strict } from "../model/parse.ts";
 
 const encoder = new TextEncoder();
 

@@ -12,6 +12,7 @@ export async function waitForWork(
   c: Context,
   principal: Principal,
   seconds: number,
+  first: Result,
   call: () => Promise<Result>,
   idle: (result: Result) => boolean,
 ): Promise<Result> {
@@ -30,10 +31,12 @@ export async function waitForWork(
   signal.addEventListener("abort", line.close);
 
   try {
-    for (;;) {
+    let result = first;
+    // A task claimed for a caller who has gone would be stranded until its lease ran out.
+    while (!signal.aborted) {
       // Armed before the call, so that news which arrives during it is not missed.
       stirred = Promise.withResolvers();
-      const result = await call();
+      result = await call();
       if (!idle(result) || ended || Date.now() >= deadline) return result;
 
       const expiry = Date.parse(String(result.next_lease_expiry)) || Infinity;
@@ -43,9 +46,8 @@ export async function waitForWork(
       );
       await stirred.promise;
       clearTimeout(timer);
-      // A task claimed for a caller who has gone would be stranded until its lease ran out.
-      if (signal.aborted) return result;
     }
+    return result;
   } finally {
     line.close();
   }

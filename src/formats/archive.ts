@@ -10,8 +10,10 @@ export const ARCHIVE_MARK_BYTES = 64;
 /** A document of control characters, each of which JSON spells with six. */
 const LONGEST_LINE = 6 * LIMITS.documentBytes + 10_000;
 
+export const ARCHIVE_START = /^\s*\{\s*"docket"\s*:\s*"export"/;
+
 export function isArchive(start: Uint8Array): boolean {
-  return /^\s*\{\s*"docket"\s*:\s*"export"/.test(new TextDecoder().decode(start));
+  return ARCHIVE_START.test(new TextDecoder().decode(start));
 }
 
 export class ArchiveWriter {

@@ -8,7 +8,7 @@ const ASK =
 
 /** The TextDecoder label under which the whole file reads as text. A BOM outranks `charset`. */
 export function encodingOf(chunks: readonly Uint8Array[], charset?: string): string {
-  const start = startOf(chunks);
+  const start = [...startOf(chunks, SAMPLE_BYTES)];
   const named = charset === undefined ? undefined : labelOf(charset);
   const stated = markedEncoding(start) ?? named;
   if (stated) {
@@ -49,12 +49,6 @@ function labelOf(charset: string): string {
   } catch {
     throw refusal(`The charset ${quote(charset)} is unknown.`);
   }
-}
-
-function startOf(chunks: readonly Uint8Array[]): number[] {
-  const start: number[] = [];
-  for (const chunk of chunks) start.push(...chunk.subarray(0, SAMPLE_BYTES - start.length));
-  return start;
 }
 
 function markedEncoding([a, b, c, d]: number[]): string | undefined {
@@ -130,4 +124,17 @@ function looksWestern(chunks: readonly Uint8Array[]): boolean {
     }
   }
   return foreign <= runs / 20;
+}
+
+/** The first bytes, in one array. */
+export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array {
+  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
+  const start = new Uint8Array(Math.min(size, most));
+  let at = 0;
+  for (const chunk of chunks) {
+    if (at >= start.length) break;
+    start.set(chunk.subarray(0, start.length - at), at);
+    at += chunk.length;
+  }
+  return start;
 }

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import path from "node:path";
 import { type Holder, keptSecret, lockFolder } from "./folder.ts";
 import { guardedFetch } from "./outbound.ts";
+import { firstToken } from "./token.ts";
 import { docketIn, host } from "./workerd.ts";
 
 export interface Serving {
@@ -47,7 +48,7 @@ export async function serve({
       outbound,
       onLog,
     });
-    const holder = { origin: running.origin, adminToken: tokens.replace(/,.*/, "").trim() };
+    const holder = { origin: running.origin, adminToken: firstToken(tokens) };
     lock.announce(holder);
     const stop = async () => {
       lock.withdraw();

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { line, strict } from "./parse.ts";
 import type { Status } from "./task.ts";
 
-export const BACKLOG_FORMATS = [
+const BACKLOG_FORMATS = [
   "beads",
   "taskmaster",
   "github",

@@ -126,3 +126,12 @@ function sentence(issue: z.core.$ZodIssue): string {
 function nameOf(path: Path): string {
   return z.core.toDotPath(path) || "The input";
 }
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isTooDeep(value: unknown, levels: number = LIMITS.requestDepth): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
+}

@@ -66,3 +66,18 @@ export function listSome(items: readonly (string | number)[], most = 10): string
 export function randomToken(bytes: number): string {
   return crypto.getRandomValues(new Uint8Array(bytes)).toHex();
 }
+
+/** FNV-1a. It tells mix-ups apart and guards nothing. Its values are stored, so it must never change. */
+export function checksum(text: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < text.length; index++) {
+    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
+  }
+  return hash >>> 0;
+}
+
+export function storable(text: string): string {
+  return text.isWellFormed() && !text.includes("\0")
+    ? text
+    : text.toWellFormed().replaceAll("\0", "\uFFFD");
+}

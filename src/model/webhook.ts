@@ -6,7 +6,7 @@ export const WebhookView = z.object({
   url: z.string(),
   status: z.enum(["active", "failing", "disabled"]),
   created_at: z.string(),
-  pending: z.int().describe("Rows of history not yet delivered"),
+  pending: z.int().describe("At most this many rows of history are still to be delivered"),
   expired: z.boolean().optional().describe("Some expired undelivered while it was disabled"),
   last_delivered_at: z.string().optional(),
   failures: z.int(),

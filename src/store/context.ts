@@ -1,6 +1,7 @@
 import type { Actor } from "../model/access.ts";
+import { attempt, type Outcome } from "../model/failure.ts";
 import type { Settings } from "../model/workspace.ts";
-import type { Sql } from "./sql.ts";
+import type { Sql, Synchronous } from "./sql.ts";
 
 /** What every rule is given: the database, the workspace, who is calling, and when. */
 export interface Reading {
@@ -42,4 +43,12 @@ export function newChange(tool: string): Change {
 /** The name that notes and messages give the caller. */
 export function callerName({ claim, actor }: Writing): string {
   return claim?.agent ?? actor.name;
+}
+
+/** Tries part of a write. If it is refused, none of it is stored, and the rest may go on. */
+export function tentatively<T>({ sql, change }: Writing, work: Synchronous<T>): Outcome<T> {
+  const { id } = change;
+  const outcome = attempt(() => sql.atomically(work));
+  if (!outcome.ok) change.id = id;
+  return outcome;
 }

@@ -1,17 +1,8 @@
 import type { z } from "zod";
 import { Refusal } from "../model/failure.ts";
 import { LIMITS } from "../model/limits.ts";
-import { byteLength, quote } from "../model/text.ts";
+import { byteLength, checksum, quote } from "../model/text.ts";
 import type { Reading } from "./context.ts";
-
-/** FNV-1a. It tells mix-ups apart and guards nothing: a cursor only ever names a position. */
-export function checksum(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let index = 0; index < text.length; index++) {
-    hash = Math.imul(hash ^ text.charCodeAt(index), 0x01000193);
-  }
-  return hash >>> 0;
-}
 
 /** Cursors for one query in one workspace. Any other cursor is refused. */
 export function cursors<Position>(db: Reading, query: unknown, position: z.ZodType<Position>) {

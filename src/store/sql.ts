@@ -16,7 +16,7 @@ interface Storage {
 }
 
 /** A transaction cannot span an `await`: what follows one would not be rolled back. */
-type Synchronous<Value> = () => Value extends Promise<unknown> ? never : Value;
+export type Synchronous<Value> = () => Value extends Promise<unknown> ? never : Value;
 
 /**
  * A Durable Object's SQLite. The casts hold because each query names the columns of its `Row`.
@@ -141,4 +141,13 @@ export function migrate(sql: Sql, migrations: readonly string[]): void {
       sql.insert("migrations", { version: index + 1 });
     }
   });
+}
+
+export interface Clause {
+  sql: string;
+  values: (string | number)[];
+}
+
+export function clause(sql: string, ...values: Clause["values"]): Clause {
+  return { sql, values };
 }

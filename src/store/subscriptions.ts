@@ -17,9 +17,9 @@ export function subscribe(
   uri: string,
   listening: string[],
 ) {
-  const full = () =>
-    db.sql.number("SELECT count(*) FROM subscriptions WHERE credential = ?", db.actor.id) >=
-    LIMITS.subscriptions;
+  const others =
+    "SELECT count(*) FROM subscriptions WHERE credential = ? AND (resource, session) != (?, ?)";
+  const full = () => db.sql.number(others, db.actor.id, resource, session) >= LIMITS.subscriptions;
   if (full()) {
     const query =
       "DELETE FROM subscriptions WHERE credential = ? AND session NOT IN (SELECT value FROM json_each(?))";

@@ -1,4 +1,4 @@
-import { LIMITS } from "../model/limits.ts";
+import { isObject, isTooDeep } from "../model/parse.ts";
 import type { JsonSchema } from "./json-schema.ts";
 
 // Reads arguments as models really send them. What cannot be read is passed on for `parse` to refuse.
@@ -21,15 +21,6 @@ export function lenient(schema: JsonSchema, value: unknown): unknown {
         ? Number(value)
         : value;
   }
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
-export function isTooDeep(value: unknown, levels: number = LIMITS.requestDepth): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levels === 0 || Object.values(value).some((inner) => isTooDeep(inner, levels - 1));
 }
 
 function fromJson(value: unknown): unknown {

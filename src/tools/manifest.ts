@@ -1,5 +1,5 @@
-import { parse } from "../model/parse.ts";
-import { isObject, lenient } from "./arguments.ts";
+import { isObject, parse } from "../model/parse.ts";
+import { lenient } from "./arguments.ts";
 import { toJsonSchema } from "./json-schema.ts";
 import type { Tool } from "./tool.ts";
 

@@ -36,7 +36,8 @@ test("a deploy sets the admin secret once and makes a first workspace (with a st
     (await new DocketClient({ url, key: /dk_\S+/.exec(out)[0] }).call("list_tasks", {})).total,
   ).toBe(0);
 
-  expect((await deploy(["--name", "mine"], env)).out).not.toContain("dk_");
+  const again = await deploy(["--name", "mine"], { ...env, ADMIN_TOKEN: `${ADMIN_TOKEN},older` });
+  expect([again.code, again.out.includes("dk_")]).toEqual([0, false]);
   expect(readFileSync(`${folder}/fake-calls`, "utf8").match(/^secret put.*/gm)).toEqual([
     "secret put ADMIN_TOKEN --name mine",
   ]);

@@ -70,6 +70,8 @@ test("the OpenAPI document is valid, and describes each tool", async () => {
   expect(validator.version).toBe("3.1");
   const { requestBody } = document.paths["/v1/tools/create_task"].post;
   expect(requestBody.content["application/json"].schema.required).toEqual(["title"]);
+  const { parameters } = document.paths["/v1/import"].post;
+  expect(parameters.map(({ name }) => name)).toContain("Idempotency-Key");
   expect(Object.keys(document.paths["/admin/v1/workspaces/{id}"])).toEqual([
     "get",
     "patch",

@@ -1,4 +1,5 @@
 import { describe, expect, onTestFinished, test } from "vitest";
+import { LIMITS } from "../../src/model/limits.ts";
 import { createMany, ERAS, times } from "../support/clients.ts";
 import { admin, connect, eventually, fetchWith, rpc, workspace } from "../support/workspace.ts";
 
@@ -125,6 +126,16 @@ describe.each(ERAS)("a %s client", (era) => {
     await stayer.client.close();
     await eventually(async () => expect(await streamCount(w)).toBe(0));
   });
+});
+
+test("a subscription that is held can be made again at the limit", async () => {
+  const w = await workspace();
+  const headers = { "mcp-session-id": "one" };
+  const subscribe = async (n) =>
+    (await rpc(w.key, "resources/subscribe", { uri: `docket://tasks/T-${n}` }, { headers })).body;
+  for (let n = 1; n <= LIMITS.subscriptions; n++) await subscribe(n);
+  expect(await subscribe(1)).toHaveProperty("result");
+  expect(await subscribe(LIMITS.subscriptions + 1)).toHaveProperty("error");
 });
 
 test("a 2025 client stops hearing of what it unsubscribed from", async () => {

@@ -1,11 +1,11 @@
 import { useState } from "preact/hooks";
 import type { ToolArguments, ToolResult } from "../../client/index.ts";
-import { offerUndo } from "../board/move.ts";
 import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
+import { offerUndo } from "../ui/toasts.tsx";
 import { counted } from "../ui/words.ts";
 
 export interface Undoing {

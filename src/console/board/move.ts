@@ -1,17 +1,8 @@
 import type { Status, TaskRow } from "../../model/task.ts";
 import type { Backend } from "../data/backend.ts";
 import { refresh } from "../data/query.ts";
-import { toast, toastFailure } from "../ui/toasts.tsx";
+import { offerUndo, toast, toastFailure } from "../ui/toasts.tsx";
 import { STATUSES } from "./marks.tsx";
-
-/** Says that something was done, and offers to take it back. */
-export function offerUndo({ call, can }: Backend, text: string, change: number | undefined): void {
-  async function run() {
-    const [kept] = (await call("undo", { change_ids: [change ?? 0] })).skipped;
-    if (kept) toast(`Not all of it was undone: ${kept.reason}.`);
-  }
-  toast(text, change && can("undo") ? { label: "Undo", run } : undefined);
-}
 
 /** An agent's claim is ended only when the person has been told of it. */
 export async function unlessClaimed(task: TaskRow, write: (force?: true) => Promise<void>) {

@@ -28,8 +28,12 @@ export function submitted(
   };
 }
 
+/** Presses the form's button, so that nothing is sent twice while that is disabled. */
+export function submit(form: HTMLFormElement | null): void {
+  form?.querySelector<HTMLElement>('[type="submit"]')?.click();
+}
+
 /** Ctrl-Enter submits the form from a text area. */
 export function submitOnCtrlEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey))
-    event.currentTarget.form?.requestSubmit();
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event.currentTarget.form);
 }

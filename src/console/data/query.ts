@@ -61,7 +61,9 @@ export function usePages<Found extends Page>(
   load: (cursor?: string) => Promise<Found>,
   key: unknown,
 ) {
-  const [count, setCount] = useState(1);
+  const id = JSON.stringify(key);
+  const [asked, ask] = useState({ id, count: 1 });
+  const count = asked.id === id ? asked.count : 1;
   const goesOn = (page?: Found) => Boolean(page?.has_more ?? page?.next_cursor);
   const query = useQuery(
     async () => {
@@ -73,5 +75,8 @@ export function usePages<Found extends Page>(
     key,
     count,
   );
-  return { ...query, more: goesOn(query.value?.at(-1)) ? () => setCount(count + 1) : undefined };
+  return {
+    ...query,
+    more: goesOn(query.value?.at(-1)) ? () => ask({ id, count: count + 1 }) : undefined,
+  };
 }

@@ -3,11 +3,12 @@ import { useState } from "preact/hooks";
 import { useBackend } from "../data/backend.ts";
 import { documentPath } from "../data/paths.ts";
 import { usePages } from "../data/query.ts";
+import { FileButton } from "../ui/file-button.tsx";
 import { Empty, Loaded, More } from "../ui/states.tsx";
 import { Naming } from "./naming.tsx";
 import { Reader } from "./reader.tsx";
 import { Tree } from "./tree.tsx";
-import { FileButton, useDrop, useUploads } from "./uploads.tsx";
+import { useDrop, useUploads } from "./uploads.tsx";
 
 export function DocumentsPage({ id, url }: { id: string | undefined; url: URL }) {
   const { call, can, open } = useBackend();

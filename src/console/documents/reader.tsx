@@ -1,6 +1,5 @@
 import { ChevronLeft, Download, TextCursorInput, Trash2 } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import { offerUndo } from "../board/move.ts";
 import { useBackend } from "../data/backend.ts";
 import { moveDraft } from "../data/draft.ts";
 import { documentPath, filePath } from "../data/paths.ts";
@@ -9,7 +8,7 @@ import { docket } from "../data/session.ts";
 import { Link } from "../ui/link.tsx";
 import { Outlined } from "../ui/markdown.tsx";
 import { Loaded } from "../ui/states.tsx";
-import { toastFailure } from "../ui/toasts.tsx";
+import { offerUndo, toastFailure } from "../ui/toasts.tsx";
 import { draftName, Editor, type Text } from "./editor.tsx";
 import { Naming } from "./naming.tsx";
 import { Versions } from "./versions.tsx";

@@ -1,6 +1,5 @@
 import { X } from "lucide-preact";
-import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { documentPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
 import { reporting } from "../data/session.ts";
@@ -106,26 +105,4 @@ export function useDrop(onFiles: ((files: File[]) => void) | undefined): boolean
     return () => stop.abort();
   }, [onFiles]);
   return over;
-}
-
-interface ButtonProps {
-  name: string;
-  class?: string;
-  multiple?: boolean;
-  onFiles(files: File[]): void;
-  children: ComponentChildren;
-}
-
-export function FileButton({ name, multiple, onFiles, ...rest }: ButtonProps) {
-  const input = useRef<HTMLInputElement>(null);
-  function chosen({ currentTarget }: { currentTarget: HTMLInputElement }) {
-    onFiles([...(currentTarget.files ?? [])]);
-    currentTarget.value = "";
-  }
-  return (
-    <>
-      <button type="button" aria-label={name} onClick={() => input.current?.click()} {...rest} />
-      <input ref={input} type="file" hidden multiple={multiple} onChange={chosen} />
-    </>
-  );
 }

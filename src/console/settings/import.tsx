@@ -5,7 +5,7 @@ import { Undo } from "../activity/undo.tsx";
 import { submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { reporting } from "../data/session.ts";
-import { FileButton } from "../documents/uploads.tsx";
+import { FileButton } from "../ui/file-button.tsx";
 import { Problem } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
 

@@ -2,7 +2,7 @@ import { Pencil } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { TaskDetail } from "../../model/task.ts";
-import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
+import { submit, submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useDraft } from "../data/draft.ts";
 import { Problem } from "../ui/states.tsx";
@@ -47,7 +47,7 @@ export function TextField({ task, name, children }: Props) {
     if (name === "description" || event.key !== "Enter" || event.isComposing)
       return submitOnCtrlEnter(event);
     event.preventDefault();
-    event.currentTarget.form?.requestSubmit();
+    submit(event.currentTarget.form);
   }
 
   const overtaken = draft && draft.base !== current;

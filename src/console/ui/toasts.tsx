@@ -1,4 +1,5 @@
 import { X } from "lucide-preact";
+import type { Backend } from "../data/backend.ts";
 import { cell } from "../data/cell.ts";
 import { refresh } from "../data/query.ts";
 import { messageOf } from "./states.tsx";
@@ -49,4 +50,13 @@ export function Toasts() {
       )}
     </div>
   );
+}
+
+/** Says that something was done, and offers to take it back. */
+export function offerUndo({ call, can }: Backend, text: string, change: number | undefined): void {
+  async function run() {
+    const [kept] = (await call("undo", { change_ids: [change ?? 0] })).skipped;
+    if (kept) toast(`Not all of it was undone: ${kept.reason}.`);
+  }
+  toast(text, change && can("undo") ? { label: "Undo", run } : undefined);
 }

@@ -30,7 +30,8 @@ function parametersOf(route: Route) {
     schema: { type: "string" },
   }));
   if (!route.input) return inPath;
-  if (hasBody(route)) return route.method === "POST" ? [...inPath, IDEMPOTENCY_KEY] : inPath;
+  const inHeader = route.method === "POST" ? [IDEMPOTENCY_KEY] : [];
+  if (hasBody(route)) return [...inPath, ...inHeader];
   const { properties = {}, required = [] } = toJsonSchema(route.input, "input");
   const inQuery = Object.entries(properties).map(([name, schema]) => ({
     name,
@@ -38,7 +39,7 @@ function parametersOf(route: Route) {
     required: required.includes(name),
     schema,
   }));
-  return [...inPath, ...inQuery];
+  return [...inPath, ...inQuery, ...inHeader];
 }
 
 function bodyOf(route: Route) {

@@ -4,7 +4,7 @@ import { Refusal } from "../../model/failure.ts";
 import { SECOND } from "../../model/limits.ts";
 import { type Context, publicOrigin } from "../context.ts";
 
-type Name = "session" | "state";
+type Name = "session" | "state" | "invitation";
 
 /** Over plain HTTP the port is in the name, as servers on one host share their cookies. */
 function cookieOf(c: Context, name: Name) {
@@ -17,10 +17,10 @@ export function readCookie(c: Context, name: Name): string | undefined {
   return getCookie(c, cookieOf(c, name).name);
 }
 
-/** A Set-Cookie value. The state must come back with the redirect from the vendor's site. */
+/** A Set-Cookie value. A state or an invitation must come back with a redirect from another site. */
 export function writeCookie(c: Context, which: Name, value: string, lifetimeMs: number): string {
   const { name, secure } = cookieOf(c, which);
-  const sameSite = which === "state" ? "Lax" : "Strict";
+  const sameSite = which === "session" ? "Strict" : "Lax";
   const maxAge = lifetimeMs / SECOND;
   return generateCookie(name, value, { path: "/", httpOnly: true, secure, sameSite, maxAge });
 }

@@ -57,7 +57,7 @@ function resolve(c: Context, token: string): Promise<Principal> {
 
 const recentAccess = new BriefCache<Access>(5 * SECOND);
 
-/** For discovery, which shows no workspace data and so may lag a revocation by a few seconds. */
+/** For what shows no workspace data, such as the list of prompts, and so may lag a revocation by a few seconds. */
 export function accessOf(env: Env, { workspace, proof }: Principal): Promise<Access> {
   return recentAccess.get(`${workspace} ${JSON.stringify(proof)}`, () =>
     askWorkspace(env, workspace, (stub) => stub.access(proof)),

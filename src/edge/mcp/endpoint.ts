@@ -6,7 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { createMcpHandler } from "agents/mcp/server";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
-import { isObject } from "../../tools/arguments.ts";
+import { isObject } from "../../model/parse.ts";
 import type { Route } from "../api/route.ts";
 import { accessOf, identify } from "../auth/principal.ts";
 import { readJson } from "../body.ts";

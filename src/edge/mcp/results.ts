@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Failure } from "../../model/failure.ts";
-import { isObject } from "../../tools/arguments.ts";
+import { isObject } from "../../model/parse.ts";
 import type { Result } from "../../tools/run.ts";
 import type { Tool } from "../../tools/tool.ts";
 

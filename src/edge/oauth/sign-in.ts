@@ -4,10 +4,10 @@ import {
   authorizationErrorRedirect,
   CimdFetchError,
 } from "@cloudflare/workers-oauth-provider";
-import { generateCookie, getCookie } from "hono/cookie";
 import { included, narrower, Scope, type SignIn, widest } from "../../model/access.ts";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
-import { DAY, SECOND } from "../../model/limits.ts";
+import { DAY } from "../../model/limits.ts";
+import { readCookie, writeCookie } from "../auth/cookie.ts";
 import { readJwt } from "../auth/jwt.ts";
 import { readSecret } from "../auth/key.ts";
 import { signIn, signInWith, vendorLifetime, vendorLogin, vendorName } from "../auth/sign-in.ts";
@@ -21,9 +21,6 @@ import { appName, consentForm, invitationText, page, problemText, signInForm } f
 import { asSent, libraryEnv, provider, resourceOf, userIdOf } from "./provider.ts";
 
 // The pages that a person goes through: sign in, which tells us the workspace, and then consent.
-
-const INVITATION_COOKIE = "__Host-docket-invitation";
-const COOKIE = { path: "/", secure: true, httpOnly: true, sameSite: "Lax" } as const;
 
 /** Stored with the app's request, out of the browser's reach, while the consent page is open. */
 interface Pending extends AuthRequest {
@@ -98,7 +95,8 @@ async function askSignIn(c: Context, request: AuthRequest, refused?: unknown): P
   if (!refused) return page(title, signInForm(vendor));
   const failure = toFailure(c, refused);
   const headers = remedyHeaders(failure);
-  if (failure.code === "unauthorized") headers.append("set-cookie", forgetInvitation());
+  if (failure.code === "unauthorized")
+    headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
   return page(title, signInForm(vendor, failure.message), {
     status: STATUS_OF[failure.code],
     headers,
@@ -112,14 +110,12 @@ async function trySecret(c: Context, request: AuthRequest, secret: string): Prom
   );
 }
 
-const forgetInvitation = () => generateCookie(INVITATION_COOKIE, "", { ...COOKIE, maxAge: 0 });
-
 /** Opening a link does not use it up: mail scanners open links too. */
 export async function openInvitation(c: Context): Promise<Response> {
   const secret = c.req.param("secret") ?? "";
   const { person } = await signIn(c, () => readSecret(c.env, "invitation", secret));
   const headers = new Headers({
-    "set-cookie": generateCookie(INVITATION_COOKIE, secret, { ...COOKIE, maxAge: DAY / SECOND }),
+    "set-cookie": writeCookie(c, "invitation", secret, DAY),
   });
   return page(
     `You are invited to ${person.workspace}`,
@@ -130,7 +126,7 @@ export async function openInvitation(c: Context): Promise<Response> {
 
 export async function begin(c: Context): Promise<Response> {
   const request = await oauth(c).parseAuthRequest(asSent(c));
-  const invitation = getCookie(c, INVITATION_COOKIE);
+  const invitation = readCookie(c, "invitation");
   return invitation ? trySecret(c, request, invitation) : askSignIn(c, request);
 }
 
@@ -187,6 +183,7 @@ export async function submitConsent(c: Context): Promise<Response> {
     props: {},
     revokeExistingGrants: false,
   });
-  if (proof.kind === "invitation") approved.headers.append("set-cookie", forgetInvitation());
+  if (proof.kind === "invitation")
+    approved.headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
   return redirect(redirectTo, approved.headers);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ArchiveWriter } from "../../formats/archive.ts";
 import { CSV_HEADER, csvRow } from "../../formats/backlogs/export.ts";
+import { Refusal } from "../../model/failure.ts";
 import { strict } from "../../model/parse.ts";
 import { type Route, readQuery } from "../api/route.ts";
 import type { Context } from "../context.ts";
@@ -22,9 +23,10 @@ async function* archive(c: Context, { step }: Transfer, { header, position }: St
       next = page.next;
     }
   } catch (error) {
+    const { code, message } = toFailure(c, error);
     // The file says why it has no end, to whoever tries to restore it.
-    yield `${JSON.stringify({ type: "failed", message: toFailure(c, error).message })}\n`;
-    throw error;
+    yield `${JSON.stringify({ type: "failed", message })}\n`;
+    throw new Refusal(code, message);
   }
   yield await writer.end();
 }

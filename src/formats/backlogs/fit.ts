@@ -1,5 +1,5 @@
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { characterStart, clip, fold, quote, takeBytes } from "../../model/text.ts";
+import { characterStart, clip, fold, quote, storable, takeBytes } from "../../model/text.ts";
 import { type Draft, keep } from "./draft.ts";
 
 const TEXT_LIMIT = formatBytes(LIMITS.textBytes);
@@ -14,12 +14,6 @@ export function fit(draft: Draft): void {
   draft.assignee = fitList(draft, "Assignee", assignees, 1, LIMITS.nameCharacters)[0] ?? "";
   fitNotes(draft);
   fitDescription(draft);
-}
-
-export function storable(text: string): string {
-  return text.isWellFormed() && !text.includes("\0")
-    ? text
-    : text.toWellFormed().replaceAll("\0", "\uFFFD");
 }
 
 function repairText(draft: Draft): void {

@@ -1,5 +1,6 @@
 import { JSONParser } from "@streamparser/json";
 import { Refusal } from "../../model/failure.ts";
+import { isObject } from "../../model/parse.ts";
 import { tidy } from "./draft.ts";
 import { RECORD_CHARACTERS, recordTooLong } from "./pieces.ts";
 
@@ -13,12 +14,8 @@ export interface Found {
   under?: string;
 }
 
-function isEntry(value: unknown): value is Entry {
-  return typeof value === "object" && value !== null && !Array.isArray(value);
-}
-
 export function entryOf(value: unknown): Entry {
-  return isEntry(value) ? value : {};
+  return isObject(value) ? value : {};
 }
 
 export function listOf(value: unknown): unknown[] {
@@ -45,7 +42,7 @@ export function timeAt(value: unknown, name: string): string {
 }
 
 function required(value: unknown, row: number): Entry {
-  if (isEntry(value)) return value;
+  if (isObject(value)) return value;
   const message = `Row ${row} is not a JSON object, as each task must be. Remove it, or export the file again.`;
   throw new Refusal("invalid_argument", message);
 }

@@ -1,6 +1,6 @@
 import { type ImportedTask, titleKeyOf } from "../../model/import.ts";
+import { storable } from "../../model/text.ts";
 import type { Draft } from "./draft.ts";
-import { storable } from "./fit.ts";
 
 const LONGEST_KEY = 200;
 export const SEVERAL = -2;

@@ -1,6 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { encodingOf } from "../encoding.ts";
+import { encodingOf, startOf } from "../encoding.ts";
 
 const PIECE_BYTES = 32 * 1024;
 const HEAD_CHARACTERS = 128 * 1024;
@@ -52,17 +52,4 @@ function* decoded(chunks: Uint8Array[], label: string): Generator<string> {
     const message = `The file is not valid ${label} text. Export it again, or save it as UTF-8.`;
     throw new Refusal("invalid_argument", message);
   }
-}
-
-/** The first bytes, in one array. */
-export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array {
-  const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-  const start = new Uint8Array(Math.min(size, most));
-  let at = 0;
-  for (const chunk of chunks) {
-    if (at >= start.length) break;
-    start.set(chunk.subarray(0, start.length - at), at);
-    at += chunk.length;
-  }
-  return start;
 }

@@ -8,6 +8,8 @@ import type {
 } from "../../model/import.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { listSome, quote } from "../../model/text.ts";
+import { ARCHIVE_START } from "../archive.ts";
+import { startOf } from "../encoding.ts";
 import { kindOf } from "../kind.ts";
 import { readSheets } from "../sheets.ts";
 import { isBead, readBeads } from "./beads.ts";
@@ -18,7 +20,7 @@ import { isGitHubIssue, readGitHub } from "./github.ts";
 import { isJira, readJira } from "./jira.ts";
 import { jsonEntries, jsonLines } from "./json.ts";
 import { isLinear, readLinear } from "./linear.ts";
-import { startOf, type Text, textOf } from "./pieces.ts";
+import { type Text, textOf } from "./pieces.ts";
 import { readSheet } from "./sheet.ts";
 import { csvTable, sheetTable, type Table } from "./table.ts";
 import { readTaskMaster, TASKMASTER_PATHS } from "./taskmaster.ts";
@@ -98,7 +100,7 @@ function readText(text: Text, format: BacklogFormat | undefined, into: Collector
   if (/^\s*(```|\/\/).*[\r\n]+(\[\s*)?\{\s*"/.test(text.head)) {
     throw invalid("The file is JSON after a comment or a code fence. Remove all but the JSON.");
   }
-  if (/^\s*\{\s*"docket"\s*:\s*"export"/.test(text.head))
+  if (ARCHIVE_START.test(text.head))
     throw invalid(
       "The file is a Docket export that was saved in another encoding. Save it as UTF-8, or export again.",
     );

@@ -1,6 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { byteLength } from "../../model/text.ts";
+import { byteLength, storable } from "../../model/text.ts";
 import { kindOf, unsupported } from "../kind.ts";
 import { type Archive, openZip } from "../zip.ts";
 import { MAIN_PART, readDocx } from "./docx.ts";
@@ -34,7 +34,7 @@ export async function convertFile(bytes: Uint8Array, charset?: string): Promise<
     );
   }
   const { text, mediaType, warnings } = await read(bytes, charset);
-  const clean = text.toWellFormed().replaceAll("\0", "\ufffd");
+  const clean = storable(text);
   checkLength(byteLength(clean));
   if (clean !== text) warnings.push("The file holds invalid characters, which show as \ufffd.");
   if (clean.trim() === "") warnings.push("The file holds no text.");
@@ -62,11 +62,10 @@ async function parsed(name: string, mediaType: string, reading: Promise<Extract>
     return { ...(await reading), mediaType };
   } catch (error) {
     if (error instanceof Refusal) throw error;
-    const refusal = new Refusal(
+    throw new Refusal(
       "invalid_argument",
       `The ${name} is corrupt. Open it in the program that made it, and save it again.`,
     );
-    throw Object.assign(refusal, { cause: error });
   }
 }
 

@@ -116,12 +116,7 @@ export function insertCredential(
   fields: Pick<Credential, "kind" | "name" | "scope"> & Partial<Credential>,
 ) {
   const id = `${fields.kind}_${randomToken(6)}`;
-  const row = { ...fields, id, created_at: db.now };
-  const names = Object.keys(row);
-  db.sql.run(
-    `INSERT INTO credentials (${names}) VALUES (${names.map(() => "?")})`,
-    ...Object.values(row),
-  );
+  db.sql.put("credentials", { ...fields, id, created_at: db.now });
   return id;
 }
 

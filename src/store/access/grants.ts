@@ -37,7 +37,7 @@ export function createGrant(db: Reading, signIn: SignIn, grant: NewGrant) {
 export function createSession(db: Reading, signIn: SignIn, secretHash: string, lifetime: number) {
   const { id } = createGrant(db, signIn, { client: "Console", scope: "admin", lifetime });
   db.sql.run("UPDATE credentials SET expires_at = ends_at WHERE id = ?", id);
-  db.sql.run("INSERT INTO secrets (hash, credential) VALUES (?, ?)", secretHash, id);
+  db.sql.put("secrets", { hash: secretHash, credential: id });
 }
 
 export function showSession({ actor, settings }: Reading): SessionView {

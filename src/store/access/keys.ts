@@ -7,8 +7,6 @@ import type { Reading } from "../context.ts";
 import { earlierReply, keepReply } from "../replies.ts";
 import { credentialView, insertCredential, requireCredential } from "./credentials.ts";
 
-// Keys and invitations: the credentials that have a secret.
-
 type Kind = "key" | "invitation";
 
 const INVITATION_LIFETIME = 7 * DAY;
@@ -31,7 +29,7 @@ function mint(
     throw new Refusal("conflict", `${id} is revoked or expired. Create a new ${kind}.`);
   }
   if (lost) db.sql.run("UPDATE secrets SET retired_at = ? WHERE hash = ?", db.now, lost.secretHash);
-  db.sql.run("INSERT INTO secrets (hash, credential) VALUES (?, ?)", secretHash, id);
+  db.sql.put("secrets", { hash: secretHash, credential: id });
   if (request) keepReply(db, request, { id, secretHash });
   return credentialView(credential);
 }

@@ -12,7 +12,7 @@ import { type Document, toRow } from "./document.ts";
 import { spliceText } from "./pieces.ts";
 import type { Splice } from "./splices.ts";
 
-// Every write of a document goes through this file, which keeps the log and the history in step.
+// Every logged edit of a document goes through this file, which keeps the log and the history in step.
 
 export function insertDocument(
   tx: Writing,

@@ -80,7 +80,6 @@ export function sectionsNamed(sections: Section[], name: string): Section[] {
   const wanted = fold(name)
     .replace(/^#+\s*/, "")
     .trim();
-  const slug = (title: string) => title.replace(/[^\p{L}\p{N}]/gu, "");
   const endsWith = (text: string) => (section: Section) =>
     ` > ${fold(section.trail.join(" > "))}`.endsWith(` > ${text}`);
 
@@ -124,4 +123,9 @@ export function outlineOf(text: string): string {
   const sections = sectionsOf(text);
   const names = namesOf(sections);
   return sections.map(({ level }, index) => `${"#".repeat(level)} ${names[index]}\n`).join("");
+}
+
+/** What is left of a heading however a link spells it. */
+export function slug(title: string): string {
+  return title.replace(/[^\p{L}\p{N}]/gu, "");
 }

@@ -1,8 +1,7 @@
 import { Refusal } from "../../model/failure.ts";
 import type { Upload } from "../../model/file.ts";
-import { quote } from "../../model/text.ts";
+import { checksum, quote } from "../../model/text.ts";
 import type { Reading, Writing } from "../context.ts";
-import { checksum } from "../paging.ts";
 import { checkVersion, type Document, documentsNamed, requireDocument } from "./document.ts";
 import { keepOriginal } from "./originals.ts";
 import { readText } from "./pieces.ts";

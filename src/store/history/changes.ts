@@ -13,7 +13,7 @@ import { documentsNamed, loadDocument, missingDocument } from "../documents/docu
 import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
 import type { Sql } from "../sql.ts";
-import { type Clause, clause } from "../tasks/filters.ts";
+import { type Clause, clause } from "../sql.ts";
 import { linkName } from "../tasks/links.ts";
 import { noteText } from "../tasks/notes.ts";
 import { loadTask, missingTask } from "../tasks/task.ts";

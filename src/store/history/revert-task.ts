@@ -1,6 +1,7 @@
 import { attempt } from "../../model/failure.ts";
 import { taskId } from "../../model/task.ts";
 import type { Writing } from "../context.ts";
+import { tentatively } from "../context.ts";
 import { type Entry, entries, OF_ITEM } from "../log.ts";
 import { editedList, itemKey, type ListItem, type ListName } from "../tasks/fields.ts";
 import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
@@ -69,12 +70,8 @@ function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Re
   const save = (values: Partial<Task>) =>
     saveTask(tx, task, { ...values, deleted_at: null }, action, detail);
 
-  const { id } = tx.change;
-  const linked = attempt(() => tx.sql.atomically(() => save(edits)));
-  if (!linked.ok) {
-    tx.change.id = id;
-    kept.push("its earlier links would now make a cycle");
-  }
+  const linked = tentatively(tx, () => save(edits));
+  if (!linked.ok) kept.push("its earlier links would now make a cycle");
   const saved = linked.ok
     ? linked.value
     : save({ ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by });

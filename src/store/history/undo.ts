@@ -1,8 +1,8 @@
-import { attempt, Refusal } from "../../model/failure.ts";
+import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { listSome, quote } from "../../model/text.ts";
 import { claimNamed } from "../claims/claim.ts";
-import { newChange, type Writing } from "../context.ts";
+import { newChange, tentatively, type Writing } from "../context.ts";
 import { type Entry, entries } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { byActor, seqSince, targetOf } from "./changes.ts";
@@ -129,18 +129,10 @@ function costOf(sql: Sql, { kind, item, version }: Entry): number {
 function revertEntry(tx: Writing, entry: Entry, trail: Trail): Reversal {
   if (entry.undone_by !== null) return skip(`it was already undone by change ${entry.undone_by}`);
   const reverting = { ...tx, reverts: entry.seq };
-  const { id } = tx.change;
-  const outcome = attempt(() =>
-    tx.sql.atomically(() =>
-      entry.kind === "task"
-        ? revertTask(reverting, entry)
-        : revertDocument(reverting, entry, trail),
-    ),
+  const outcome = tentatively(tx, () =>
+    entry.kind === "task" ? revertTask(reverting, entry) : revertDocument(reverting, entry, trail),
   );
-  if (!outcome.ok) {
-    tx.change.id = id;
-    return skip(outcome.failure.message);
-  }
+  if (!outcome.ok) return skip(outcome.failure.message);
   // An entry whose effect was gone already is marked only if there is a change to mark it with.
   if (!outcome.value.stands && tx.change.id) markUndone(tx.sql, entry.seq, tx.change.id);
   return outcome.value;

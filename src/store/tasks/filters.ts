@@ -3,16 +3,8 @@ import { fold } from "../../model/text.ts";
 import { dateIn, resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
+import { type Clause, clause } from "../sql.ts";
 import { READY_AGAIN, requireTask } from "./task.ts";
-
-export interface Clause {
-  sql: string;
-  values: (string | number)[];
-}
-
-export function clause(sql: string, ...values: Clause["values"]): Clause {
-  return { sql, values };
-}
 
 export interface Filter {
   test: Clause;

@@ -3,7 +3,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { fold, takeBytes } from "../../model/text.ts";
 import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
 import { readText } from "../documents/pieces.ts";
-import { requireSection, sectionsNamed, sectionsOf } from "../documents/sections.ts";
+import { requireSection, sectionsNamed, sectionsOf, slug } from "../documents/sections.ts";
 import type { Sql } from "../sql.ts";
 import type { Link } from "./task.ts";
 
@@ -25,7 +25,7 @@ export function resolveLink(sql: Sql, link: string): Link {
 
 /** The links that a name means, though their text may be gone. A bare id means all to that document. */
 export function linksNamed(sql: Sql, links: Link[], name: string): Link[] {
-  const bare = (text: string) => fold(text).replace(/[^\p{L}\p{N}]/gu, "");
+  const bare = (text: string) => slug(fold(text));
   const wanted = fold(withoutRoot(name));
   return links.filter(([id, section = ""]) => {
     const path = fold(loadDocument(sql, id)?.path ?? "");

@@ -13,6 +13,7 @@ import {
   BLANK,
   type Fields,
   isReady,
+  newTask,
   type Task,
   toRow,
   UNCLAIMED,
@@ -20,8 +21,8 @@ import {
   wordsOf,
 } from "./task.ts";
 
-// Every write of a task, but for the bulk ones of an import, goes through this file, which keeps the log, its claim, the indexes and the
-// readiness of other tasks in step.
+// Every logged edit of a task, but for the bulk ones of an import, goes through this file, which
+// keeps the log, its claim, the indexes and the readiness of other tasks in step.
 
 export function nextTaskId(sql: Sql): number {
   return sql.number("SELECT max(id) FROM tasks") + 1;
@@ -37,17 +38,7 @@ export interface Place {
 
 export function insertTask(tx: Writing, fields: Fields, { id, inPlan, nameOf }: Place): Task {
   const task: Task = {
-    ...fields,
-    ...UNCLAIMED,
-    ...UNFINISHED,
-    id,
-    version: 1,
-    created_at: tx.now,
-    updated_at: tx.now,
-    deleted_at: null,
-    purged_at: null,
-    last_entry: 0,
-    notes: 0,
+    ...newTask(id, fields, tx.now),
     blocked: blockedFlag(tx.sql, fields),
     has_open_subtask: inPlan ? openSubtaskFlag(tx.sql, id) : 0,
     referenced: Number(inPlan),

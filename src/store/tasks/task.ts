@@ -160,3 +160,21 @@ export function missingTask(id: number, task: Task | undefined): Refusal {
     state = `was moved to the trash at ${iso(task.deleted_at)}. To restore it, undo its last change in list_changes`;
   return new Refusal("not_found", `${taskId(id)} ${state}. list_tasks shows the tasks that exist.`);
 }
+
+export function newTask(id: number, fields: Fields, now: number): Task {
+  return {
+    ...fields,
+    ...UNCLAIMED,
+    ...UNFINISHED,
+    id,
+    version: 1,
+    created_at: now,
+    updated_at: now,
+    deleted_at: null,
+    purged_at: null,
+    last_entry: 0,
+    notes: 0,
+    blocked: 0,
+    has_open_subtask: 0,
+  };
+}

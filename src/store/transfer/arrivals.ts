@@ -1,15 +1,15 @@
-import { attempt } from "../../model/failure.ts";
 import type { ImportedTask } from "../../model/import.ts";
 import { keyOf } from "../../model/resource.ts";
 import { isOpen, taskId } from "../../model/task.ts";
 import type { Writing } from "../context.ts";
+import { tentatively } from "../context.ts";
 import { recordCreations } from "../log.ts";
 import { storeTasks } from "../tasks/bulk.ts";
 import { refuseCycles } from "../tasks/graph.ts";
 import { storeNotes } from "../tasks/notes.ts";
 import { settleArrivals } from "../tasks/readiness.ts";
 import { FIELD_NAMES } from "../tasks/save.ts";
-import { type Fields, type Task, UNCLAIMED, UNFINISHED } from "../tasks/task.ts";
+import { type Fields, newTask, type Task } from "../tasks/task.ts";
 import { sumOf } from "./earlier.ts";
 
 /** A task that an import is about to create. */
@@ -22,23 +22,12 @@ export interface Arrival {
 }
 
 function taskOf({ id, row, fields }: Arrival, now: number): Task {
-  const created_at = row.created_at ?? now;
-  const updated_at = row.updated_at ?? now;
+  const { created_at = now, updated_at = now, completed_at = updated_at } = row;
   return {
-    ...fields,
-    ...UNCLAIMED,
-    ...UNFINISHED,
-    id,
-    version: 1,
-    created_at,
+    ...newTask(id, fields, created_at),
     updated_at,
-    completed_at: fields.status === "completed" ? (row.completed_at ?? updated_at) : null,
-    deleted_at: null,
-    purged_at: null,
-    last_entry: 0,
+    completed_at: fields.status === "completed" ? completed_at : null,
     notes: row.notes.length,
-    blocked: 0,
-    has_open_subtask: 0,
   };
 }
 
@@ -76,14 +65,10 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
 
 /** Creates one task, without its blockers if they would make a cycle. Returns whether it has them. */
 export function createChecked(tx: Writing, arrival: Arrival): boolean {
-  const { id } = tx.change;
-  const { ok } = attempt(() =>
-    tx.sql.atomically(() => {
-      for (const task of createAll(tx, [arrival])) refuseCycles(tx.sql, undefined, task, taskId);
-    }),
-  );
+  const { ok } = tentatively(tx, () => {
+    for (const task of createAll(tx, [arrival])) refuseCycles(tx.sql, undefined, task, taskId);
+  });
   if (ok) return true;
-  tx.change.id = id;
   createAll(tx, [{ ...arrival, fields: { ...arrival.fields, blocked_by: [] } }]);
   return false;
 }

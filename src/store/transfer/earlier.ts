@@ -1,5 +1,5 @@
 import { type ImportedTask, type ImportPlan, titleKeyOf } from "../../model/import.ts";
-import { checksum } from "../paging.ts";
+import { checksum } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
 import type { Fields } from "../tasks/task.ts";
 

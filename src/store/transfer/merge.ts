@@ -1,9 +1,9 @@
-import { attempt } from "../../model/failure.ts";
 import type { ImportedTask } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
 import { byteLength } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
+import { tentatively } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { addNote } from "../tasks/notes.ts";
 import { FIELD_NAMES, sameValue, saveTask } from "../tasks/save.ts";
@@ -84,10 +84,8 @@ export function applyMerge(
   warn: (message: string) => void,
 ) {
   const task = requireTask(tx.sql, target);
-  const { id } = tx.change;
-  const linked = attempt(() => tx.sql.atomically(() => saveTask(tx, task, merge.edits)));
+  const linked = tentatively(tx, () => saveTask(tx, task, merge.edits));
   if (!linked.ok) {
-    tx.change.id = id;
     warn(`${taskId(task.id)} keeps its own links: the file's would make a cycle with others here.`);
   }
   const { parent_id, blocked_by } = task;
