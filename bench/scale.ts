@@ -1,4 +1,5 @@
 import { csvOf, taskAt } from "./backlog.ts";
+import { WARM_UP_SECONDS } from "./calls.ts";
 import { inspect, residentMegabytes } from "./inspector.ts";
 import {
   load,
@@ -114,7 +115,7 @@ export async function compareLatency(docket: Docket, floor: Server, { rounds, se
     const calls = mixedCalls(server, TASKS);
     let sent = 0;
     const next = () => calls(sent++);
-    await load(server, next, "", 8);
+    await load(server, next, "", WARM_UP_SECONDS);
     const { perSecond } = await load(server, next, "", 2 * seconds);
     const runs: number[][] = [];
     while (runs.length < rounds) runs.push(await paced(server, next, perSecond / 2, 2 * seconds));
@@ -143,7 +144,7 @@ export async function compareTenants(server: Docket, { rounds, seconds }: Timing
     // Each gets its calls in turn, and each round of turns holds the whole mix.
     const next = () =>
       (tenants[++sent % count] as Requests)(Math.floor(sent / count) + (sent % count));
-    await load(server, next, "", 8);
+    await load(server, next, "", WARM_UP_SECONDS);
     const runs = [];
     while (runs.length < rounds) runs.push((await load(server, next, "", 2 * seconds)).perSecond);
     const [live, resident] = [await heap.live(), residentMegabytes(server)];

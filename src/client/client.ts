@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { UploadOptions, UploadResult } from "../model/file.ts";
 import type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
+import { filePath } from "../model/paths.ts";
 import type { TOOLS } from "../tools/catalogue.ts";
 import { sleep } from "./retry.ts";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.ts";
@@ -128,10 +129,6 @@ export class DocketClient {
     }
     return whole;
   }
-}
-
-function filePath(docId: string): string {
-  return `/v1/files/${docId.split("/").map(encodeURIComponent).join("/")}`;
 }
 
 function withQuery(path: string, query: object): string {

@@ -1,3 +1,4 @@
+import { startOf } from "../formats/encoding.ts";
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
 import { isTooDeep } from "../model/parse.ts";
@@ -58,13 +59,7 @@ export async function readBytes(
   // HTTP itself ends a body at its declared length.
   if (declared <= SMALL_BYTES) return received(request.arrayBuffer(), LIMITS.bodyPauseMs);
   const chunks = await gather(chunksOf(request), limit, what);
-  const bytes = new Uint8Array(chunks.reduce((size, chunk) => size + chunk.length, 0));
-  let offset = 0;
-  for (const chunk of chunks) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return bytes.buffer;
+  return startOf(chunks, limit).buffer;
 }
 
 /** Returns `undefined` for an empty body. */

@@ -29,11 +29,15 @@ export function decodeText(bytes: Uint8Array, charset?: string): string {
 }
 
 /** Decodes in small pieces, so that a large file is never one string. */
-export function* decodePieces(chunks: readonly Uint8Array[], label: string): Generator<string> {
+export function* decodePieces(
+  chunks: Iterable<Uint8Array>,
+  label: string,
+  pieceBytes = SLICE_BYTES,
+): Generator<string> {
   const decoder = new TextDecoder(label, { fatal: true, ignoreBOM: false });
   for (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += SLICE_BYTES) {
-      yield decoder.decode(chunk.subarray(at, at + SLICE_BYTES), { stream: true });
+    for (let at = 0; at < chunk.length; at += pieceBytes) {
+      yield decoder.decode(chunk.subarray(at, at + pieceBytes), { stream: true });
     }
   }
   yield decoder.decode();
@@ -127,7 +131,7 @@ function looksWestern(chunks: readonly Uint8Array[]): boolean {
 }
 
 /** The first bytes, in one array. */
-export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array {
+export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array<ArrayBuffer> {
   const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
   const start = new Uint8Array(Math.min(size, most));
   let at = 0;

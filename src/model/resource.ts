@@ -1,3 +1,4 @@
+import { encodePath } from "./paths.ts";
 import { taskId, taskNumber } from "./task.ts";
 import { fold } from "./text.ts";
 
@@ -20,7 +21,7 @@ export function keyOf(ref: Ref): string {
 /** The part that an item's URI and its URL share. */
 export function pathOf(ref: Ref): string {
   if (typeof ref === "number") return `tasks/${taskId(ref)}`;
-  return `documents/${ref.split("/").map(encodeURIComponent).join("/")}`;
+  return `documents/${encodePath(ref)}`;
 }
 
 export function uriOf(ref: Ref): string {

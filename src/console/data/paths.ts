@@ -1,8 +1,7 @@
-const encoded = (id: string) => id.split("/").map(encodeURIComponent).join("/");
+import { encodePath } from "../../model/paths.ts";
 
 export const taskPath = (id: string) => `/tasks/${id}`;
-export const documentPath = (id: string) => `/documents/${encoded(id)}`;
-export const filePath = (id: string) => `/v1/files/${encoded(id)}`;
+export const documentPath = (id: string) => `/documents/${encodePath(id)}`;
 
 /** Of `spec.md`, `spec.md#Heading` or `README#Heading`. */
 export function linkPath(link: string): string {

@@ -1,8 +1,9 @@
 import { ChevronLeft, Download, TextCursorInput, Trash2 } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
+import { filePath } from "../../model/paths.ts";
 import { useBackend } from "../data/backend.ts";
 import { moveDraft } from "../data/draft.ts";
-import { documentPath, filePath } from "../data/paths.ts";
+import { documentPath } from "../data/paths.ts";
 import { refresh, useQuery } from "../data/query.ts";
 import { docket } from "../data/session.ts";
 import { Link } from "../ui/link.tsx";

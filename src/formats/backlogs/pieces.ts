@@ -1,6 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { encodingOf, startOf } from "../encoding.ts";
+import { decodePieces, encodingOf, startOf } from "../encoding.ts";
 
 const PIECE_BYTES = 32 * 1024;
 const HEAD_CHARACTERS = 128 * 1024;
@@ -38,16 +38,14 @@ export function textOf(chunks: Uint8Array[], charset: string | undefined): Text 
   return { head, pieces: pieces() };
 }
 
+function* emptying(chunks: Uint8Array[]): Generator<Uint8Array> {
+  chunks.reverse();
+  for (let chunk = chunks.pop(); chunk; chunk = chunks.pop()) yield chunk;
+}
+
 function* decoded(chunks: Uint8Array[], label: string): Generator<string> {
-  const decoder = new TextDecoder(label, { fatal: true, ignoreBOM: false });
   try {
-    chunks.reverse();
-    for (let chunk = chunks.pop(); chunk; chunk = chunks.pop()) {
-      for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-        yield decoder.decode(chunk.subarray(at, at + PIECE_BYTES), { stream: true });
-      }
-    }
-    yield decoder.decode();
+    yield* decodePieces(emptying(chunks), label, PIECE_BYTES);
   } catch {
     const message = `The file is not valid ${label} text. Export it again, or save it as UTF-8.`;
     throw new Refusal("invalid_argument", message);

@@ -1,7 +1,6 @@
 import { attempt } from "../../model/failure.ts";
 import { taskId } from "../../model/task.ts";
-import type { Writing } from "../context.ts";
-import { tentatively } from "../context.ts";
+import { tentatively, type Writing } from "../context.ts";
 import { type Entry, entries, OF_ITEM } from "../log.ts";
 import { editedList, itemKey, type ListItem, type ListName } from "../tasks/fields.ts";
 import { dependentsOf, subtasksOf } from "../tasks/graph.ts";

@@ -1,8 +1,7 @@
 import type { ImportedTask } from "../../model/import.ts";
 import { keyOf } from "../../model/resource.ts";
 import { isOpen, taskId } from "../../model/task.ts";
-import type { Writing } from "../context.ts";
-import { tentatively } from "../context.ts";
+import { tentatively, type Writing } from "../context.ts";
 import { recordCreations } from "../log.ts";
 import { storeTasks } from "../tasks/bulk.ts";
 import { refuseCycles } from "../tasks/graph.ts";
