@@ -8,7 +8,7 @@ import {
   type ToolCallPart,
 } from "ai";
 import { DocketError, withoutKey } from "../client/errors.ts";
-import { isPassing, type RetryOptions, withRetries } from "../client/retry.ts";
+import { isRetryable, type RetryOptions, withRetries } from "../client/retry.ts";
 import { KEY_ARGUMENT } from "./server.ts";
 import type { AgentOptions, Emit, ServedTool } from "./types.ts";
 
@@ -182,7 +182,7 @@ export function gateway(options: AgentOptions, emit: Emit): AskModel {
     const kind =
       status === 413
         ? "too_long"
-        : isPassing(status, policy) || status === 404
+        : isRetryable(status, policy) || status === 404
           ? "down"
           : "refused";
     throw new GatewayError(kind, `${model} answered HTTP ${status}: ${said}`);

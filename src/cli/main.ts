@@ -11,6 +11,7 @@ import { addCallCommand } from "./call.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
 import { consoleLink } from "./console-link.ts";
 import { addDocumentCommands } from "./documents.ts";
+import { messageOf } from "./failure.ts";
 import { addFileCommands } from "./files.ts";
 import { clientOf, connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
@@ -184,12 +185,14 @@ try {
   progress("");
   if (error instanceof CommanderError)
     process.exit(error.exitCode === 0 ? 0 : EXIT_CODES.invalid_argument);
-  const code = error instanceof DocketError ? error.code : undefined;
+  const { code, details } = error instanceof DocketError ? error : {};
   const message = error instanceof Error ? error.message : String(error);
+  // "docket call" speaks of tools and arguments, as the server does.
+  const forPerson = program.args[0] === "call" ? message : messageOf(error);
   warn(
     program.opts().json
-      ? JSON.stringify({ code: code ?? "error", message })
-      : `${code ?? "error"}: ${message}`,
+      ? JSON.stringify({ code: code ?? "error", message, details })
+      : `${code ?? "error"}: ${forPerson}`,
   );
   process.exit((code && EXIT_CODES[code]) || 1);
 }

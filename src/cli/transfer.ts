@@ -11,6 +11,7 @@ import {
   type UploadResult,
 } from "../client/index.ts";
 import { show } from "./command.ts";
+import { messageOf } from "./failure.ts";
 import { clientOf } from "./settings.ts";
 import { print, progress, safe, warn } from "./terminal.ts";
 
@@ -69,14 +70,13 @@ export async function push(
       print(`${stored.doc_id}  version ${stored.version}${stored.change ? "" : "  (unchanged)"}`);
       for (const warning of stored.warnings) warn(`${file}: ${warning}`);
     } catch (error) {
-      if (error instanceof DocketError)
-        error.message = error.message.replace(/send expected_version=(?=\d+\.$)/, "add --replace ");
       if (files.length === 1 || !(error instanceof DocketError && OF_ONE_FILE.includes(error.code)))
         throw error;
-      failed.push({ file, code: error.code, message: error.message });
+      const message = messageOf(error);
+      failed.push({ file, code: error.code, message });
       process.exitCode = 1;
       progress("");
-      if (forPerson) warn(`${file}: ${error.message}`);
+      if (forPerson) warn(`${file}: ${message}`);
     }
   }
   show(command, { documents, failed }, () =>

@@ -1,4 +1,4 @@
-import type { FailureCode } from "../model/failure.ts";
+import type { FailureCode, FailureDetails } from "../model/failure.ts";
 
 /** The server's codes, and two for a request that got no answer. */
 export type ErrorCode = FailureCode | "network" | "timeout";
@@ -8,16 +8,24 @@ export class DocketError extends Error {
   readonly code: ErrorCode;
   readonly status: number | undefined;
   readonly requestId: string | undefined;
+  /** What the failure is about, for a program to act on. */
+  readonly details: FailureDetails | undefined;
 
   constructor(
     code: ErrorCode,
     message: string,
-    details: { status?: number; requestId?: string; cause?: unknown } = {},
+    more: {
+      status?: number;
+      requestId?: string;
+      details?: FailureDetails | undefined;
+      cause?: unknown;
+    } = {},
   ) {
-    super(message, { cause: details.cause });
+    super(message, { cause: more.cause });
     this.code = code;
-    this.status = details.status;
-    this.requestId = details.requestId;
+    this.status = more.status;
+    this.requestId = more.requestId;
+    this.details = more.details;
   }
 }
 

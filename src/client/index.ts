@@ -1,3 +1,4 @@
+export type { FailureDetails } from "../model/failure.ts";
 export type { UploadOptions, UploadResult } from "../model/file.ts";
 export type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
 export {

@@ -21,8 +21,8 @@ interface Reply {
   headers: { get(name: string): string | null };
 }
 
-/** Whether a status is of a fault that may pass. */
-export function isPassing(status: number, { alsoRetry }: RetryOptions = {}): boolean {
+/** Whether a request that got this status may succeed if it is sent again. */
+export function isRetryable(status: number, { alsoRetry }: RetryOptions = {}): boolean {
   return RETRIED_STATUSES.has(status) || Boolean(alsoRetry?.includes(status));
 }
 
@@ -90,7 +90,7 @@ export async function withRetries<Answer extends Reply>(
         return networkFault(error);
       });
       const failed = outcome instanceof DocketError;
-      if (!failed && !isPassing(outcome.status, options)) return outcome;
+      if (!failed && !isRetryable(outcome.status, options)) return outcome;
 
       const pauseMs =
         backoffMs(attempt, first) + (failed ? 0 : retryAfterMs(outcome.headers.get("retry-after")));

@@ -75,10 +75,10 @@ export class Transport {
     const attempt = async (stop: AbortSignal) => {
       const report = await this.#pacer.turn(stop);
       const silent = new AbortController();
-      const patienceMs = connectTimeoutMs + workMs;
+      const timeoutMs = connectTimeoutMs + workMs;
       const giveUp = () =>
-        silent.abort(new DocketError("timeout", `No answer within ${patienceMs} ms.`));
-      const timer = setTimeout(giveUp, patienceMs);
+        silent.abort(new DocketError("timeout", `No answer within ${timeoutMs} ms.`));
+      const timer = setTimeout(giveUp, timeoutMs);
       const signal = AbortSignal.any([stop, silent.signal]);
       const sending = send(this.#origin + path, { method, headers, body, signal });
       const response = await sending.finally(() => clearTimeout(timer));
@@ -110,7 +110,11 @@ export function readAnswer<Result>(status: number, text: string): Result {
   const json = parseJson(text);
   if (json && status < 300) return json;
   if (typeof json?.code === "string" && typeof json.detail === "string") {
-    throw new DocketError(json.code, json.detail, { status, requestId: json.request_id });
+    throw new DocketError(json.code, json.detail, {
+      status,
+      requestId: json.request_id,
+      details: json.details,
+    });
   }
   throw new DocketError(
     CODE_OF_STATUS[status] ?? "unavailable",

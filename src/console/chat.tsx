@@ -1,7 +1,9 @@
 // The board as an MCP App. It has no network of its own: the chat app carries its tool calls.
+
 import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextprotocol/ext-apps";
 import { render } from "preact";
-import { DocketError, type ErrorCode, type ToolResult } from "../client/index.ts";
+import { DocketError, type ToolResult } from "../client/index.ts";
+import type { Failure } from "../model/failure.ts";
 import { Board } from "./board/board.tsx";
 import { Backend } from "./data/backend.ts";
 import { refresh } from "./data/query.ts";
@@ -16,12 +18,12 @@ const app = new App({ name: "Docket", version: "1" });
 
 type Result = Awaited<ReturnType<App["callServerTool"]>>;
 
-function answerOf<Answer>({ isError, content, structuredContent }: Result): Answer {
-  // The server holds each result to its tool's schema, and starts each failure with its code.
+function answerOf<Answer>({ isError, content, structuredContent, _meta }: Result): Answer {
+  // The server holds each result to its tool's schema, and describes each failure in `_meta`.
   if (!isError) return structuredContent as Answer;
+  const { code = "internal", details } = (_meta ?? {}) as Partial<Failure>;
   const text = content[0]?.type === "text" ? content[0].text : "";
-  const [, code = "internal", message = text] = /^(\w+): (.*)/s.exec(text) ?? [];
-  throw new DocketError(code as ErrorCode, message);
+  throw new DocketError(code, text.replace(`${code}: `, ""), { details });
 }
 
 function show({ url, can_move }: ToolResult<"show_board">): void {

@@ -11,14 +11,14 @@ export function tooLarge(limit: number, what = "A request body"): Refusal {
 }
 
 /** Gives up on a sender who has gone quiet or away. */
-async function received<Value>(reading: Promise<Value>, patienceMs: number): Promise<Value> {
+async function received<Value>(reading: Promise<Value>, timeoutMs: number): Promise<Value> {
   const late = Promise.withResolvers<never>();
-  const timer = setTimeout(late.reject, patienceMs);
+  const timer = setTimeout(late.reject, timeoutMs);
   try {
     return await Promise.race([reading, late.promise]);
-  } catch {
-    const message = `The request's body was cut short, or stalled for ${patienceMs / SECOND} s. Send it again.`;
-    throw new Refusal("invalid_argument", message);
+  } catch (cause) {
+    const message = `The request's body was cut short, or stalled for ${timeoutMs / SECOND} s. Send it again.`;
+    throw new Refusal("invalid_argument", message, { cause });
   } finally {
     clearTimeout(timer);
   }
@@ -69,9 +69,9 @@ export async function readJson(request: Request): Promise<unknown> {
   let value: unknown;
   try {
     value = JSON.parse(decoder.decode(bytes));
-  } catch (error) {
-    const cause = error instanceof SyntaxError ? error.message : "It is not UTF-8";
-    throw new Refusal("invalid_argument", `The body must be JSON. ${cause}.`);
+  } catch (cause) {
+    const why = cause instanceof SyntaxError ? cause.message : "It is not UTF-8";
+    throw new Refusal("invalid_argument", `The body must be JSON. ${why}.`, { cause });
   }
   if (!isTooDeep(value)) return value;
   throw new Refusal(

@@ -21,34 +21,51 @@ export const Problem = z.object({
   code: z.string().describe(Object.keys(STATUS_OF).join(", ")),
   detail: z.string(),
   request_id: z.string(),
+  details: z
+    .looseObject({
+      argument: z.string().optional(),
+      current_version: z.int().optional(),
+      needs_option: z.string().optional(),
+      reason: z.string().optional(),
+      summary: z.string().optional(),
+    })
+    .optional()
+    .describe("For programs: what the failure is about"),
 });
 
 /** A failure as an RFC 9457 problem. */
 export function problem(c: Context, failure: Failure): Response {
-  const { code, message } = failure;
+  const { code, message, details } = failure;
   const status = STATUS_OF[code];
   const { request_id } = c.get("trace");
-  const body = { title: code.replaceAll("_", " "), status, code, detail: message, request_id };
-  const headers = remedyHeaders(failure);
+  const body = {
+    title: code.replaceAll("_", " "),
+    status,
+    code,
+    detail: message,
+    request_id,
+    details,
+  };
+  const headers = retryHeaders(failure);
   headers.set("content-type", "application/problem+json");
   const challenge = challengeFor(c, failure);
   if (challenge) headers.set("www-authenticate", challenge);
   return new Response(JSON.stringify(body satisfies z.infer<typeof Problem>), { status, headers });
 }
 
-export function remedyHeaders({ remedy = {} }: Failure): Headers {
-  const { retryAfterSeconds: wait, quota } = remedy;
+export function retryHeaders({ details = {} }: Failure): Headers {
+  const { retry_after_seconds: wait, quota } = details;
   const headers = new Headers(wait ? { "retry-after": `${wait}` } : {});
   if (quota) {
-    headers.set("ratelimit-policy", `"${quota.name}";q=${quota.perMinute};w=60`);
+    headers.set("ratelimit-policy", `"${quota.name}";q=${quota.per_minute};w=60`);
     headers.set("ratelimit", `"${quota.name}";r=0;t=${wait}`);
   }
   return headers;
 }
 
 /** Tells a client where to sign in, and what to ask for. */
-function challengeFor(c: Context, { code, remedy }: Failure): string | undefined {
-  const needed = remedy?.neededScope;
+function challengeFor(c: Context, { code, details }: Failure): string | undefined {
+  const needed = details?.needed_scope;
   if (code !== "unauthorized" && !needed) return undefined;
   if (!/^\/(mcp|v1)\b/.test(c.req.path)) return 'Bearer realm="Docket"';
 

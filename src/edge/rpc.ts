@@ -23,7 +23,7 @@ function unavailable(repeatable: boolean): Refusal {
     ? "Try again in a moment."
     : "Your write may or may not have been stored: check before you repeat it.";
   return new Refusal("unavailable", `The workspace is busy or restarting. ${next}`, {
-    retryAfterSeconds: 1,
+    retry_after_seconds: 1,
   });
 }
 

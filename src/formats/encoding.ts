@@ -43,8 +43,8 @@ export function* decodePieces(
   yield decoder.decode();
 }
 
-function refusal(cause: string): Refusal {
-  return new Refusal("invalid_argument", `${cause} ${ASK}`);
+function refusal(problem: string): Refusal {
+  return new Refusal("invalid_argument", problem, { advice: ASK, needs_option: "charset" });
 }
 
 function labelOf(charset: string): string {

@@ -29,7 +29,10 @@ export function included(scope: Scope): Scope[] {
 export function requireScope(held: { scope: Scope }, needed: Scope, what: string): void {
   if (covers(held.scope, needed)) return;
   const message = `${what} needs the ${needed} scope, and this credential has ${held.scope}. Ask the workspace's admin for wider access.`;
-  throw new Refusal("forbidden", message, { neededScope: needed });
+  throw new Refusal("forbidden", message, {
+    needed_scope: needed,
+    summary: `This needs ${needed} access, and you have ${held.scope} access. Ask the workspace's admin for more.`,
+  });
 }
 
 /** What the Worker passes on of a credential. The workspace decides what it is worth. */

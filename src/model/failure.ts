@@ -16,48 +16,123 @@ export const STATUS_OF = {
 
 export type FailureCode = keyof typeof STATUS_OF;
 
-/** What a program needs beyond the code in order to react. HTTP carries these as headers. */
-export interface Remedy {
-  retryAfterSeconds?: number;
+/** The particular case of a code, where a caller may want to act on it or word it in its own way. */
+export type Reason =
+  | "no_such_task"
+  | "no_such_document"
+  | "in_trash"
+  | "stale_version"
+  | "name_taken"
+  | "would_lose_edits"
+  | "text_not_found"
+  | "text_repeated"
+  | "held"
+  | "bad_claim_token"
+  | "not_claimable"
+  | "blocked"
+  | "spec_changed"
+  | "bad_selection"
+  | "workspace_full"
+  | "workspace_not_empty"
+  | "tool_disabled";
+
+/** What a program can read of a failure. Messages may be reworded; these may only be added to. */
+export interface FailureDetails {
+  reason?: Reason | (string & {}) | undefined;
+  /** What went wrong, for a person. It is given when the message also has advice for a model. */
+  summary?: string | undefined;
+  /** The first argument that is at fault, such as `tasks[2].priority`. */
+  argument?: string | undefined;
+  /** Each argument that is at fault, and the rest of a sentence about it: "must be at least 1; got 0." */
+  faults?: { argument: string; problem: string }[] | undefined;
+  /** The version to send as `expected_version`, once the caller has seen what is in it. */
+  current_version?: number | undefined;
+  /** The option that an import or an upload must be sent again with. */
+  needs_option?: "date_order" | "charset" | "source" | undefined;
+  task_id?: string | undefined;
+  doc_id?: string | undefined;
+  deleted_at?: string | undefined;
+  holder?: string | undefined;
+  lease_expires_at?: string | undefined;
+  doc_changes?: { doc: string; diff: string }[] | undefined;
+  tool?: string | undefined;
+  needed_scope?: string | undefined;
+  retry_after_seconds?: number | undefined;
   /** The rate limit that was reached. */
-  quota?: { name: string; perMinute: number };
-  neededScope?: string;
+  quota?: { name: string; per_minute: number } | undefined;
+  /** A vendor's refusal may carry any JSON of its own. */
+  [more: string]: unknown;
 }
 
 export interface Failure {
   code: FailureCode;
   /** What was received, what was expected, and what to do next. */
   message: string;
-  remedy?: Remedy | undefined;
+  details?: FailureDetails | undefined;
 }
 
-/** An expected failure. Thrown inside a transaction, it rolls the transaction back. */
-export class Refusal extends Error implements Failure {
-  readonly code: FailureCode;
-  readonly remedy: Remedy | undefined;
+export interface RefusalOptions extends FailureDetails {
+  /** The end of the message: what a model should do next, in the terms of tools and arguments. */
+  advice?: string | undefined;
+  /** The error that led to this one. No caller is shown it. */
+  cause?: unknown;
+}
 
-  constructor(code: FailureCode, message: string, remedy?: Remedy) {
-    super(message);
+/**
+ * An expected failure, which the caller is shown. Thrown inside a transaction, it rolls the
+ * transaction back. Whatever is in the third argument, but for `advice` and `cause`, becomes the
+ * failure's `details`.
+ *
+ * @example
+ * throw new Refusal("forbidden", "The free plan holds 50 tickets.", {
+ *   advice: "Close some with close_ticket.",
+ *   reason: "plan_limit",
+ * });
+ */
+export class Refusal extends Error implements Failure {
+  override readonly name = "Refusal";
+  readonly code: FailureCode;
+  readonly details: FailureDetails | undefined;
+
+  constructor(code: FailureCode, problem: string, options: RefusalOptions = {}) {
+    const { advice, cause, ...details } = options;
+    super(advice ? `${problem} ${advice}` : problem, cause === undefined ? {} : { cause });
+    if (advice) details.summary ??= problem;
     this.code = code;
-    this.remedy = remedy;
+    this.details = Object.keys(details).length > 0 ? details : undefined;
+  }
+
+  /** The same refusal with more words around it, such as where in a batch it arose. */
+  reworded(reword: (text: string) => string): Refusal {
+    const { summary } = this.details ?? {};
+    return new Refusal(this.code, reword(this.message), {
+      ...this.details,
+      ...(summary && { summary: reword(summary) }),
+      cause: this,
+    });
   }
 }
 
-/** Errors lose their class over RPC, so refusals cross it as values. */
-export type Outcome<T> = { ok: true; value: T } | { ok: false; failure: Failure };
+export function isRefusal(error: unknown, code: FailureCode): error is Refusal {
+  return error instanceof Refusal && error.code === code;
+}
 
-export function attempt<T>(work: () => T): Outcome<T> {
+/** Errors lose their class over RPC, so refusals cross it as values. */
+export type Outcome<Value> = { ok: true; value: Value } | { ok: false; failure: Failure };
+
+/** Runs some work, and returns a refusal instead of throwing it. Any other error is thrown on. */
+export function attempt<Value>(work: () => Value): Outcome<Value> {
   try {
     return { ok: true, value: work() };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    const { code, message, remedy } = error;
-    return { ok: false, failure: { code, message, remedy } };
+    const { code, message, details } = error;
+    return { ok: false, failure: { code, message, details } };
   }
 }
 
-export function unwrap<T>(outcome: Outcome<T>): T {
+export function unwrap<Value>(outcome: Outcome<Value>): Value {
   if (outcome.ok) return outcome.value;
-  const { code, message, remedy } = outcome.failure;
-  throw new Refusal(code, message, remedy);
+  const { code, message, details } = outcome.failure;
+  throw new Refusal(code, message, details);
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Refusal } from "./failure.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
-import { byteLength, didYouMean, quote } from "./text.ts";
+import { byteLength, clip, didYouMean, quote } from "./text.ts";
 
 // A schema's own messages are predicates, such as "must be a date". `parse` adds the rest.
 
@@ -12,7 +12,19 @@ export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown):
   if (result.success) return result.data;
   const { issues } = result.error;
   const code = issues.every(isPastLimit) ? "limit_exceeded" : "invalid_argument";
-  throw new Refusal(code, issues.slice(0, 5).map(sentence).join(" "));
+  const shown = issues.slice(0, 5);
+  const faults = shown.flatMap(faultsOf);
+  throw new Refusal(code, shown.map(sentence).join(" "), {
+    argument: faults[0]?.argument,
+    faults,
+    cause: result.error,
+  });
+}
+
+/** Refuses an argument by a rule that its schema cannot hold. `problem` follows its name. */
+export function badArgument(argument: string, problem: string, advice?: string): Refusal {
+  const faults = [{ argument, problem }];
+  return new Refusal("invalid_argument", `${argument} ${problem}`, { argument, faults, advice });
 }
 
 /** What other task and file tools call our arguments, where spelling alone would not lead there. */
@@ -82,8 +94,7 @@ function checkText(value: unknown, path: Path): void {
     }
   } else if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed())) {
     const found = value.includes("\0") ? "a NUL character" : "half of a surrogate pair";
-    const message = `${nameOf(path)} must be valid Unicode text; it holds ${found}. Remove it.`;
-    throw new Refusal("invalid_argument", message);
+    throw badArgument(nameOf(path), `must be valid Unicode text; it holds ${found}. Remove it.`);
   }
 }
 
@@ -101,9 +112,18 @@ function predicate(issue: z.core.$ZodRawIssue): string {
     case "invalid_value":
       return `must be one of ${issue.values.join(", ")}`;
     case "too_big":
-      return `must ${issue.origin === "array" ? "hold" : "be"} at most ${issue.maximum}`;
+      if (issue.origin === "string") return `must be at most ${issue.maximum} characters`;
+      if (issue.origin === "array") return `must hold at most ${issue.maximum}`;
+      return `must be ${issue.inclusive === false ? "less than" : "at most"} ${issue.maximum}`;
     case "too_small":
-      return issue.origin === "number" ? `must be at least ${issue.minimum}` : "must not be empty";
+      if (issue.origin === "number")
+        return `must be ${issue.inclusive === false ? "more than" : "at least"} ${issue.minimum}`;
+      if (issue.minimum === 1) return "must not be empty";
+      return `must hold at least ${issue.minimum}${issue.origin === "string" ? " characters" : ""}`;
+    case "invalid_format":
+      return issue.format === "regex"
+        ? `must match ${issue.pattern}`
+        : `must be a valid ${issue.format}`;
     default:
       return "is not valid";
   }
@@ -115,12 +135,26 @@ function isPastLimit(issue: z.core.$ZodIssue): boolean {
 }
 
 function sentence(issue: z.core.$ZodIssue): string {
-  const { path, message, input } = issue;
-  const name = nameOf(path);
-  if (issue.code === "unrecognized_keys") return path.length ? `In ${name}: ${message}` : message;
-  if (input === undefined) return `${name} is required, and ${message}.`;
-  if (!isPastLimit(issue)) return `${name} ${message}; got ${quote(input)}.`;
-  return Array.isArray(input) ? `${name} ${message}; got ${input.length}.` : `${name} ${message}`;
+  const { path, message } = issue;
+  if (issue.code !== "unrecognized_keys") return `${nameOf(path)} ${problemOf(issue)}`;
+  return path.length > 0 ? `In ${nameOf(path)}: ${message}` : message;
+}
+
+/** What is wrong with an argument, in words that follow its name. */
+function problemOf(issue: z.core.$ZodIssue): string {
+  const { message, input } = issue;
+  if (input === undefined) return `is required, and ${message}.`;
+  if (!isPastLimit(issue)) return `${message}; got ${quote(input)}.`;
+  return Array.isArray(input) ? `${message}; got ${input.length}.` : message;
+}
+
+function faultsOf(issue: z.core.$ZodIssue) {
+  if (issue.code !== "unrecognized_keys")
+    return [{ argument: nameOf(issue.path), problem: problemOf(issue) }];
+  return issue.keys.slice(0, 3).map((key) => ({
+    argument: nameOf([...issue.path, clip(key, 120)]),
+    problem: "is not known.",
+  }));
 }
 
 function nameOf(path: Path): string {

@@ -59,6 +59,9 @@ export class Gate {
     if (wait <= 0) return fullAt;
     const retryAfterSeconds = Math.ceil(wait / SECOND);
     const message = `This ${name} may make ${perMinute} calls a minute. Nothing was done; try again in ${retryAfterSeconds} s.`;
-    throw new Refusal("rate_limited", message, { retryAfterSeconds, quota: { name, perMinute } });
+    throw new Refusal("rate_limited", message, {
+      retry_after_seconds: retryAfterSeconds,
+      quota: { name, per_minute: perMinute },
+    });
   }
 }

@@ -30,7 +30,7 @@ export class Listeners {
       throw new Refusal(
         "rate_limited",
         `A credential may have ${most} ${what} open at once. End one, or use another credential.`,
-        { retryAfterSeconds: 15 },
+        { retry_after_seconds: 15 },
       );
     }
     const { 0: theirs, 1: ours } = new WebSocketPair();

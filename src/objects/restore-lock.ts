@@ -42,7 +42,7 @@ export class RestoreLock {
     if (!this.isHeld()) return;
     const message =
       "The workspace is being restored from an export. Nothing was stored; try again.";
-    throw new Refusal("unavailable", message, { retryAfterSeconds: 5 });
+    throw new Refusal("unavailable", message, { retry_after_seconds: 5 });
   }
 
   async #released(): Promise<void> {

@@ -25,7 +25,10 @@ export class Throttle extends DurableObject<Env> {
       if (until) {
         const retryAfterSeconds = Math.ceil((until - now) / SECOND);
         const message = `There have been too many ${quota.name} from your address. Try again in ${retryAfterSeconds} s.`;
-        throw new Refusal("rate_limited", message, { retryAfterSeconds, quota });
+        throw new Refusal("rate_limited", message, {
+          retry_after_seconds: retryAfterSeconds,
+          quota: { name: quota.name, per_minute: quota.perMinute },
+        });
       }
       this.#sql.run(
         "INSERT INTO attempts VALUES (?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1",

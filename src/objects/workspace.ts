@@ -42,7 +42,9 @@ export class Workspace extends DurableObject<Env> {
     const kind = tool?.scope === "read" ? "reads" : "writes";
     const run = (db: Reading) => {
       if (!tool)
-        throw new Refusal("unavailable", "The server is being updated.", { retryAfterSeconds: 30 });
+        throw new Refusal("unavailable", "The server is being updated.", {
+          retry_after_seconds: 30,
+        });
       if (kind === "writes") tenant.restore.check();
       const change = newChange(tool.name);
       const result = runTool(db, tool, call, change);

@@ -25,6 +25,7 @@ export function cursors<Position>(db: Reading, query: unknown, position: z.ZodTy
       throw new Refusal(
         "invalid_argument",
         `cursor must be the next_cursor of this same query; got ${quote(cursor)}. Send it with the arguments that produced it, or leave it out to start over.`,
+        { argument: "cursor", summary: "This list has changed. Load it again." },
       );
     },
   };

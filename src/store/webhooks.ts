@@ -1,6 +1,7 @@
 import type { Idempotency } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
 import { DAY, LIMITS, MINUTE, SECOND } from "../model/limits.ts";
+import { badArgument } from "../model/parse.ts";
 import { quote, randomToken } from "../model/text.ts";
 import { iso } from "../model/time.ts";
 import type { WebhookView } from "../model/webhook.ts";
@@ -117,9 +118,9 @@ export function replayWebhook(
 ): WebhookView {
   const [first, last] = [prunedThrough(sql) + 1, lastSeq(sql)];
   if (fromChange !== undefined && (fromChange < first || fromChange > last)) {
-    throw new Refusal(
-      "invalid_argument",
-      `from_change must be a change that is kept, ${first} to ${last}; got ${fromChange}.`,
+    throw badArgument(
+      "from_change",
+      `must be a change that is kept, ${first} to ${last}; got ${fromChange}.`,
     );
   }
   const through =

@@ -3,8 +3,8 @@ import { useEffect, useState } from "preact/hooks";
 import { documentPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
 import { reporting } from "../data/session.ts";
+import { detailsOf, messageOf } from "../ui/failure.ts";
 import { Link } from "../ui/link.tsx";
-import { messageOf } from "../ui/states.tsx";
 
 interface Sending {
   id: string;
@@ -59,7 +59,7 @@ function Row({
   error,
   onReplace,
 }: Sending & { onReplace(version: number): void }) {
-  const version = /expected_version=(\d+)/.exec(Object(error).message)?.[1];
+  const version = detailsOf(error).current_version;
   return (
     <div class="stack tight">
       {warnings ? (
@@ -73,13 +73,9 @@ function Row({
         <progress aria-label={`Uploading ${id}`} {...(share < 1 && { value: share })} />
       )}
       {warnings && <p class="faint">{["Stored.", ...warnings].join(" ")}</p>}
-      {Boolean(error) && (
-        <p class="failed">
-          {version ? "This would replace text that was edited here." : messageOf(error)}
-        </p>
-      )}
+      {Boolean(error) && <p class="failed">{messageOf(error)}</p>}
       {version && (
-        <button type="button" onClick={() => onReplace(Number(version))}>
+        <button type="button" onClick={() => onReplace(version)}>
           Replace it, and keep the edits in its versions
         </button>
       )}

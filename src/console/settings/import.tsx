@@ -5,13 +5,16 @@ import { Undo } from "../activity/undo.tsx";
 import { submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { reporting } from "../data/session.ts";
+import { detailsOf } from "../ui/failure.ts";
 import { FileButton } from "../ui/file-button.tsx";
 import { Problem } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
 
+const QUESTIONS = { charset: "Its encoding, such as shift_jis", source: "A name for this backlog" };
+
 /** A refusal names the option that would settle it. */
 function Question({ error, onAnswer }: { error: unknown; onAnswer(options: ImportOptions): void }) {
-  const option = /\b(date_order|charset|source)\b/.exec(Object(error).message)?.[1];
+  const option = detailsOf(error).needs_option;
   if (!option) return null;
   return (
     <form class="inline" onSubmit={submitted((field) => onAnswer({ [option]: field("answer") }))}>
@@ -21,7 +24,12 @@ function Question({ error, onAnswer }: { error: unknown; onAnswer(options: Impor
           <option value="mdy">The month comes first</option>
         </select>
       ) : (
-        <input name="answer" aria-label={option} placeholder={option} required />
+        <input
+          name="answer"
+          aria-label={QUESTIONS[option]}
+          placeholder={QUESTIONS[option]}
+          required
+        />
       )}
       <button type="submit">Preview again</button>
     </form>

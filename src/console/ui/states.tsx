@@ -1,17 +1,7 @@
 import { CircleAlert, type LucideIcon } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { type Query, refresh } from "../data/query.ts";
-
-export function messageOf(error: unknown): string {
-  const { code, message } = Object(error);
-  if (code === "network" || code === "timeout") return "The server cannot be reached.";
-  if (code === "internal") return `The server failed. ${message}`;
-  // The server writes for a model, which has tools where a person has pages.
-  return `${message ?? error}`
-    .replace(/ list_\w+ shows [^.]*\./, "")
-    .replace("in list_changes", "in its history")
-    .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => new Date(time).toLocaleString());
-}
+import { messageOf } from "./failure.ts";
 
 export function Loading() {
   return (

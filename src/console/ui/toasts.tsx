@@ -2,7 +2,7 @@ import { X } from "lucide-preact";
 import type { Backend } from "../data/backend.ts";
 import { cell } from "../data/cell.ts";
 import { refresh } from "../data/query.ts";
-import { messageOf } from "./states.tsx";
+import { messageOf } from "./failure.ts";
 
 interface Toast {
   text: string;

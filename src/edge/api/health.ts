@@ -14,7 +14,7 @@ export const health = route({
   async handle(c) {
     await askDirectory(c.env, (directory) => directory.list("", 1)).catch((error) => {
       log(c.env, "error", "unhealthy", { ...c.get("trace"), ...describeError(error) });
-      throw new Refusal("unavailable", "Storage does not answer.", { retryAfterSeconds: 5 });
+      throw new Refusal("unavailable", "Storage does not answer.", { retry_after_seconds: 5 });
     });
     return { status: "ok" as const, version: VERSION };
   },

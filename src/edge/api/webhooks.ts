@@ -1,7 +1,6 @@
 import { z } from "zod";
 import { Rotation } from "../../model/access.ts";
-import { Refusal } from "../../model/failure.ts";
-import { line, strict } from "../../model/parse.ts";
+import { badArgument, line, strict } from "../../model/parse.ts";
 import { WebhookView } from "../../model/webhook.ts";
 import { type Context, publicOrigin } from "../context.ts";
 import { isLoopback } from "../origin.ts";
@@ -17,9 +16,10 @@ function checkUrl(c: Context, text: string): string {
     url && isLoopback(url.hostname) && isLoopback(new URL(publicOrigin(c)).hostname);
   const allowed = url?.protocol === "https:" || (url?.protocol === "http:" && isDevelopment);
   if (url && allowed && !url.username && !url.password) return url.href;
-  const message =
-    "url must be an https URL with no user or password. Plain http is allowed only from a server on loopback to loopback.";
-  throw new Refusal("invalid_argument", message);
+  throw badArgument(
+    "url",
+    "must be an https URL with no user or password. Plain http is allowed only from a server on loopback to loopback.",
+  );
 }
 
 export const webhookRoutes = [

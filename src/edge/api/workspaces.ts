@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { strict } from "../../model/parse.ts";
+import { badArgument, strict } from "../../model/parse.ts";
 import { didYouMean, quote } from "../../model/text.ts";
 import { Listing, NewWorkspace, Settings, SettingsPatch } from "../../model/workspace.ts";
 import { findTool, TOOLS } from "../../tools/catalogue.ts";
@@ -22,10 +21,7 @@ function checkTools({ disabled_tools = [] }: SettingsPatch): void {
     unknown,
     TOOLS.map(({ name }) => name),
   );
-  throw new Refusal(
-    "invalid_argument",
-    `disabled_tools must name tools; got ${quote(unknown)}.${near}`,
-  );
+  throw badArgument("disabled_tools", `must name tools; got ${quote(unknown)}.${near}`);
 }
 
 export const workspaceRoutes = [

@@ -65,7 +65,7 @@ async function verify(env: Env, token: string, isLogin: boolean): Promise<JWTPay
       throw refuse(clip(error.message, 200));
     log(env, "error", "jwks", describeError(error));
     throw new Refusal("unavailable", "The keys that JWTs are checked with could not be read.", {
-      retryAfterSeconds: 5,
+      retry_after_seconds: 5,
     });
   }
 }

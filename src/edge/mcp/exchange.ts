@@ -29,8 +29,8 @@ export function failureIn(exchange: Exchange, error: unknown): Failure {
 }
 
 /** These are for the client to act on, by signing in again or waiting; the rest are for the model. */
-function needsStatus({ principal }: Exchange, { code, remedy }: Failure): boolean {
-  if (remedy?.neededScope) return principal.proof.kind === "grant";
+function needsStatus({ principal }: Exchange, { code, details }: Failure): boolean {
+  if (details?.needed_scope) return principal.proof.kind === "grant";
   return code === "unauthorized" || code === "rate_limited" || code === "unavailable";
 }
 
@@ -43,9 +43,13 @@ export async function guarded<Value>(
     return await work();
   } catch (error) {
     if (error instanceof ProtocolError) throw error;
-    const { code, message } = failureIn(exchange, error);
+    const { code, message, details } = failureIn(exchange, error);
     const callerCanMend =
       code === "not_found" || code === "invalid_argument" || code === "limit_exceeded";
-    throw new ProtocolError(callerCanMend ? INVALID_PARAMS : INTERNAL_ERROR, `${code}: ${message}`);
+    throw new ProtocolError(
+      callerCanMend ? INVALID_PARAMS : INTERNAL_ERROR,
+      `${code}: ${message}`,
+      { code, details },
+    );
   }
 }

@@ -12,9 +12,10 @@ export function toolResult({ verbatim }: Tool, result: Result): CallToolResult {
   return { content: texts.map((text) => ({ type: "text", text })), structuredContent: result };
 }
 
-/** Text alone: SDK 1.x would check a structured error against the tool's output schema. */
-export function toolFailure({ code, message }: Failure): CallToolResult {
-  return { content: [{ type: "text", text: `${code}: ${message}` }], isError: true };
+/** It has no `structuredContent`, which SDK 1.x would check against the tool's output schema. */
+export function toolFailure({ code, message, details }: Failure): CallToolResult {
+  const text = `${code}: ${message}`;
+  return { content: [{ type: "text", text }], isError: true, _meta: { code, details } };
 }
 
 /** JSON without empty fields. An empty list at the top stays, since it is the answer. */

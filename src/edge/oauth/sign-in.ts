@@ -13,7 +13,7 @@ import { readSecret } from "../auth/key.ts";
 import { signIn, signInWith, vendorLifetime, vendorLogin, vendorName } from "../auth/sign-in.ts";
 import { readBytes } from "../body.ts";
 import type { Context } from "../context.ts";
-import { remedyHeaders, toFailure } from "../failure.ts";
+import { retryHeaders, toFailure } from "../failure.ts";
 import { askWorkspace } from "../rpc.ts";
 import { CONSOLE_STATE, returnToConsole } from "../web/session.ts";
 import { FORM_BYTES } from "./endpoints.ts";
@@ -47,7 +47,7 @@ export function asPage(step: (c: Context) => Promise<Response>) {
       if (thrown instanceof AuthorizationError && thrown.redirectTo)
         return redirect(thrown.redirectTo);
       const failure = toFailure(c, inPlainWords(thrown));
-      const init = { status: STATUS_OF[failure.code], headers: remedyHeaders(failure) };
+      const init = { status: STATUS_OF[failure.code], headers: retryHeaders(failure) };
       return page("That did not work", problemText(failure.message), init);
     }
   };
@@ -94,7 +94,7 @@ async function askSignIn(c: Context, request: AuthRequest, refused?: unknown): P
   const title = `Sign in to connect ${appName(await oauth(c).describeConsent(request))}`;
   if (!refused) return page(title, signInForm(vendor));
   const failure = toFailure(c, refused);
-  const headers = remedyHeaders(failure);
+  const headers = retryHeaders(failure);
   if (failure.code === "unauthorized")
     headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
   return page(title, signInForm(vendor, failure.message), {

@@ -121,7 +121,7 @@ async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, 
   } catch (error) {
     if (!(error instanceof Refusal) || result.change === undefined) throw error;
     const progress = `The import stopped after ${ids.size} of ${plan.total} tasks. Send the same file again to finish it, or undo change ${result.change}.`;
-    throw new Refusal(error.code, `${error.message} ${progress}`, error.remedy);
+    throw error.reworded((text) => `${text} ${progress}`);
   }
   return result;
 }

@@ -28,7 +28,7 @@ export async function restore(
     // If this fails too, the workspace clears the restore away by itself within a minute or so.
     if (job) await step("abandonRestore", job).catch(() => {});
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(error.code, `${error.message} Nothing was restored.`, error.remedy);
+    throw error.reworded((text) => `${text} Nothing was restored.`);
   }
   return {
     format: "docket",

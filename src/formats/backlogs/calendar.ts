@@ -67,8 +67,11 @@ export class Calendar {
       const [order, other] = this.#given ? [this.#given] : (this.#shown.get(column) ?? anywhere);
       if (!order || other) {
         const others = other ? "the file has dates of both kinds" : "no other date shows which";
-        const message = `${doubt}, which could be day-first or month-first, and ${others}. Set date_order to dmy or mdy.`;
-        throw new Refusal("ambiguous", message);
+        const message = `${doubt}, which could be day-first or month-first, and ${others}.`;
+        throw new Refusal("ambiguous", message, {
+          advice: "Set date_order to dmy or mdy.",
+          needs_option: "date_order",
+        });
       }
       this.#orders.set(column, order);
     }

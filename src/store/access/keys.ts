@@ -1,6 +1,7 @@
 import type { CredentialView, Minting, NewCredential } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { DAY, MINUTE, SECOND } from "../../model/limits.ts";
+import { badArgument } from "../../model/parse.ts";
 import { quote } from "../../model/text.ts";
 import { resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
@@ -44,10 +45,7 @@ export function createCredential(
     const usual = kind === "invitation" ? db.now + INVITATION_LIFETIME : null;
     const expiry = expires_at ? resolveMoment(expires_at, db.now, db.settings.timezone) : usual;
     if (expiry !== null && expiry <= db.now) {
-      throw new Refusal(
-        "invalid_argument",
-        `expires_at must be in the future; got ${quote(expires_at)}.`,
-      );
+      throw badArgument("expires_at", `must be in the future; got ${quote(expires_at)}.`);
     }
     return insertCredential(db, { kind, name, scope, expires_at: expiry });
   });

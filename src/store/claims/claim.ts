@@ -39,29 +39,37 @@ export function claimNamed(sql: Sql, name: string): Claim | undefined {
   return loadClaim(sql, Number(/^C-(\d{1,15})(\.|$)/i.exec(name.trim())?.[1] ?? 0));
 }
 
-const MOVE_ON = "Nothing was stored. Stop work on it, and call claim_task for your next task.";
+function claimEnded(claim: Claim, at: number | null, how: string): Refusal {
+  const task_id = taskId(claim.task);
+  const problem = `Your claim on ${task_id} ended at ${iso(at)}: ${how}. Nothing was stored.`;
+  const advice = "Stop work on it, and call claim_task for your next task.";
+  return new Refusal("claim_ended", problem, { advice, task_id });
+}
 
 /** Checks a token and extends its lease. One that ran out is revived, unless the claim has ended. */
 export function renewClaim(tx: Writing, token: string): Claim {
   const claim = claimNamed(tx.sql, token);
   const genuine = claim && tokenOf(claim) === token.trim();
   if (!claim || (!genuine && (claim.resumed_at === null || !token.includes(".")))) {
-    const message =
-      "claim must be the whole token that claim_task returned. If it is lost, call claim_task with resume.";
-    throw new Refusal("invalid_argument", message);
+    throw new Refusal(
+      "invalid_argument",
+      "claim must be the whole token that claim_task returned.",
+      {
+        advice: "If it is lost, call claim_task with resume.",
+        summary: "That is not the whole token of a claim.",
+        reason: "bad_claim_token",
+        argument: "claim",
+      },
+    );
   }
-  const ended = `Your claim on ${taskId(claim.task)} ended at`;
   if (claim.ended_at !== null) {
     const note = noteText(tx.sql, claim.ended_note);
     const why = note === undefined ? "" : `, with the note ${quote(note)}`;
-    throw new Refusal(
-      "claim_ended",
-      `${ended} ${iso(claim.ended_at)}: ${claim.ended_how}${why}. ${MOVE_ON}`,
-    );
+    throw claimEnded(claim, claim.ended_at, `${claim.ended_how}${why}`);
   }
   if (!genuine) {
     const how = "it was resumed under the same credential, with a new token";
-    throw new Refusal("claim_ended", `${ended} ${iso(claim.resumed_at)}: ${how}. ${MOVE_ON}`);
+    throw claimEnded(claim, claim.resumed_at, how);
   }
   tx.sql.run("UPDATE tasks SET lease_expires_at = ? WHERE id = ?", leaseEnd(tx, claim), claim.task);
   return claim;
@@ -95,6 +103,18 @@ export function checkUnheld(
   if (task.claim === null || task.claim === tx.claim?.id || hasLapsed(task, tx.now))
     return undefined;
   if (force) return true;
-  const message = `${heldBy(task)}. If that is you, send your claim token; claim_task with resume replaces a lost one. Otherwise add a note, wait, or set force to end their claim.`;
-  throw new Refusal("claimed", message);
+  throw heldByAnother(
+    task,
+    "If that is you, send your claim token; claim_task with resume replaces a lost one. Otherwise add a note, wait, or set force to end their claim.",
+  );
+}
+
+export function heldByAnother(task: Brief, advice: string): Refusal {
+  return new Refusal("claimed", `${heldBy(task)}.`, {
+    advice,
+    reason: "held",
+    task_id: taskId(task.id),
+    holder: task.holder ?? undefined,
+    lease_expires_at: iso(task.lease_expires_at),
+  });
 }

@@ -90,10 +90,16 @@ export function acceptDrift(tx: Writing, task: Brief): void {
 }
 
 export function refuseDrift(tx: Writing, task: Brief): void {
-  const changes = driftOf(tx.sql, task).map(({ doc, diff }) => `${doc}:\n${diff}`);
-  if (changes.length === 0) return;
-  const message = `Text linked to ${taskId(task.id)} has changed since it was claimed. Make the work fit these changes, then complete it with accept_doc_changes.\n${changes.join("\n")}`;
-  throw new Refusal("conflict", message);
+  const doc_changes = driftOf(tx.sql, task);
+  if (doc_changes.length === 0) return;
+  const task_id = taskId(task.id);
+  const diffs = doc_changes.map(({ doc, diff }) => `${doc}:\n${diff}`).join("\n");
+  throw new Refusal("conflict", `Text linked to ${task_id} has changed since it was claimed.`, {
+    advice: `Make the work fit these changes, then complete it with accept_doc_changes.\n${diffs}`,
+    reason: "spec_changed",
+    task_id,
+    doc_changes,
+  });
 }
 
 /**

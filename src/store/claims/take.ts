@@ -7,7 +7,7 @@ import { lastSeq } from "../log.ts";
 import { holdUps } from "../tasks/relations.ts";
 import { saveTask } from "../tasks/save.ts";
 import { hasLapsed, requireTask, type Task } from "../tasks/task.ts";
-import { type Claim, heldBy, leaseEnd } from "./claim.ts";
+import { type Claim, heldByAnother, leaseEnd } from "./claim.ts";
 import { seenNow } from "./drift.ts";
 import { nextReady, type Wish } from "./queue.ts";
 
@@ -54,27 +54,19 @@ function take(tx: Writing, task: Task, request: Request) {
 }
 
 function checkClaimable(tx: Writing, task: Task): void {
-  const other = "Call claim_task without task_id for a task that is ready.";
-  if (task.claim !== null && !hasLapsed(task, tx.now)) {
-    throw new Refusal(
-      "claimed",
-      `${heldBy(task)}. If that is you and the token is lost, set resume. ${other}`,
-    );
-  }
+  const advice = "Call claim_task without task_id for a task that is ready.";
+  if (task.claim !== null && !hasLapsed(task, tx.now))
+    throw heldByAnother(task, `If that is you and the token is lost, set resume. ${advice}`);
+
+  const task_id = taskId(task.id);
+  const refuse = (why: string) =>
+    new Refusal("conflict", `${task_id} is ${why}.`, { advice, reason: "not_claimable", task_id });
   if (task.claim === null && task.status !== "pending") {
     const state =
       task.status === "in_progress" ? "being done by someone without a claim" : task.status;
-    throw new Refusal(
-      "conflict",
-      `${taskId(task.id)} is ${state}; only a pending task can be claimed. ${other}`,
-    );
+    throw refuse(`${state}; only a pending task can be claimed`);
   }
-  if (task.blocked || task.has_open_subtask) {
-    throw new Refusal(
-      "conflict",
-      `${taskId(task.id)} is not ready: ${holdUps(tx.sql, task)}. ${other}`,
-    );
-  }
+  if (task.blocked || task.has_open_subtask) throw refuse(`not ready: ${holdUps(tx.sql, task)}`);
 }
 
 /** The claim to resume. Agents that share a credential are told apart by name or by task. */
@@ -97,10 +89,9 @@ function ownClaim(tx: Writing, { task_id, agent }: Request): Claim | undefined {
   const held = listSome(
     meant.map((claim) => `${taskId(claim.task)} (${claim.agent ?? "no agent name"})`),
   );
-  throw new Refusal(
-    "ambiguous",
-    `This credential holds ${held}. Say which to resume with task_id or agent.`,
-  );
+  throw new Refusal("ambiguous", `This credential holds ${held}.`, {
+    advice: "Say which to resume with task_id or agent.",
+  });
 }
 
 function resume(tx: Writing, held: Claim, request: Request) {

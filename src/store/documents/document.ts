@@ -2,6 +2,7 @@ import { withoutRoot } from "../../model/document.ts";
 import { Refusal } from "../../model/failure.ts";
 import type { Original } from "../../model/file.ts";
 import { fold, nearest, quote } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
 import type { Sql } from "../sql.ts";
 import type { Layout } from "./pieces.ts";
 
@@ -81,10 +82,6 @@ export function requireDocumentPart(
 }
 
 export function missingDocument(sql: Sql, path: string): Refusal {
-  const state =
-    documentsNamed(sql, path).length > 0
-      ? "is in the trash. To restore it, undo its last change in list_changes"
-      : "does not exist";
   const side = (test: string, order: string) =>
     sql.column<string>(
       `SELECT path FROM documents WHERE path_key ${test} ? AND deleted_at IS NULL
@@ -92,16 +89,33 @@ export function missingDocument(sql: Sql, path: string): Refusal {
       fold(path),
     );
   const near = nearest(path, [...side("<", "DESC"), ...side(">", "ASC")], 3).map(quote);
-  const next = near.length
-    ? `Did you mean ${near.join(" or ")}?`
-    : "list_documents shows the documents that exist.";
-  return new Refusal("not_found", `The document ${quote(path)} ${state}. ${next}`);
+  const suggestion = near.length > 0 ? ` Did you mean ${near.join(" or ")}?` : "";
+  const listing = suggestion ? "" : " list_documents shows the documents that exist.";
+
+  const [trashed] = documentsNamed(sql, path);
+  if (trashed) {
+    return new Refusal("not_found", `The document ${quote(path)} is in the trash.`, {
+      advice: `To restore it, undo its last change in list_changes.${suggestion}${listing}`,
+      reason: "in_trash",
+      doc_id: trashed.path,
+      deleted_at: iso(trashed.deleted_at),
+    });
+  }
+  return new Refusal("not_found", `The document ${quote(path)} does not exist.${suggestion}`, {
+    advice: listing.trim(),
+    reason: "no_such_document",
+    doc_id: path,
+  });
 }
 
 export function checkVersion(document: Document, expected: number | undefined): void {
-  if (expected === undefined || expected === document.version) return;
-  throw new Refusal(
-    "conflict",
-    `${quote(document.path)} is at version ${document.version} (${document.bytes} bytes), not ${expected}. Read it again, then repeat your change with expected_version ${document.version}.`,
-  );
+  const { path, version, bytes } = document;
+  if (expected === undefined || expected === version) return;
+  const problem = `${quote(path)} is at version ${version} (${bytes} bytes), not ${expected}.`;
+  throw new Refusal("conflict", problem, {
+    advice: `Read it again, then repeat your change with expected_version ${version}.`,
+    reason: "stale_version",
+    doc_id: path,
+    current_version: version,
+  });
 }

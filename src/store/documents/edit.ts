@@ -54,16 +54,28 @@ function findMatches(text: string, edit: Edit): number[] {
   const name = quote(edit.doc_id);
   if (matches.length === 0) {
     const why = explainMiss(text, edit.old_str, edit.new_str);
-    throw new Refusal("not_found", `old_str is not in ${name}, and nothing was changed. ${why}`);
+    throw new Refusal("not_found", `old_str is not in ${name}, and nothing was changed.`, {
+      advice: why,
+      summary: `That text is not in ${name}, and nothing was changed.`,
+      reason: "text_not_found",
+      argument: "old_str",
+    });
   }
   if (matches.length > 1 && !edit.replace_all) {
     const times = matches.length > 100 ? "over 100" : matches.length;
-    const message = `old_str is in ${name} ${times} times. Include more of the text around the one you mean, or set replace_all.\n${explainMatches(text, matches)}`;
-    throw new Refusal("ambiguous", message);
+    const places = explainMatches(text, matches);
+    throw new Refusal("ambiguous", `old_str is in ${name} ${times} times.`, {
+      advice: `Include more of the text around the one you mean, or set replace_all.\n${places}`,
+      summary: `That text is in ${name} ${times} times:\n${places}`,
+      reason: "text_repeated",
+      argument: "old_str",
+    });
   }
   if (matches.length > LIMITS.replacements) {
-    const message = `One edit makes at most ${LIMITS.replacements} replacements. Use a longer old_str, or write_document.`;
-    throw new Refusal("limit_exceeded", message);
+    const message = `One edit makes at most ${LIMITS.replacements} replacements.`;
+    throw new Refusal("limit_exceeded", message, {
+      advice: "Use a longer old_str, or write_document.",
+    });
   }
   return matches;
 }

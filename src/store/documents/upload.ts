@@ -32,10 +32,13 @@ export function uploadDocument(tx: Writing, upload: Upload): Document {
 function refuseLostEdits(document: Document, text: string, expected: number | undefined): void {
   if (expected !== undefined || document.original?.text_sum === checksum(text)) return;
   const why = document.original ? "has been edited since it was uploaded" : "was written here";
-  throw new Refusal(
-    "conflict",
-    `The text of ${quote(document.path)} ${why}, and this file would replace it. Upload under another id; or, to replace it and keep the edits only in its history, send expected_version=${document.version}.`,
-  );
+  const problem = `The text of ${quote(document.path)} ${why}, and this file would replace it.`;
+  throw new Refusal("conflict", problem, {
+    advice: `Upload under another id; or, to replace it and keep the edits only in its history, send expected_version=${document.version}.`,
+    reason: "would_lose_edits",
+    doc_id: document.path,
+    current_version: document.version,
+  });
 }
 
 /** What a download sends: the original, or the text of a document that has none. */

@@ -33,8 +33,11 @@ export function writeDocument(tx: Writing, write: Write): Document {
     return saveDocument(tx, document, "updated", { splices });
   }
   if (expected_version === undefined) {
-    const message = `mode "replace" needs expected_version, so that nobody's work is overwritten unseen. read_doc_contents gives the version of ${quote(document.path)}.`;
-    throw new Refusal("invalid_argument", message);
+    const message = `mode "replace" needs expected_version, so that nobody's work is overwritten unseen.`;
+    throw new Refusal("invalid_argument", message, {
+      advice: `read_doc_contents gives the version of ${quote(document.path)}.`,
+      argument: "expected_version",
+    });
   }
   const splices = splicesBetween(readText(tx.sql, document.layout), content);
   return saveDocument(tx, document, "updated", { splices });
@@ -49,8 +52,13 @@ export function createDocument(
   const [earlier] = documentsNamed(tx.sql, path);
   if (!earlier) return insertDocument(tx, path, content, original);
   if (earlier.deleted_at === null) {
-    const message = `${quote(earlier.path)} already exists. Change it with edit_document, add to it with mode "append", or read it and send mode "replace" with expected_version.`;
-    throw new Refusal("conflict", message);
+    throw new Refusal("conflict", `${quote(earlier.path)} already exists.`, {
+      advice:
+        'Change it with edit_document, add to it with mode "append", or read it and send mode "replace" with expected_version.',
+      reason: "name_taken",
+      doc_id: earlier.path,
+      current_version: earlier.version,
+    });
   }
   // Taking over from the one in the trash keeps its history, and no version number comes round twice.
   const splices = splicesBetween(readText(tx.sql, earlier.layout), content);
@@ -62,7 +70,7 @@ export function renameDocument(tx: Writing, document: Document, path: string): D
   const taken = findDocument(tx.sql, path);
   if (taken && taken.id !== document.id) {
     const message = `${quote(taken.path)} already exists. Choose another name, or delete that document first.`;
-    throw new Refusal("conflict", message);
+    throw new Refusal("conflict", message, { argument: "new_doc_id", doc_id: taken.path });
   }
   return saveDocument(tx, document, "renamed", { path });
 }

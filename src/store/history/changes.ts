@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { type ChangeRow, claimId } from "../../model/change.ts";
 import { withoutRoot } from "../../model/document.ts";
-import { Refusal } from "../../model/failure.ts";
 import { Original } from "../../model/file.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { badArgument } from "../../model/parse.ts";
 import { refOf } from "../../model/resource.ts";
 import { taskId } from "../../model/task.ts";
 import { clip } from "../../model/text.ts";
@@ -51,9 +51,10 @@ export function listChanges(db: Reading, query: Query) {
   const pages = cursors(db, ["changes", newest_first], Position);
   const position = pages.read(query.cursor);
   if (position !== undefined && position < prunedThrough(sql)) {
-    const message =
-      "cursor has expired: history is kept for 90 days, and changes after it are gone. Start again without it.";
-    throw new Refusal("invalid_argument", message);
+    throw badArgument(
+      "cursor",
+      "has expired: history is kept for 90 days, and changes after it are gone. Start again without it.",
+    );
   }
 
   const since = query.since ? seqSince(db, query.since) : 0;

@@ -47,6 +47,7 @@ function choose(tx: Writing, { change_ids, of_claim, actor, since }: Request): n
     throw new Refusal(
       "not_found",
       "of_claim must be a claim token, or a claim_id such as C-12 from list_changes.",
+      { summary: "There is no such claim.", argument: "of_claim" },
     );
   }
   if (ways.length === 1 && actor && since) {
@@ -58,11 +59,16 @@ function choose(tx: Writing, { change_ids, of_claim, actor, since }: Request): n
     throw new Refusal(
       "ambiguous",
       `Several credentials go by ${quote(actor)}. Give actor as one of: ${listSome(credentials)}.`,
+      {
+        summary: `Several credentials go by ${quote(actor)}. Name one of them by its id: ${listSome(credentials)}.`,
+        argument: "actor",
+      },
     );
   }
   throw new Refusal(
     "invalid_argument",
     "Send exactly one of: change_ids; of_claim; or actor together with since, such as today.",
+    { summary: "It is not clear what to undo.", reason: "bad_selection" },
   );
 }
 
@@ -76,10 +82,9 @@ function entriesOf(sql: Sql, change: number): number[] {
   const found =
     standing.length > 0 ? standing : sql.column<number>(`${query} LIMIT ${BUDGET}`, change);
   if (found.length > 0) return found;
-  throw new Refusal(
-    "not_found",
-    `There is no change ${change}; it may have expired. list_changes shows the ids.`,
-  );
+  throw new Refusal("not_found", `There is no change ${change}; it may have expired.`, {
+    advice: "list_changes shows the ids.",
+  });
 }
 
 function reverse(tx: Writing, chosen: number[]) {

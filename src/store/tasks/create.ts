@@ -1,4 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
+import { badArgument } from "../../model/parse.ts";
 import { taskId, taskNumber } from "../../model/task.ts";
 import { didYouMean, quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
@@ -43,10 +44,7 @@ export function createPlan(tx: Writing, plan: (NewTask<string> & { ref?: string 
   for (const [index, { ref }] of plan.entries()) {
     if (ref === undefined) continue;
     if (refs.has(ref)) {
-      throw new Refusal(
-        "invalid_argument",
-        `tasks[${index}].ref repeats ${quote(ref)}. Give each task its own.`,
-      );
+      throw badArgument(`tasks[${index}].ref`, `repeats ${quote(ref)}. Give each task its own.`);
     }
     refs.set(ref, first + index);
   }
@@ -73,7 +71,7 @@ export function createPlan(tx: Writing, plan: (NewTask<string> & { ref?: string 
       return { ref, id: taskId(task.id) };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      throw new Refusal(error.code, `In tasks[${index}]: ${error.message} No task was stored.`);
+      throw error.reworded((text) => `In tasks[${index}]: ${text} No task was stored.`);
     }
   });
 }

@@ -47,8 +47,8 @@ export function taskDetail(db: Reading, task: Task, cursor?: string) {
 function descriptionOffset(task: Task, at: Position | undefined): number {
   if (!at || !("description" in at)) return 0;
   if (at.checksum === checksum(task.description)) return at.description;
-  const message = `The description of ${taskId(task.id)} has changed since that page. Call get_task again without cursor.`;
-  throw new Refusal("conflict", message);
+  const message = `The description of ${taskId(task.id)} has changed since that page.`;
+  throw new Refusal("conflict", message, { advice: "Call get_task again without cursor." });
 }
 
 function pageOfNotes(

@@ -154,11 +154,23 @@ export function requireTask(sql: Sql, id: number): Task {
 }
 
 export function missingTask(id: number, task: Task | undefined): Refusal {
-  let state = "does not exist";
-  if (task?.purged_at) state = "was permanently deleted";
-  else if (task)
-    state = `was moved to the trash at ${iso(task.deleted_at)}. To restore it, undo its last change in list_changes`;
-  return new Refusal("not_found", `${taskId(id)} ${state}. list_tasks shows the tasks that exist.`);
+  const task_id = taskId(id);
+  const advice = "list_tasks shows the tasks that exist.";
+  if (!task || task.purged_at) {
+    const state = task ? "was permanently deleted" : "does not exist";
+    return new Refusal("not_found", `${task_id} ${state}.`, {
+      advice,
+      reason: "no_such_task",
+      task_id,
+    });
+  }
+  const deleted_at = iso(task.deleted_at);
+  return new Refusal("not_found", `${task_id} was moved to the trash at ${deleted_at}.`, {
+    advice: `To restore it, undo its last change in list_changes. ${advice}`,
+    reason: "in_trash",
+    task_id,
+    deleted_at,
+  });
 }
 
 export function newTask(id: number, fields: Fields, now: number): Task {

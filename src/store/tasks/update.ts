@@ -41,8 +41,12 @@ export function updateTask(tx: Writing, id: number, update: Update): Task {
     { note, forced },
   );
   if (tx.claim?.task === id && update.status === "completed" && saved.blocked && !update.force) {
-    const message = `${taskId(id)} cannot be completed yet: ${holdUps(tx.sql, saved)}. Set it to pending with a note, and it will be handed out again when it is ready.`;
-    throw new Refusal("conflict", message);
+    const problem = `${taskId(id)} cannot be completed yet: ${holdUps(tx.sql, saved)}.`;
+    throw new Refusal("conflict", problem, {
+      advice: "Set it to pending with a note, and it will be handed out again when it is ready.",
+      reason: "blocked",
+      task_id: taskId(id),
+    });
   }
   if (update.status === "cancelled") cancelSubtasks(tx, id, update.force);
   return saved;
@@ -60,10 +64,13 @@ function takeOver(tx: Writing, task: Task, update: Update, fields: Fields): Part
 
 function checkVersion(tx: Writing, task: Task, expected: number | undefined): void {
   if (expected === undefined || expected === task.version) return;
-  throw new Refusal(
-    "conflict",
-    `${taskId(task.id)} is at version ${task.version}, not ${expected}. If your change still applies, repeat it with expected_version ${task.version}. It is now: ${JSON.stringify(taskView(tx, task))}`,
-  );
+  const task_id = taskId(task.id);
+  throw new Refusal("conflict", `${task_id} is at version ${task.version}, not ${expected}.`, {
+    advice: `If your change still applies, repeat it with expected_version ${task.version}. It is now: ${JSON.stringify(taskView(tx, task))}`,
+    reason: "stale_version",
+    task_id,
+    current_version: task.version,
+  });
 }
 
 function cancelSubtasks(tx: Writing, id: number, force: boolean | undefined): void {

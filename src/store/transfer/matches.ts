@@ -143,10 +143,11 @@ export function refuseStranger(sql: Sql, plan: ImportPlan, sample: Identity[]): 
   const sign =
     (plan.weakIds && otherTitles(plan, pairs)) || fewTitles(sql, plan, pairs, sample.length);
   if (!sign) return;
-  throw new Refusal(
-    "ambiguous",
-    `${sign} If it is another backlog, name it with source, such as source=mobile. If it is the same one, send source=default.`,
-  );
+  throw new Refusal("ambiguous", sign, {
+    advice:
+      "If it is another backlog, name it with source, such as source=mobile. If it is the same one, send source=default.",
+    needs_option: "source",
+  });
 }
 
 export function forgetImport(sql: Sql, task: number): void {

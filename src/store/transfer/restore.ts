@@ -31,7 +31,12 @@ export function checkRestorable(sql: Sql, header: ArchiveHeader): boolean {
   if (!sql.first("SELECT 1 FROM tasks UNION ALL SELECT 1 FROM documents LIMIT 1")) return false;
   throw new Refusal(
     "conflict",
-    "An export keeps its ids, so it restores only into a workspace that has never held a task or a document. Create a new workspace for it; or, to add its tasks here, export with format=csv and import that.",
+    "An export keeps its ids, so it restores only into a workspace that has never held a task or a document.",
+    {
+      advice:
+        "Create a new workspace for it; or, to add its tasks here, export with format=csv and import that.",
+      reason: "workspace_not_empty",
+    },
   );
 }
 

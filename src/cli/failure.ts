@@ -1,0 +1,72 @@
+import { DocketError } from "../client/errors.ts";
+import { explain, type Vocabulary } from "../client/explain.ts";
+
+/** What the commands call the arguments whose flags are not simply their names with hyphens. */
+const NAMES = new Map([
+  ["task_id", "The task's id"],
+  ["doc_id", "The document's id"],
+  ["new_doc_id", "The new id"],
+  ["id", "The id"],
+  ["title", "The title"],
+  ["name", "The name"],
+  ["content", "The text"],
+  ["query", "The search"],
+  ["old_str", "The text to replace"],
+  ["new_str", "The new text"],
+  ["change_ids", "Each change"],
+  ["labels", "--label"],
+  ["add_labels", "--label"],
+  ["with_label", "--label"],
+  ["remove_labels", "--remove-label"],
+  ["add_blocked_by", "--blocked-by"],
+  ["docs", "--doc"],
+  ["add_docs", "--doc"],
+  ["parent_id", "--parent"],
+  ["status_filter", "--status"],
+  ["wait_seconds", "--wait"],
+  ["expected_version", "--replace"],
+  ["version", "--at"],
+  ["of_claim", "--claim"],
+  ["expires_at", "--expires"],
+  ["grace_seconds", "--grace"],
+]);
+
+const VOCABULARY: Vocabulary = {
+  nameOf: (argument) => NAMES.get(argument) ?? `--${argument.replaceAll("_", "-")}`,
+  cases: {
+    no_such_task: (summary) => `${summary} "docket tasks --status all" lists the tasks.`,
+    no_such_document: (summary) => `${summary} "docket docs" lists the documents.`,
+    in_trash: (summary, { task_id, doc_id }) =>
+      `${summary} To restore it, find its last change with "docket changes ${task_id ?? doc_id}", and give that to "docket undo".`,
+    stale_version: (summary, { current_version }) =>
+      `${summary} Read it again, then use --replace ${current_version}.`,
+    name_taken: (summary, { current_version }) =>
+      `${summary} Add to it with --append, or overwrite it with --replace ${current_version}.`,
+    would_lose_edits: (summary, { current_version }) =>
+      `${summary} Push it to another place; or, to replace it and keep the edits only in its history, add --replace ${current_version}.`,
+    text_repeated: (summary) => `${summary}\nInclude more of the text around it, or add --all.`,
+    held: (summary) =>
+      `${summary} If that is you, add --claim with your token. --force ends the claim.`,
+    spec_changed(summary, { doc_changes = [] }) {
+      const diffs = doc_changes.map(({ doc, diff }) => `${doc}:\n${diff}`).join("\n");
+      return `${summary}\n${diffs}\nIf the work fits these changes, add --accept-doc-changes.`;
+    },
+    bad_selection: (summary) =>
+      `${summary} Give the ids of changes, or --claim, or --actor with --since.`,
+    workspace_full: (summary) =>
+      `${summary} Delete something with --permanent, or ask the operator for more room.`,
+    workspace_not_empty: (summary) =>
+      `${summary} Create a new workspace for it; or, to add its tasks here, export them to a .csv file and import that.`,
+    date_order: (summary) => `${summary} Add --date-order dmy or --date-order mdy.`,
+    charset: (summary) =>
+      `${summary} Save it as UTF-8, or name its encoding, as in --charset shift_jis.`,
+    source: (summary) =>
+      `${summary} If it is another backlog, name it, as in --source mobile. If it is the same one, add --source default.`,
+  },
+};
+
+/** Words a failure with the commands and flags that a person can type. */
+export function messageOf(error: unknown): string {
+  if (error instanceof DocketError) return explain(error, VOCABULARY);
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,58 @@
+import { explain, type Vocabulary } from "../../client/explain.ts";
+import { DocketError, type FailureDetails } from "../../client/index.ts";
+
+/** What the console calls the arguments whose own names would not do as labels. */
+const LABELS = new Map([
+  ["task_id", "task"],
+  ["doc_id", "name"],
+  ["new_doc_id", "new name"],
+  ["parent_id", "parent"],
+  ["labels", "label"],
+  ["blocked_by", "blocker"],
+  ["docs", "linked document"],
+  ["due", "due date"],
+  ["content", "text"],
+  ["query", "search"],
+  ["expires_at", "expiry"],
+  ["charset", "encoding"],
+  ["secret", "key"],
+]);
+
+const localTime = (time = "") => new Date(time).toLocaleString();
+
+const VOCABULARY: Vocabulary = {
+  nameOf(argument) {
+    const field = argument.replace(/^(add|remove)_/, "");
+    return `The ${LABELS.get(field) ?? field.replaceAll("_", " ")}`;
+  },
+  cases: {
+    in_trash: (_, { task_id, doc_id, deleted_at }) =>
+      `${task_id ?? doc_id} was moved to the trash at ${localTime(deleted_at)}. To restore it, undo its last change in its history.`,
+    held: (_, { task_id, holder, lease_expires_at }) =>
+      `${holder} is working on ${task_id}, and holds it until ${localTime(lease_expires_at)}.`,
+    stale_version: (_, { task_id, doc_id }) =>
+      `Someone has changed ${task_id ?? doc_id} since you opened it. Look at it, and try again.`,
+    name_taken: (summary) => `${summary} Choose another name.`,
+    would_lose_edits: () => "This would replace text that was edited here.",
+    tool_disabled: () => "The operator has switched this off for the workspace.",
+    workspace_full: (summary) =>
+      `${summary} Delete something permanently, or ask the operator for more room.`,
+    workspace_not_empty: (summary) =>
+      `${summary} To add its tasks here, export them as CSV and import that.`,
+    date_order: (summary) => `${summary} Say which comes first.`,
+    charset: (summary) => `${summary} Save it as UTF-8, and try again.`,
+    source: (summary) =>
+      `${summary} If it is another backlog, give it a name. If it is the same one, name it "default".`,
+  },
+};
+
+export function messageOf(error: unknown): string {
+  if (!(error instanceof DocketError)) return error instanceof Error ? error.message : `${error}`;
+  if (error.code === "network" || error.code === "timeout") return "The server cannot be reached.";
+  if (error.code === "internal") return `The server failed. ${error.message}`;
+  return explain(error, VOCABULARY);
+}
+
+export function detailsOf(error: unknown): FailureDetails {
+  return (error instanceof DocketError && error.details) || {};
+}
