@@ -2,19 +2,19 @@ import { z } from "zod";
 import { ACTIONS } from "./change.ts";
 import { DocId } from "./document.ts";
 import { Original } from "./file.ts";
+import { KINDS } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import { text } from "./parse.ts";
-import { Status } from "./task.ts";
-import { IsoTime } from "./time.ts";
+import { STORED_FIELDS, StoredId, StoredName } from "./task-fields.ts";
 
 // The lines of an export. docs/storage.md describes them. Every later version must read these.
 
 export const ARCHIVE_VERSION = 1;
 
-const Id = z.int().min(1).max(999_999_999_999);
+const Id = StoredId;
 const Count = z.int().min(0);
 const Time = z.int().min(-8e15).max(8e15);
-const Name = z.string().max(4 * LIMITS.titleCharacters);
+const Name = StoredName;
 
 export const ArchiveHeader = z.object({
   docket: z.literal("export"),
@@ -28,19 +28,6 @@ export const ArchiveHeader = z.object({
 export type ArchiveHeader = z.infer<typeof ArchiveHeader>;
 
 export const ArchiveEnd = z.object({ type: z.literal("end"), lines: Count, sha256: z.string() });
-
-const FIELDS = {
-  title: Name,
-  description: text(),
-  status: Status,
-  priority: z.int().min(1).max(5),
-  labels: z.array(Name).max(LIMITS.labels),
-  assignee: Name.nullable(),
-  due: IsoTime.nullable(),
-  parent_id: Id.nullable(),
-  blocked_by: z.array(Id).max(LIMITS.blocked_by),
-  docs: z.array(z.tuple([Id, z.string().optional(), z.array(z.string()).optional()])),
-};
 
 const COMPLETION = {
   completed_at: Time.nullable(),
@@ -58,7 +45,12 @@ const ITEM = {
   last_entry: Count,
 };
 
-const LOGGED = { ...FIELDS, text: z.string(), doc_id: z.string(), original: Original.nullable() };
+const LOGGED = {
+  ...STORED_FIELDS,
+  text: z.string(),
+  doc_id: z.string(),
+  original: Original.nullable(),
+};
 const beforeAndAfter = ([name, value]: [string, z.ZodType]) =>
   [name, z.tuple([value, value]).optional()] as const;
 
@@ -79,7 +71,7 @@ const record = <Type extends string, Shape extends z.ZodRawShape>(type: Type, sh
 export const ArchiveRecord = z.discriminatedUnion("type", [
   record("task", {
     ...ITEM,
-    ...FIELDS,
+    ...STORED_FIELDS,
     ...COMPLETION,
     notes: Count,
     claim: Id.nullable(),
@@ -127,7 +119,7 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     agent: Name.nullable(),
     claim: Id.nullable(),
     tool: Name,
-    kind: z.enum(["task", "document"]),
+    kind: z.enum(KINDS),
     item: Id,
     previous: Id.nullable(),
     action: z.enum(ACTIONS),

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { KINDS } from "./item.ts";
 
 export const ACTIONS = [
   "created",
@@ -20,7 +21,7 @@ export const ChangeRow = z.object({
   agent: z.string().optional(),
   claim_id: z.string().optional(),
   tool: z.string(),
-  kind: z.enum(["task", "document"]),
+  kind: z.enum(KINDS),
   target: z.string(),
   title: z.string().optional(),
   action: z.string().describe(ACTIONS.join(", ")),

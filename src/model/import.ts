@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { line, strict } from "./parse.ts";
 import type { Status } from "./task.ts";
+import type { ShownFields } from "./task-fields.ts";
 
 const BACKLOG_FORMATS = [
   "beads",
@@ -149,18 +150,8 @@ export interface BatchResult extends Record<keyof typeof COUNTS, number> {
 }
 
 /** A task as a row of a spreadsheet. */
-export interface ExportedTask {
+export interface ExportedTask extends ShownFields {
   id: string;
-  title: string;
-  description: string;
-  status: Status;
-  priority: number;
-  labels: string[];
-  assignee: string | null;
-  due: string | null;
-  parent_id: string | null;
-  blocked_by: string[];
-  docs: string[];
   created_at: string;
   updated_at: string;
   completed_at: string | null;

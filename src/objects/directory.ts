@@ -18,7 +18,7 @@ export class Directory extends DurableObject<Env> {
     return attempt(() => directory.checkFree(this.#sql, id, request, Date.now()));
   }
 
-  register(entry: directory.Entry, terms: directory.Terms) {
+  register(entry: directory.DirectoryEntry, terms: directory.Terms) {
     return attempt(() => directory.register(this.#sql, entry, terms, Date.now()));
   }
 

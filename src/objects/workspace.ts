@@ -12,13 +12,14 @@ import type {
 import { requireScope } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import type { Upload } from "../model/file.ts";
+import type { Kind, Ref } from "../model/item.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
-import type { Ref } from "../model/resource.ts";
 import { DEFAULT_SETTINGS, type Listing, type SettingsPatch } from "../model/workspace.ts";
 import { listCredentials, revokeCredential } from "../store/access/credentials.ts";
 import * as grants from "../store/access/grants.ts";
 import * as keys from "../store/access/keys.ts";
-import { type Kind, newChange, type Reading } from "../store/context.ts";
+import { newChange, type Reading } from "../store/context.ts";
+import { ITEM_KINDS } from "../store/kinds.ts";
 import { WORKSPACE_MIGRATIONS } from "../store/migrations.ts";
 import * as resources from "../store/resources.ts";
 import { saveSettings } from "../store/settings.ts";
@@ -86,7 +87,7 @@ export class Workspace extends DurableObject<Env> {
   }
 
   completeId(proof: Proof, kind: Kind, typed: string) {
-    return this.#tenant.metered(proof, "reads", (db) => resources.completeId(db, kind, typed));
+    return this.#tenant.metered(proof, "reads", (db) => ITEM_KINDS[kind].complete(db, typed));
   }
 
   subscribe(proof: Proof, session: string, resource: string, uri: string) {

@@ -19,8 +19,6 @@ export interface Writing extends Reading {
   reverts?: number;
 }
 
-export type Kind = "task" | "document";
-
 /** The one change that a write makes, and what listeners should hear of it. */
 export interface Change {
   tool: string;

@@ -14,7 +14,7 @@ interface Row {
   erased_at: number | null;
 }
 
-export interface Entry {
+export interface DirectoryEntry {
   objectId: string;
   listing: Listing;
   /** When an earlier workspace with this id was erased. */
@@ -30,7 +30,7 @@ function missing(id: string, row: Row | undefined): Refusal {
   return new Refusal("not_found", `The workspace ${quote(id)} ${state}.`);
 }
 
-export function locate(sql: Sql, id: string): Entry {
+export function locate(sql: Sql, id: string): DirectoryEntry {
   const row = find(sql, id);
   if (!row?.listing) throw missing(id, row);
   return { objectId: row.object_id, listing: JSON.parse(row.listing), erasedAt: row.erased_at };
@@ -55,7 +55,12 @@ export interface Terms {
 }
 
 /** Returns the object that holds the workspace: another than `entry`'s if a repeat came first. */
-export function register(sql: Sql, entry: Entry, { request, mayRevive }: Terms, now: number) {
+export function register(
+  sql: Sql,
+  entry: DirectoryEntry,
+  { request, mayRevive }: Terms,
+  now: number,
+) {
   const row = find(sql, entry.listing.id);
   if (row?.object_id === entry.objectId) return entry.objectId;
   if (row?.listing === null && !mayRevive) throw missing(entry.listing.id, row);

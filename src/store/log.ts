@@ -1,5 +1,6 @@
 import type { Action } from "../model/change.ts";
-import type { Kind, Writing } from "./context.ts";
+import type { Kind } from "../model/item.ts";
+import type { Writing } from "./context.ts";
 import type { Sql, SqlValue } from "./sql.ts";
 import type { Completion } from "./tasks/task.ts";
 
@@ -35,7 +36,8 @@ export interface Entry {
   detail: Detail;
 }
 
-interface Item {
+/** What tasks and documents have in common as rows. */
+export interface Item {
   id: number;
   version: number;
   /** Entries of one item form a linked list, which spares the log an index. */

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "../model/limits.ts";
 import { line } from "../model/parse.ts";
-import { TaskDetail, TaskId } from "../model/task.ts";
+import { TaskId } from "../model/task.ts";
+import { TaskDetail } from "../model/task-views.ts";
 import { iso } from "../model/time.ts";
 import { tokenOf } from "../store/claims/claim.ts";
 import { idleReport } from "../store/claims/queue.ts";

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { LIMITS } from "../model/limits.ts";
 import { line, strict } from "../model/parse.ts";
-import { TASK_FIELDS, taskNumber } from "../model/task.ts";
+import { taskNumber } from "../model/task.ts";
+import { NEW_TASK_ARGUMENTS } from "../model/task-fields.ts";
 import { createPlan } from "../store/tasks/create.ts";
 import { writeTool } from "./tool.ts";
 
@@ -12,7 +13,7 @@ const Ref = line().refine(
 
 const PlannedTask = strict({
   ref: Ref.optional(),
-  ...TASK_FIELDS,
+  ...NEW_TASK_ARGUMENTS,
   parent_id: line().optional(),
   blocked_by: z.array(line()).max(LIMITS.blocked_by).optional(),
 });

@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { withoutRoot } from "../model/document.ts";
+import { parseUri, pathOf, refOf } from "../model/item.ts";
 import { LIMITS } from "../model/limits.ts";
 import { line } from "../model/parse.ts";
-import { parseUri, pathOf, refOf } from "../model/resource.ts";
-import { TaskRow } from "../model/task.ts";
+import { TaskId } from "../model/task.ts";
+import { TaskRow } from "../model/task-views.ts";
 import type { Reading } from "../store/context.ts";
 import { readDocument } from "../store/documents/read.ts";
 import { taskDetail } from "../store/tasks/detail.ts";
@@ -18,8 +19,8 @@ function continuation(
   return args.cursor ? `\n\n[Cut here. ${tool} ${JSON.stringify(args)} continues.]` : "";
 }
 
-function fetchTask(db: Reading, number: number) {
-  const stored = requireTask(db.sql, number);
+function fetchTask(db: Reading, id: string) {
+  const stored = requireTask(db.sql, TaskId.parse(id));
   const { task, next_cursor } = taskDetail(db, stored);
   const notes = task.notes.map(({ by, at, text }) => `Note by ${by} at ${at}:\n${text}`);
   const text = [task.title, task.description ?? [], notes].flat().join("\n\n");
@@ -37,6 +38,8 @@ function fetchDocument(db: Reading, path: string) {
   return { id: doc_id, title: doc_id, text, metadata: { kind: "document", version } };
 }
 
+const FETCHERS = { task: fetchTask, document: fetchDocument };
+
 export const fetchItem = readTool({
   name: "fetch",
   title: "Fetch a search result",
@@ -51,7 +54,7 @@ export const fetchItem = readTool({
   },
   run(db, { id }) {
     const ref = parseUri(id) ?? refOf(withoutRoot(id));
-    const item = typeof ref === "number" ? fetchTask(db, ref) : fetchDocument(db, ref);
+    const item = FETCHERS[ref.kind](db, ref.id);
     return { ...item, url: `${db.origin}/${pathOf(refOf(item.id))}` };
   },
 });

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { TaskDetail, TaskId } from "../model/task.ts";
+import { TaskId } from "../model/task.ts";
+import { TaskDetail } from "../model/task-views.ts";
 import { taskDetail } from "../store/tasks/detail.ts";
 import { requireTask } from "../store/tasks/task.ts";
 import { Cursor, readTool } from "./tool.ts";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { line } from "../model/parse.ts";
-import { ListedTask, Priority, STATUSES, TaskId } from "../model/task.ts";
+import { Priority, STATUSES, TaskId } from "../model/task.ts";
+import { ListedTask } from "../model/task-views.ts";
 import { Moment } from "../model/time.ts";
 import * as tasks from "../store/tasks/list.ts";
 import { PAGE_INPUT, PAGE_OUTPUT, readTool } from "./tool.ts";

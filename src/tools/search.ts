@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { KINDS, pathOf } from "../model/item.ts";
 import { LIMITS } from "../model/limits.ts";
 import { text } from "../model/parse.ts";
-import { pathOf } from "../model/resource.ts";
 import { Status } from "../model/task.ts";
 import { fillPage } from "../store/paging.ts";
 import * as index from "../store/search/search.ts";
@@ -23,7 +23,7 @@ export const search = readTool({
     'Search tasks, notes and documents by words or "a phrase", best first. If nothing has all the words, returns what has some and sets partial.',
   input: {
     query: text(),
-    kind: z.enum(["task", "document"]).optional(),
+    kind: z.enum(KINDS).optional(),
     limit: PAGE_INPUT.limit,
   },
   output: { results: z.array(Found), partial: z.boolean().optional() },

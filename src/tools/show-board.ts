@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { BOARD_APP } from "../model/console.ts";
 import { line } from "../model/parse.ts";
-import { OPEN_STATUSES, Status, TaskRow } from "../model/task.ts";
+import { OPEN_STATUSES, Status } from "../model/task.ts";
+import { TaskRow } from "../model/task-views.ts";
 import { clip } from "../model/text.ts";
 import { listTasks } from "../store/tasks/list.ts";
 import { PAGE_OUTPUT, readTool } from "./tool.ts";

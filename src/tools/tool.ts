@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Scope } from "../model/access.ts";
 import { LIMITS } from "../model/limits.ts";
 import { strict } from "../model/parse.ts";
-import { Mention } from "../model/task.ts";
+import { Mention } from "../model/task-views.ts";
 import type { Reading, Writing } from "../store/context.ts";
 
 /** `origin` is where the caller reached the server, for results that hold URLs. */

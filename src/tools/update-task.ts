@@ -1,32 +1,11 @@
 import { z } from "zod";
 import { text } from "../model/parse.ts";
-import {
-  Blockers,
-  DocLinks,
-  Labels,
-  Status,
-  TASK_FIELDS,
-  TaskId,
-  TaskView,
-  Title,
-} from "../model/task.ts";
-import { CLEARABLE } from "../store/tasks/fields.ts";
+import { TaskId } from "../model/task.ts";
+import { EDIT_ARGUMENTS } from "../model/task-fields.ts";
+import { TaskView } from "../model/task-views.ts";
 import * as tasks from "../store/tasks/update.ts";
 import { taskView } from "../store/tasks/view.ts";
 import { Force, Version, writeTool } from "./tool.ts";
-
-/** The edits that also make sense for many tasks at once. */
-export const SHARED_EDITS = {
-  status: Status.optional(),
-  priority: TASK_FIELDS.priority,
-  assignee: TASK_FIELDS.assignee,
-  due: TASK_FIELDS.due,
-  note: text().optional(),
-  add_labels: Labels.optional(),
-  remove_labels: Labels.optional(),
-  clear: z.array(z.enum(CLEARABLE)).optional(),
-  force: Force,
-};
 
 export const updateTask = writeTool({
   name: "update_task",
@@ -37,14 +16,9 @@ export const updateTask = writeTool({
   idempotent: false,
   input: {
     task_id: TaskId,
-    title: Title.optional(),
-    description: TASK_FIELDS.description,
-    parent_id: TASK_FIELDS.parent_id,
-    add_blocked_by: Blockers.optional(),
-    remove_blocked_by: Blockers.optional(),
-    add_docs: DocLinks.optional(),
-    remove_docs: DocLinks.optional(),
-    ...SHARED_EDITS,
+    ...EDIT_ARGUMENTS,
+    note: text().optional(),
+    force: Force,
     accept_doc_changes: z
       .boolean()
       .optional()

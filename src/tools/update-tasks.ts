@@ -1,9 +1,21 @@
 import { z } from "zod";
 import { LIMITS } from "../model/limits.ts";
+import { text } from "../model/parse.ts";
 import { TaskId, taskId } from "../model/task.ts";
+import { EDIT_ARGUMENTS } from "../model/task-fields.ts";
 import { updateTask } from "../store/tasks/update.ts";
-import { writeTool } from "./tool.ts";
-import { SHARED_EDITS } from "./update-task.ts";
+import { Force, writeTool } from "./tool.ts";
+
+/** Every edit but those that make sense for only one task at a time. */
+const SHARED_EDITS = z.object(EDIT_ARGUMENTS).omit({
+  title: true,
+  description: true,
+  parent_id: true,
+  add_blocked_by: true,
+  remove_blocked_by: true,
+  add_docs: true,
+  remove_docs: true,
+}).shape;
 
 export const updateTasks = writeTool({
   name: "update_tasks",
@@ -11,7 +23,12 @@ export const updateTasks = writeTool({
   description: "Make the same change to up to 200 tasks, all or nothing.",
   destructive: true,
   idempotent: false,
-  input: { task_ids: z.array(TaskId).min(1).max(LIMITS.batch), ...SHARED_EDITS },
+  input: {
+    task_ids: z.array(TaskId).min(1).max(LIMITS.batch),
+    ...SHARED_EDITS,
+    note: text().optional(),
+    force: Force,
+  },
   output: { ids: z.array(z.string()) },
   run(tx, { task_ids, ...update }) {
     const ids = [...new Set(task_ids)];

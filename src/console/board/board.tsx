@@ -1,6 +1,7 @@
 import { useRef, useState } from "preact/hooks";
 import type { ToolArguments } from "../../client/index.ts";
-import type { ListedTask, Status } from "../../model/task.ts";
+import type { Status } from "../../model/task.ts";
+import type { ListedTask } from "../../model/task-views.ts";
 import { useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
 import { usePages } from "../data/query.ts";

@@ -1,7 +1,7 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import { Workflow } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
-import type { ListedTask } from "../../model/task.ts";
+import type { ListedTask } from "../../model/task-views.ts";
 import { type Backend, useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
 import { useQuery } from "../data/query.ts";

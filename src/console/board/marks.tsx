@@ -11,7 +11,8 @@ import {
   Lock,
   User,
 } from "lucide-preact";
-import type { ListedTask, Status } from "../../model/task.ts";
+import type { Status } from "../../model/task.ts";
+import type { ListedTask } from "../../model/task-views.ts";
 import { dayOf, duration, useNow } from "../ui/time.tsx";
 
 // The small signs by which a task is recognised, wherever it is shown.

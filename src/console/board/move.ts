@@ -1,4 +1,5 @@
-import type { Status, TaskRow } from "../../model/task.ts";
+import type { Status } from "../../model/task.ts";
+import type { TaskRow } from "../../model/task-views.ts";
 import type { Backend } from "../data/backend.ts";
 import { refresh } from "../data/query.ts";
 import { offerUndo, toast, toastFailure } from "../ui/toasts.tsx";

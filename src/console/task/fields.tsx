@@ -1,7 +1,7 @@
 import { X } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import type { ToolArguments } from "../../client/index.ts";
-import type { Mention, TaskDetail } from "../../model/task.ts";
+import type { Mention, TaskDetail } from "../../model/task-views.ts";
 import { PRIORITIES, STATUS_ORDER, STATUSES, StatusMark } from "../board/marks.tsx";
 import { moveTask } from "../board/move.ts";
 import { submitted, useAction } from "../data/action.ts";

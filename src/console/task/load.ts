@@ -1,4 +1,4 @@
-import type { TaskDetail } from "../../model/task.ts";
+import type { TaskDetail } from "../../model/task-views.ts";
 import type { Backend } from "../data/backend.ts";
 
 /** A task with all of its description, and so many more pages of its notes. */

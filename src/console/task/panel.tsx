@@ -1,6 +1,6 @@
 import { Trash2, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { TaskDetail } from "../../model/task.ts";
+import type { TaskDetail } from "../../model/task-views.ts";
 import { Changes } from "../activity/changes.tsx";
 import { Lease, StatusMark } from "../board/marks.tsx";
 import { unlessClaimed } from "../board/move.ts";

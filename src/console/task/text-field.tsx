@@ -1,7 +1,7 @@
 import { Pencil } from "lucide-preact";
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { TaskDetail } from "../../model/task.ts";
+import type { TaskDetail } from "../../model/task-views.ts";
 import { submit, submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useDraft } from "../data/draft.ts";

@@ -1,13 +1,7 @@
 import { ResourceNotFoundError, type Server } from "@modelcontextprotocol/server";
 import { BOARD_APP } from "../../model/console.ts";
 import { type Outcome, Refusal } from "../../model/failure.ts";
-import {
-  DOCUMENT_TEMPLATE,
-  keyOf,
-  parseUri,
-  type Ref,
-  TASK_TEMPLATE,
-} from "../../model/resource.ts";
+import { DOCUMENT_TEMPLATE, keyOf, parseUri, type Ref, TASK_TEMPLATE } from "../../model/item.ts";
 import { quote } from "../../model/text.ts";
 import { askWorkspace, type WorkspaceStub } from "../rpc.ts";
 import { asset } from "../web/assets.ts";

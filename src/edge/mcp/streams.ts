@@ -4,8 +4,8 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { z } from "zod";
+import { keyOf, parseUri } from "../../model/item.ts";
 import type { News } from "../../model/live.ts";
-import { keyOf, parseUri } from "../../model/resource.ts";
 import { type Line, listen } from "../live.ts";
 import { type Exchange, sessionOf } from "./exchange.ts";
 import { createServer } from "./server.ts";
@@ -84,7 +84,10 @@ export async function stream2026(exchange: Exchange, parsedBody: unknown): Promi
   const uris =
     Subscribed.safeParse(parsedBody).data?.params.notifications.resourceSubscriptions ?? [];
   // The workspace names an item by its key; the client must hear its own spelling of the URI.
-  const spellings = Map.groupBy(new Set(uris), (uri) => keyOf(parseUri(uri) ?? "\0"));
+  const spellings = Map.groupBy(new Set(uris), (uri) => {
+    const ref = parseUri(uri);
+    return ref && keyOf(ref);
+  });
 
   const line = await listen(c.env, principal, { hears: "changes" });
   const handler = createMcpHandler(() => createServer(exchange), { legacy: "reject" });

@@ -7,7 +7,7 @@ import { iso } from "../../model/time.ts";
 import { callerName, type Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { noteText } from "../tasks/notes.ts";
-import { type Brief, hasLapsed } from "../tasks/task.ts";
+import { hasLapsed, type TaskSummary } from "../tasks/task.ts";
 
 /** One agent's attempt at one task. Its lease is on the task's row, where the ready queue sees it. */
 export interface Claim {
@@ -80,7 +80,12 @@ export function leaseEnd(tx: Writing, claim: Claim): number {
 }
 
 /** Records why a claim is over, given what its task has just become. */
-export function endClaim(tx: Writing, id: number, task: Brief, note: number | undefined): void {
+export function endClaim(
+  tx: Writing,
+  id: number,
+  task: TaskSummary,
+  note: number | undefined,
+): void {
   let what = `set it to ${task.status}`;
   if (task.claim !== null) what = "took it over after your lease ran out";
   else if (task.deleted_at !== null) what = "deleted it";
@@ -90,14 +95,14 @@ export function endClaim(tx: Writing, id: number, task: Brief, note: number | un
   tx.sql.run(query, tx.now, how, note ?? null, id);
 }
 
-export function heldBy(task: Brief): string {
+export function heldBy(task: TaskSummary): string {
   return `${taskId(task.id)} is held by ${task.holder} until ${iso(task.lease_expires_at)}`;
 }
 
 /** Refuses to act on a task under someone else's live claim. Returns true if `force` was needed. */
 export function checkUnheld(
   tx: Writing,
-  task: Brief,
+  task: TaskSummary,
   force: boolean | undefined,
 ): true | undefined {
   if (task.claim === null || task.claim === tx.claim?.id || hasLapsed(task, tx.now))
@@ -109,7 +114,7 @@ export function checkUnheld(
   );
 }
 
-export function heldByAnother(task: Brief, advice: string): Refusal {
+export function heldByAnother(task: TaskSummary, advice: string): Refusal {
   return new Refusal("claimed", `${heldBy(task)}.`, {
     advice,
     reason: "held",

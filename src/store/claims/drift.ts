@@ -1,5 +1,7 @@
 import { Refusal } from "../../model/failure.ts";
-import { type DocChange, taskId } from "../../model/task.ts";
+import { taskId } from "../../model/task.ts";
+import { type Link, linkKey } from "../../model/task-fields.ts";
+import type { DocChange } from "../../model/task-views.ts";
 import { clip } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { showDiff } from "../documents/diff.ts";
@@ -8,8 +10,8 @@ import { readText } from "../documents/pieces.ts";
 import { splicesBetween } from "../documents/splices.ts";
 import { textAt } from "../documents/versions.ts";
 import type { Sql } from "../sql.ts";
-import { linkedTexts, linkKey, linkName } from "../tasks/links.ts";
-import type { Brief, Link } from "../tasks/task.ts";
+import { linkedTexts, linkName } from "../tasks/links.ts";
+import type { TaskSummary } from "../tasks/task.ts";
 import { loadClaim } from "./claim.ts";
 
 // Drift is a change to a task's linked text that its holder has not taken into account.
@@ -23,13 +25,13 @@ function knownVersion(document: Document | undefined): number {
   return document?.deleted_at === null ? document.version : 0;
 }
 
-export function seenNow(sql: Sql, task: Brief): Seen {
+export function seenNow(sql: Sql, task: TaskSummary): Seen {
   return Object.fromEntries(
     task.docs.map((link) => [linkKey(link), knownVersion(loadDocument(sql, link[0]))]),
   );
 }
 
-function seenBy(sql: Sql, task: Brief): Seen {
+function seenBy(sql: Sql, task: TaskSummary): Seen {
   return JSON.parse(loadClaim(sql, task.claim)?.seen ?? "{}");
 }
 
@@ -50,7 +52,7 @@ function difference(sql: Sql, document: Document, link: Link, seen: number | und
   return showDiff(lost, splicesBetween(lost, after.find((text) => !before.includes(text)) ?? ""));
 }
 
-function drifted(sql: Sql, task: Brief) {
+function drifted(sql: Sql, task: TaskSummary) {
   if (task.claim === null || task.docs.length === 0) return [];
   const seen = seenBy(sql, task);
   return task.docs.flatMap((link) => {
@@ -65,11 +67,11 @@ function drifted(sql: Sql, task: Brief) {
   });
 }
 
-export function hasDrifted(sql: Sql, task: Brief): boolean {
+export function hasDrifted(sql: Sql, task: TaskSummary): boolean {
   return drifted(sql, task).length > 0;
 }
 
-export function driftOf(sql: Sql, task: Brief): DocChange[] {
+export function driftOf(sql: Sql, task: TaskSummary): DocChange[] {
   const changes = drifted(sql, task);
   return changes.map(({ doc, diff }) => ({
     doc,
@@ -77,7 +79,7 @@ export function driftOf(sql: Sql, task: Brief): DocChange[] {
   }));
 }
 
-function saveSeen(sql: Sql, task: Brief, seen: Seen): void {
+function saveSeen(sql: Sql, task: TaskSummary, seen: Seen): void {
   sql.run(
     "UPDATE claims SET seen = ?1 WHERE id = ?2 AND seen != ?1",
     JSON.stringify(seen),
@@ -85,11 +87,11 @@ function saveSeen(sql: Sql, task: Brief, seen: Seen): void {
   );
 }
 
-export function acceptDrift(tx: Writing, task: Brief): void {
+export function acceptDrift(tx: Writing, task: TaskSummary): void {
   saveSeen(tx.sql, task, seenNow(tx.sql, task));
 }
 
-export function refuseDrift(tx: Writing, task: Brief): void {
+export function refuseDrift(tx: Writing, task: TaskSummary): void {
   const doc_changes = driftOf(tx.sql, task);
   if (doc_changes.length === 0) return;
   const task_id = taskId(task.id);
@@ -106,7 +108,7 @@ export function refuseDrift(tx: Writing, task: Brief): void {
  * Call before a holder's write, and call what it returns after. The holder's own edits are not drift,
  * but they do not hide anyone else's. Returns the names of the links that have drifted.
  */
-export function watchDrift(sql: Sql, before: Brief): (after: Brief) => string[] {
+export function watchDrift(sql: Sql, before: TaskSummary): (after: TaskSummary) => string[] {
   const unseen = new Set(drifted(sql, before).map(({ key }) => key));
   return (after) => {
     if (after.claim !== before.claim || after.docs.length === 0) return [];

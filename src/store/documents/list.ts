@@ -47,3 +47,12 @@ export function listDocuments(
     next_cursor: last && pages.write(fold(last.path)),
   };
 }
+
+/** The first document ids that start with what has been typed. */
+export function completeDocId(db: Reading, typed: string) {
+  const { documents, next_cursor } = listDocuments(db, {
+    prefix: typed,
+    limit: LIMITS.completions,
+  });
+  return { values: documents.map(({ doc_id }) => doc_id), hasMore: next_cursor !== undefined };
+}

@@ -1,8 +1,8 @@
 import type { Action } from "../../model/change.ts";
 import { Refusal } from "../../model/failure.ts";
 import type { Original } from "../../model/file.ts";
+import { documentRef, keyOf } from "../../model/item.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { keyOf } from "../../model/resource.ts";
 import { byteLength, clip } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
@@ -38,7 +38,7 @@ export function insertDocument(
   document.last_entry = record(tx, "document", document, "created");
   tx.sql.put("documents", toRow(document));
   index(tx.sql, "document", id, { title: path });
-  tx.change.touched.add(keyOf(path));
+  tx.change.touched.add(keyOf(documentRef(path)));
   return document;
 }
 
@@ -70,7 +70,7 @@ export function saveDocument(
 
   document.last_entry = record(tx, "document", document, action, { fields });
   tx.sql.update("documents", document.id, toRow(before), toRow(document));
-  tx.change.touched.add(keyOf(before.path)).add(keyOf(document.path));
+  tx.change.touched.add(keyOf(documentRef(before.path))).add(keyOf(documentRef(document.path)));
   return document;
 }
 

@@ -1,11 +1,11 @@
 import type { Writing } from "../context.ts";
-import { eraseHistory } from "../log.ts";
+import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 import { eraseDeltas } from "./deltas.ts";
-import { type Document, documentsNamed, missingDocument, toRow } from "./document.ts";
-import { eraseOriginals } from "./originals.ts";
+import { type Document, documentsNamed, loadDocument, missingDocument, toRow } from "./document.ts";
+import { eraseOriginals, expireOriginal } from "./originals.ts";
 import { erasePieces } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
 
@@ -40,8 +40,15 @@ export function purgeDocument(tx: Writing, path: string): void {
   forgetDeletedWords(tx.sql);
 }
 
-/** Empties a document whose time in the trash is up. Its history has expired already. */
-export function expireDocument(sql: Sql, document: Document, now: number): void {
+/** Drops the version before an expiring entry. If the entry put it in the trash, the document is emptied. */
+export function expireDocumentEntry(sql: Sql, entry: Entry, now: number): void {
+  sql.run("DELETE FROM deltas WHERE document = ? AND version = ?", entry.item, entry.version);
+  sql.run("UPDATE documents SET oldest_version = ? WHERE id = ?", entry.version, entry.item);
+  const document = loadDocument(sql, entry.item);
+  if (!document) return;
+  expireOriginal(sql, document, entry);
+  if (entry.action !== "deleted" || document.last_entry !== entry.seq) return;
+
   sql.update("documents", document.id, toRow(document), toRow({ ...document, ...emptied(now) }));
   erasePieces(sql, document.layout);
   eraseOriginals(sql, document.id);

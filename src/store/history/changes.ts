@@ -2,20 +2,20 @@ import { z } from "zod";
 import { type ChangeRow, claimId } from "../../model/change.ts";
 import { withoutRoot } from "../../model/document.ts";
 import { Original } from "../../model/file.ts";
+import { refOf } from "../../model/item.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { badArgument } from "../../model/parse.ts";
-import { refOf } from "../../model/resource.ts";
-import { taskId } from "../../model/task.ts";
+import { isFieldName, type LinkNamer, showField } from "../../model/task-fields.ts";
 import { clip } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import { documentsNamed, loadDocument, missingDocument } from "../documents/document.ts";
+import { loadDocument } from "../documents/document.ts";
+import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
 import { type Clause, clause, type Sql } from "../sql.ts";
 import { linkName } from "../tasks/links.ts";
 import { noteText } from "../tasks/notes.ts";
-import { loadTask, missingTask } from "../tasks/task.ts";
 
 interface Query {
   target?: string;
@@ -78,27 +78,13 @@ export function listChanges(db: Reading, query: Query) {
 
 /** An item has a history in the trash too. */
 function lastEntryOf(sql: Sql, target: string): number {
-  const ref = refOf(withoutRoot(target));
-  const item = typeof ref === "number" ? loadTask(sql, ref) : documentsNamed(sql, ref)[0];
-  if (item) return item.last_entry;
-  throw typeof ref === "number" ? missingTask(ref, undefined) : missingDocument(sql, ref);
-}
-
-/** An item's id as it is now. */
-export function targetOf(sql: Sql, { kind, item }: Entry): string {
-  if (kind === "task") return taskId(item);
-  return (
-    sql.column<string>("SELECT path FROM documents WHERE id = ?", item)[0] ||
-    "(permanently deleted)"
-  );
+  const { kind, id } = refOf(withoutRoot(target));
+  return ITEM_KINDS[kind].load(sql, id).last_entry;
 }
 
 export function changeRow(sql: Sql, entry: Entry): ChangeRow {
   const { fields = {}, note, forced } = entry.detail;
-  const [title] =
-    entry.kind === "task"
-      ? sql.column<string>("SELECT title FROM tasks WHERE id = ?", entry.item)
-      : [];
+  const { id: target, title } = ITEM_KINDS[entry.kind].describe(sql, entry.item);
   const brief = (text: string | undefined) => (text ? clip(text, SHOWN) : undefined);
   return {
     id: entry.change,
@@ -108,7 +94,7 @@ export function changeRow(sql: Sql, entry: Entry): ChangeRow {
     claim_id: entry.claim === null ? undefined : claimId(entry.claim),
     tool: entry.tool,
     kind: entry.kind,
-    target: targetOf(sql, entry),
+    target,
     title: brief(title),
     action: entry.action,
     version: entry.version,
@@ -123,16 +109,15 @@ export function changeRow(sql: Sql, entry: Entry): ChangeRow {
   };
 }
 
-function shownValue(sql: Sql, field: string, value: unknown): string {
-  const file = field === "original" && Original.safeParse(value).data;
+/** A logged value as text. Besides a task's fields, the log holds a document's name, text and file. */
+function shownValue(sql: Sql, name: string, value: unknown): string {
+  const file = name === "original" && Original.safeParse(value).data;
   if (file) return `${file.media_type}, ${file.bytes} bytes`;
-  if (!Array.isArray(value))
-    return field === "parent_id" && value ? taskId(Number(value)) : `${value ?? ""}`;
-  if (field === "blocked_by") return value.map(taskId).join(", ");
-  if (field !== "docs") return value.join(", ");
-  const names = value.flatMap(([id, section]) => {
+
+  const nameOf: LinkNamer = ([id, section]) => {
     const document = loadDocument(sql, id);
-    return document && !document.purged_at ? linkName(document, section) : [];
-  });
-  return names.join(", ");
+    return document && !document.purged_at ? linkName(document, section) : undefined;
+  };
+  const shown = isFieldName(name) ? showField(name, value, nameOf) : value;
+  return Array.isArray(shown) ? shown.join(", ") : `${shown ?? ""}`;
 }

@@ -1,14 +1,10 @@
 import { DAY, LIMITS } from "../../model/limits.ts";
 import { dropEndedCredentials } from "../access/credentials.ts";
-import { loadDocument } from "../documents/document.ts";
-import { expireOriginal } from "../documents/originals.ts";
-import { expireDocument } from "../documents/trash.ts";
+import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, seqBefore } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { dropAbandoned } from "../subscriptions.ts";
 import { eraseNotes } from "../tasks/notes.ts";
-import { loadTask } from "../tasks/task.ts";
-import { expireTask } from "../tasks/trash.ts";
 import { deliveredEverywhere } from "../webhooks.ts";
 
 const BATCH = 2000;
@@ -62,16 +58,5 @@ function pruneLog(sql: Sql, cutoff: number, now: number): number {
 function expire(sql: Sql, entry: Entry, now: number): void {
   if (entry.detail.removed_note && entry.undone_by === null)
     eraseNotes(sql, "id = ? AND removed", entry.detail.removed_note);
-  if (entry.kind === "task") {
-    const task = entry.action === "deleted" ? loadTask(sql, entry.item) : undefined;
-    if (task?.last_entry === entry.seq) expireTask(sql, task, now);
-    return;
-  }
-  sql.run("DELETE FROM deltas WHERE document = ? AND version = ?", entry.item, entry.version);
-  sql.run("UPDATE documents SET oldest_version = ? WHERE id = ?", entry.version, entry.item);
-  const document = loadDocument(sql, entry.item);
-  if (!document) return;
-  expireOriginal(sql, document, entry);
-  if (entry.action === "deleted" && document.last_entry === entry.seq)
-    expireDocument(sql, document, now);
+  ITEM_KINDS[entry.kind].expire(sql, entry, now);
 }

@@ -11,9 +11,9 @@ import type { Entry } from "../log.ts";
 import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
 
 /** Entries are reversed newest first, so each old text is one step back from the last one needed. */
-export type Trail = { document?: number; latest?: Version };
+export type TextCache = { document?: number; latest?: Version };
 
-export function revertDocument(tx: Writing, entry: Entry, trail: Trail): Reversal {
+export function revertDocument(tx: Writing, entry: Entry, cache: TextCache): Reversal {
   const document = loadDocument(tx.sql, entry.item);
   if (!document || document.purged_at) return skip("it was permanently deleted");
   const later = laterEntries(tx.sql, entry, document);
@@ -38,7 +38,7 @@ export function revertDocument(tx: Writing, entry: Entry, trail: Trail): Reversa
   if (!arrival && occupant && occupant.id !== document.id)
     return skip(`another document is now named ${quote(path)}`);
 
-  const splices = reverseSplices(tx, entry, document, trail);
+  const splices = reverseSplices(tx, entry, document, cache);
   if (!splices)
     return skip(
       changedSince(
@@ -64,16 +64,16 @@ function reverseSplices(
   tx: Writing,
   entry: Entry,
   document: Document,
-  trail: Trail,
+  cache: TextCache,
 ): Splice[] | undefined {
   const reverse = readDelta(tx.sql, document.id, entry.version);
   if (reverse.length === 0 || entry.version === document.version) return reverse;
 
   const now = readText(tx.sql, document.layout);
   const from =
-    trail.document === document.id ? trail.latest : { version: document.version, text: now };
+    cache.document === document.id ? cache.latest : { version: document.version, text: now };
   const then = textAt(tx.sql, document, entry.version, from);
-  Object.assign(trail, { document: document.id, latest: { version: entry.version, text: then } });
+  Object.assign(cache, { document: document.id, latest: { version: entry.version, text: then } });
 
   const since = splicesBetween(then, now);
   const moved: Splice[] = [];

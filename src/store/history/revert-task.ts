@@ -1,11 +1,12 @@
 import { attempt } from "../../model/failure.ts";
 import { taskId } from "../../model/task.ts";
+import { FIELD_NAMES, FIELDS, type FieldName, type ListField } from "../../model/task-fields.ts";
 import { tentatively, type Writing } from "../context.ts";
 import { type Entry, entries, OF_ITEM } from "../log.ts";
-import { editedList, itemKey, type ListItem, type ListName } from "../tasks/fields.ts";
+import { editedList, itemsOf } from "../tasks/edit.ts";
 import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
 import { setNoteRemoved } from "../tasks/notes.ts";
-import { FIELD_NAMES, sameValue, saveTask } from "../tasks/save.ts";
+import { sameValue, saveTask } from "../tasks/save.ts";
 import { loadTask, requireTask, type Task } from "../tasks/task.ts";
 import { trashTask } from "../tasks/trash.ts";
 import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
@@ -90,9 +91,10 @@ function earlierValues(tx: Writing, entry: Entry, task: Task, later: Entry[]) {
   for (const name of FIELD_NAMES) {
     const change = entry.detail.fields?.[name];
     if (!change) continue;
-    if (name === "labels" || name === "blocked_by" || name === "docs") {
-      const usable = name === "blocked_by" ? exists : () => true;
-      const list = attempt(() => earlierList(name, task, entry, later, usable));
+    const field = FIELDS[name];
+    const isUsable = (value: unknown) => !field.refersToTasks || value === null || exists(value);
+    if (field.isList) {
+      const list = attempt(() => earlierList(name, field, task, entry, later, isUsable));
       if (list.ok) Object.assign(edits, { [name]: list.value });
       else kept.push(`its ${name} is full`);
       continue;
@@ -104,43 +106,41 @@ function earlierValues(tx: Writing, entry: Entry, task: Task, later: Entry[]) {
       ({ detail, action }) => detail.fields?.[name] || (name === "status" && action === "claimed"),
     );
     if (other || !sameValue(task[name], change[1])) kept.push(changedSince(`its ${name}`, other));
-    else if (name !== "parent_id" || earlier === null || exists(earlier))
-      Object.assign(edits, { [name]: earlier });
+    else if (isUsable(earlier)) Object.assign(edits, { [name]: earlier });
   }
   return { edits, kept };
 }
 
-function listChange(entry: Entry, name: ListName) {
-  // The log holds what saveTask wrote for this field: two lists of its items.
-  const [before, after] = (entry.detail.fields?.[name] ?? [[], []]) as [ListItem[], ListItem[]];
-  const without = (items: ListItem[], others: ListItem[]) => {
-    const keys = new Set(others.map(itemKey));
-    return items.filter((item) => !keys.has(itemKey(item)));
+function listChange(entry: Entry, name: FieldName, { key }: ListField) {
+  const [before = [], after = []] = entry.detail.fields?.[name]?.map(itemsOf) ?? [];
+  const without = (items: unknown[], others: unknown[]) => {
+    const keys = new Set(others.map(key));
+    return items.filter((item) => !keys.has(key(item)));
   };
-  return { before, after, added: without(after, before), removed: without(before, after) };
+  return { before, added: without(after, before), removed: without(before, after) };
 }
 
 /** Lists are reversed item by item, leaving the items that anyone has added or removed since. */
 function earlierList(
-  name: ListName,
+  name: FieldName,
+  field: ListField,
   task: Task,
   entry: Entry,
   later: Entry[],
-  usable: (item: ListItem) => boolean,
+  isUsable: (item: unknown) => boolean,
 ) {
   const touched = later
-    .map((other) => listChange(other, name))
+    .map((other) => listChange(other, name, field))
     .flatMap(({ added, removed }) => [...added, ...removed]);
-  const theirs = new Set(touched.map(itemKey));
-  const free = (item: ListItem) => !theirs.has(itemKey(item));
-  const { before, added, removed } = listChange(entry, name);
-  const items = editedList<ListItem>(
-    name,
-    task[name],
-    removed.filter(free).filter(usable),
-    added.filter(free),
-  );
-  const order = before.map(itemKey);
-  const place = (item: ListItem) => order.indexOf(itemKey(item)) + 1 || order.length + 1;
+  const touchedKeys = new Set(touched.map(field.key));
+  const isUntouched = (item: unknown) => !touchedKeys.has(field.key(item));
+
+  const { before, added, removed } = listChange(entry, name, field);
+  const toRestore = removed.filter(isUntouched).filter(isUsable);
+  const items = editedList(name, field, itemsOf(task[name]), toRestore, added.filter(isUntouched));
+
+  // Items go back to their earlier places, and newer ones stay at the end.
+  const order = before.map(field.key);
+  const place = (item: unknown) => order.indexOf(field.key(item)) + 1 || order.length + 1;
   return items.toSorted((a, b) => place(a) - place(b));
 }

@@ -3,12 +3,12 @@ import { LIMITS } from "../../model/limits.ts";
 import { listSome, quote } from "../../model/text.ts";
 import { claimNamed } from "../claims/claim.ts";
 import { newChange, tentatively, type Writing } from "../context.ts";
+import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries } from "../log.ts";
 import type { Sql } from "../sql.ts";
-import { byActor, seqSince, targetOf } from "./changes.ts";
+import { byActor, seqSince } from "./changes.ts";
 import { type Reversal, skip } from "./later.ts";
-import { revertDocument, type Trail } from "./revert-document.ts";
-import { revertTask } from "./revert-task.ts";
+import type { TextCache } from "./revert-document.ts";
 
 interface Request {
   change_ids?: number[];
@@ -90,7 +90,7 @@ function entriesOf(sql: Sql, change: number): number[] {
 function reverse(tx: Writing, chosen: number[]) {
   const undone = [];
   const skipped = [];
-  const trail: Trail = {};
+  const cache: TextCache = {};
   let spent = 0;
   let remaining = chosen.length;
   for (const seq of chosen) {
@@ -98,8 +98,9 @@ function reverse(tx: Writing, chosen: number[]) {
     remaining--;
     const [entry] = entries(tx.sql, "seq = ?", seq).toArray();
     if (!entry) continue;
-    const what = { change: entry.change, target: targetOf(tx.sql, entry), action: entry.action };
-    const { kept, stands } = revertEntry(tx, entry, trail);
+    const target = ITEM_KINDS[entry.kind].describe(tx.sql, entry.item).id;
+    const what = { change: entry.change, target, action: entry.action };
+    const { kept, stands } = revertEntry(tx, entry, cache);
     if (kept) skipped.push({ ...what, reason: kept });
     if (stands) continue;
     undone.push(what);
@@ -131,12 +132,10 @@ function costOf(sql: Sql, { kind, item, version }: Entry): number {
   );
 }
 
-function revertEntry(tx: Writing, entry: Entry, trail: Trail): Reversal {
+function revertEntry(tx: Writing, entry: Entry, cache: TextCache): Reversal {
   if (entry.undone_by !== null) return skip(`it was already undone by change ${entry.undone_by}`);
   const reverting = { ...tx, reverts: entry.seq };
-  const outcome = tentatively(tx, () =>
-    entry.kind === "task" ? revertTask(reverting, entry) : revertDocument(reverting, entry, trail),
-  );
+  const outcome = tentatively(tx, () => ITEM_KINDS[entry.kind].revert(reverting, entry, cache));
   if (!outcome.ok) return skip(outcome.failure.message);
   // An entry whose effect was gone already is marked only if there is a change to mark it with.
   if (!outcome.value.stands && tx.change.id) markUndone(tx.sql, entry.seq, tx.change.id);

@@ -1,6 +1,5 @@
-import type { Ref } from "../../model/resource.ts";
+import { documentRef, type Kind, type Ref, taskRef } from "../../model/item.ts";
 import { type Status, taskId, taskNumber } from "../../model/task.ts";
-import type { Kind } from "../context.ts";
 import { loadDocument } from "../documents/document.ts";
 import { lengthOf, readText } from "../documents/pieces.ts";
 import { sectionAt } from "../documents/sections.ts";
@@ -86,7 +85,7 @@ function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
     const body = hit.source === SOURCES.note ? (noteText(sql, hit.row) ?? "") : description;
     const text = (body || title).normalize();
     return {
-      ref: id,
+      ref: taskRef(id),
       id: taskId(id),
       title,
       status,
@@ -102,7 +101,7 @@ function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
   const at = placeOf(upToPiece.slice(start), terms);
   const section = at === undefined ? undefined : sectionAt(upToPiece, start + at);
   return {
-    ref: path,
+    ref: documentRef(path),
     id: path,
     title: path,
     section,

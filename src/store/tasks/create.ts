@@ -1,35 +1,26 @@
 import { Refusal } from "../../model/failure.ts";
 import { badArgument } from "../../model/parse.ts";
 import { taskId, taskNumber } from "../../model/task.ts";
+import type { NewTask } from "../../model/task-fields.ts";
 import { didYouMean, quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
-import { type Edit, edited } from "./fields.ts";
-import { insertTask, nextTaskId, type Place } from "./save.ts";
-import { BLANK, requireTask, type Task, titleKey } from "./task.ts";
+import { newFields, requireNamedTasks } from "./edit.ts";
+import { insertTask, nextTaskId } from "./save.ts";
+import { requireTask, type Task, titleKey } from "./task.ts";
 
-interface NewTask<Id> extends Pick<Edit, "description" | "priority" | "assignee" | "due"> {
-  title: string;
-  labels?: string[];
-  parent_id?: Id;
-  blocked_by?: Id[];
-  docs?: string[];
+/** A task of a plan, which names its parent and blockers by their refs or their ids. */
+interface PlannedTask extends Omit<NewTask, "parent_id" | "blocked_by"> {
+  ref?: string;
+  parent_id?: string;
+  blocked_by?: string[];
 }
 
-function insert(
-  tx: Writing,
-  { labels, blocked_by, docs, ...fields }: NewTask<number>,
-  place: Place,
-) {
-  const edit = { ...fields, add_labels: labels, add_blocked_by: blocked_by, add_docs: docs };
-  return insertTask(tx, edited(tx, BLANK, edit), place);
-}
-
-export function createTask(tx: Writing, task: NewTask<number>): Task {
-  for (const id of [task.parent_id ?? [], task.blocked_by ?? []].flat()) requireTask(tx.sql, id);
+export function createTask(tx: Writing, task: NewTask): Task {
+  requireNamedTasks(tx.sql, task);
   const own = nextTaskId(tx.sql);
   const nameOf = (id: number) => (id === own ? "the new task" : taskId(id));
-  return insert(tx, task, { id: own, inPlan: false, nameOf });
+  return insertTask(tx, newFields(tx, task), { id: own, inPlan: false, nameOf });
 }
 
 /** The first few open tasks that have this title. */
@@ -38,7 +29,7 @@ export function openTasksTitled(sql: Sql, title: string): number[] {
 }
 
 /** Stores a plan whose tasks may name each other by `ref`, in any order. Ids follow the list's order. */
-export function createPlan(tx: Writing, plan: (NewTask<string> & { ref?: string })[]) {
+export function createPlan(tx: Writing, plan: PlannedTask[]) {
   const first = nextTaskId(tx.sql);
   const refs = new Map<string, number>();
   for (const [index, { ref }] of plan.entries()) {
@@ -63,9 +54,9 @@ export function createPlan(tx: Writing, plan: (NewTask<string> & { ref?: string 
   return plan.map(({ ref, parent_id, blocked_by, ...fields }, index) => {
     try {
       const parent = parent_id === undefined ? undefined : resolve(parent_id);
-      const task = insert(
+      const task = insertTask(
         tx,
-        { ...fields, parent_id: parent, blocked_by: blocked_by?.map(resolve) },
+        newFields(tx, { ...fields, parent_id: parent, blocked_by: blocked_by?.map(resolve) }),
         { id: first + index, inPlan: true, nameOf },
       );
       return { ref, id: taskId(task.id) };

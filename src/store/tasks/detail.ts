@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { type Note, type TaskDetail, taskId } from "../../model/task.ts";
+import { taskId } from "../../model/task.ts";
+import type { Note, TaskDetail } from "../../model/task-views.ts";
 import { byteLength, checksum, takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import { driftOf } from "../claims/drift.ts";

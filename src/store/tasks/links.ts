@@ -1,15 +1,11 @@
 import { withoutRoot } from "../../model/document.ts";
 import { LIMITS } from "../../model/limits.ts";
+import type { Link, LinkNamer } from "../../model/task-fields.ts";
 import { fold, takeBytes } from "../../model/text.ts";
 import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
 import { readText } from "../documents/pieces.ts";
 import { requireSection, sectionsNamed, sectionsOf, slug } from "../documents/sections.ts";
 import type { Sql } from "../sql.ts";
-import type { Link } from "./task.ts";
-
-export function linkKey([document, section]: Link): string {
-  return section === undefined ? `${document}` : `${document}#${fold(section)}`;
-}
 
 export function linkName(document: Document, section: string | undefined): string {
   return section === undefined ? document.path : `${document.path}#${section}`;
@@ -44,6 +40,11 @@ export function liveLinks(sql: Sql, links: Link[]) {
       ? { document, link, name: linkName(document, link[1]) }
       : [];
   });
+}
+
+/** Names the links that `liveLinks` would list. */
+export function liveLinkNamer(sql: Sql): LinkNamer {
+  return (link) => liveLinks(sql, [link])[0]?.name;
 }
 
 /** What a link covers in a text: nothing if its heading is gone, and several if that is repeated. */

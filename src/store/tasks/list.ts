@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
-import { type ListedTask, OPEN_STATUSES, STATUSES, type Status } from "../../model/task.ts";
+import { OPEN_STATUSES, STATUSES, type Status, taskId } from "../../model/task.ts";
+import type { ListedTask } from "../../model/task-views.ts";
 import { dateIn } from "../../model/time.ts";
 import { hasDrifted } from "../claims/drift.ts";
 import type { Reading } from "../context.ts";
@@ -8,7 +9,7 @@ import { cappedCount, cursors, fillPage, total } from "../paging.ts";
 import { type Clause, clause } from "../sql.ts";
 import { type Filters, filtersOf, planner } from "./filters.ts";
 import { waitsFor } from "./relations.ts";
-import { BRIEF_COLUMNS, type Brief, fromRow, isActive, type Stored } from "./task.ts";
+import { fromRow, isActive, type Stored, SUMMARY_COLUMNS, type TaskSummary } from "./task.ts";
 import { taskRow } from "./view.ts";
 
 export const SORTS = ["priority", "due", "created", "updated"] as const;
@@ -62,7 +63,7 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
   });
 }
 
-function listed({ sql, now }: Reading, task: Brief): ListedTask {
+function listed({ sql, now }: Reading, task: TaskSummary): ListedTask {
   const heldUp = isActive(task) && (task.blocked || task.has_open_subtask);
   return {
     ...taskRow(task, now),
@@ -82,15 +83,15 @@ export function listTasks(db: Reading, request: TaskQuery) {
   const lanes = lanesOf(query);
   const matching = planner(db, filtersOf(db, query));
 
-  const rows: (Stored<Brief> & { key: number; rank: number })[] = [];
+  const rows: (Stored<TaskSummary> & { key: number; rank: number })[] = [];
   for (const { key, order, tests } of stretches(sort, lanes, after ?? [-LAST, 0])) {
     if (rows.length > limit) break;
     const { sql, values } = matching(...tests);
-    const select = `SELECT ${BRIEF_COLUMNS}, ${key} AS key, rank FROM ${sql} ORDER BY ${order} LIMIT ${limit + 1 - rows.length}`;
+    const select = `SELECT ${SUMMARY_COLUMNS}, ${key} AS key, rank FROM ${sql} ORDER BY ${order} LIMIT ${limit + 1 - rows.length}`;
     rows.push(...db.sql.all<(typeof rows)[number]>(select, ...values));
   }
 
-  const { items, last } = fillPage(rows, limit, (row) => listed(db, fromRow(row)));
+  const { items, last } = fillPage(rows, limit, (row) => listed(db, fromRow<TaskSummary>(row)));
   const all = matching(inLanes(lanes));
   return {
     tasks: items,
@@ -98,4 +99,22 @@ export function listTasks(db: Reading, request: TaskQuery) {
     today: dateIn(db.now, db.settings.timezone),
     next_cursor: last && pages.write([last.key, last.rank]),
   };
+}
+
+/** The first task ids that start with what has been typed. */
+export function completeTaskId({ sql }: Reading, typed: string) {
+  const match = /^(?:t-?|#)?([1-9]\d{0,11})?$/i.exec(typed.trim());
+  if (!match) return { values: [], hasMore: false };
+
+  // The numbers that start with 12 are 12, then 120 to 129, then 1200 to 1299, and so on.
+  const start = Number(match[1] ?? 0);
+  const scales = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
+  const ranges = start ? scales.map((scale) => [start * scale, (start + 1) * scale]) : [[1, LAST]];
+
+  const most = LIMITS.completions;
+  const query = `SELECT id FROM tasks WHERE id >= ? AND id < ? AND deleted_at IS NULL LIMIT ${most + 1}`;
+  const ids: number[] = [];
+  for (const range of ranges)
+    if (ids.length <= most) ids.push(...sql.column<number>(query, ...range));
+  return { values: ids.slice(0, most).map(taskId), hasMore: ids.length > most };
 }

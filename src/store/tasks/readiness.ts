@@ -1,4 +1,4 @@
-import { keyOf } from "../../model/resource.ts";
+import { keyOf, taskRef } from "../../model/item.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { dependentsOf, subtasksOf } from "./graph.ts";
@@ -54,7 +54,7 @@ function refresh(
   const value = task && compute(task);
   if (!task || value === undefined || value === task[flag]) return false;
   tx.sql.run(`UPDATE tasks SET ${flag} = ? WHERE id = ?`, value, id);
-  tx.change.touched.add(keyOf(id));
+  tx.change.touched.add(keyOf(taskRef(id)));
   tx.change.offersWork ||= value === 0;
   if (isReady({ ...task, [flag]: value }, tx.now)) tx.change.unblocked.add(id);
   else tx.change.unblocked.delete(id);

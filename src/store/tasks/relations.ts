@@ -1,8 +1,9 @@
 import { LIMITS } from "../../model/limits.ts";
-import { isOpen, type Mention, type Status, taskId } from "../../model/task.ts";
+import { isOpen, type Status, taskId } from "../../model/task.ts";
+import type { Mention } from "../../model/task-views.ts";
 import { clip, listSome } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
-import { type Brief, loadTask } from "./task.ts";
+import { loadTask, type TaskSummary } from "./task.ts";
 
 const MENTIONS = 25;
 const OPEN_FIRST = "status IN ('completed', 'cancelled'), rank";
@@ -28,7 +29,7 @@ const BELOW = `
   UNION ALL SELECT * FROM (SELECT task, 0 FROM blockers WHERE blocker = ?1 LIMIT ${LIMITS.blocked_by + 1})`;
 
 /** The tasks around one. */
-export function relationsOf(sql: Sql, task: Brief) {
+export function relationsOf(sql: Sql, task: TaskSummary) {
   const below =
     task.referenced === 0 ? [] : sql.all<{ id: number; subtask: number }>(BELOW, task.id);
   const subtasks = below.filter(({ subtask }) => subtask).map(({ id }) => id);
@@ -55,10 +56,10 @@ function openSubtasks(sql: Sql, id: number): string[] {
 /** The open tasks that hold one up: the blockers of it or of an ancestor, or else its subtasks. */
 export function waitsFor(
   sql: Sql,
-  task: Brief,
+  task: TaskSummary,
   ancestors = 20,
 ): { ids: string[]; blocked?: number } {
-  let at: Brief | undefined = task;
+  let at: TaskSummary | undefined = task;
   for (let climbed = 0; at?.blocked; at = loadTask(sql, at.parent_id ?? 0)) {
     const blockers = mentions(sql, at.blocked_by);
     const ids = blockers.filter(({ status }) => isOpen(status)).map(({ id }) => id);
@@ -70,7 +71,7 @@ export function waitsFor(
 }
 
 /** Says what a task is waiting for, given that something holds it up. */
-export function holdUps(sql: Sql, task: Brief): string {
+export function holdUps(sql: Sql, task: TaskSummary): string {
   const { ids, blocked } = waitsFor(sql, task, Infinity);
   if (blocked === undefined) return `it has open subtasks (${listSome(ids, 5)})`;
   const who = blocked === task.id ? "it" : `its ancestor ${taskId(blocked)}`;

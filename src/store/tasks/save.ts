@@ -1,6 +1,7 @@
 import type { Action } from "../../model/change.ts";
-import { keyOf } from "../../model/resource.ts";
+import { keyOf, taskRef } from "../../model/item.ts";
 import { taskId } from "../../model/task.ts";
+import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { endClaim } from "../claims/claim.ts";
 import { callerName, type Writing } from "../context.ts";
@@ -9,17 +10,7 @@ import { index, unindex } from "../search/index.ts";
 import type { Sql, SqlValue } from "../sql.ts";
 import { refuseCycles } from "./graph.ts";
 import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
-import {
-  BLANK,
-  type Fields,
-  isReady,
-  newTask,
-  type Task,
-  toRow,
-  UNCLAIMED,
-  UNFINISHED,
-  wordsOf,
-} from "./task.ts";
+import { isReady, newTask, type Task, toRow, UNCLAIMED, UNFINISHED, wordsOf } from "./task.ts";
 
 // Every logged edit of a task, but for the bulk ones of an import, goes through this file, which
 // keeps the log, its claim, the indexes and the readiness of other tasks in step.
@@ -95,9 +86,6 @@ export function saveTask(
   return task;
 }
 
-// Object.keys forgets that these are the keys of Fields.
-export const FIELD_NAMES = Object.keys(BLANK) as (keyof Fields)[];
-
 export function sameValue(a: unknown, b: unknown): boolean {
   return a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 }
@@ -116,7 +104,7 @@ function settle(tx: Writing, before: Task | undefined, task: Task, nameOf: typeo
   propagate(tx, before, task);
   reindex(sql, before, task);
 
-  change.touched.add(keyOf(task.id));
+  change.touched.add(keyOf(taskRef(task.id)));
   // A new lease is a new time at which the task could be free.
   change.offersWork ||= isReady(task, tx.now) || task.claim !== (before?.claim ?? null);
   if (!isReady(task, tx.now)) change.unblocked.delete(task.id);

@@ -1,29 +1,10 @@
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { isOpen, type Status, taskId } from "../../model/task.ts";
+import { isOpen, taskId } from "../../model/task.ts";
+import { FIELD_NAMES, FIELDS, type Fields, type ListName } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
 import type { Sql } from "../sql.ts";
-
-/**
- * A link to a document by its row, so that it follows a rename. `trail` is the headings that were
- * above its section, which tell it from any of the same name that comes later.
- */
-export type Link = [document: number, section?: string, trail?: string[]];
-
-/** The fields that callers set, and that history records. */
-export interface Fields {
-  title: string;
-  description: string;
-  status: Status;
-  priority: number;
-  labels: string[];
-  assignee: string | null;
-  due: string | null;
-  parent_id: number | null;
-  blocked_by: number[];
-  docs: Link[];
-}
 
 export interface Task extends Fields {
   id: number;
@@ -52,19 +33,6 @@ export interface Task extends Fields {
   referenced?: number;
 }
 
-export const BLANK: Fields = {
-  title: "",
-  description: "",
-  status: "pending",
-  priority: 1,
-  labels: [],
-  assignee: null,
-  due: null,
-  parent_id: null,
-  blocked_by: [],
-  docs: [],
-};
-
 export type Completion = Pick<Task, "completed_at" | "completed_by" | "completed_by_id">;
 export const UNFINISHED: Completion = {
   completed_at: null,
@@ -73,33 +41,32 @@ export const UNFINISHED: Completion = {
 };
 export const UNCLAIMED = { claim: null, holder: null, lease_expires_at: null, lapses: 0 };
 
-export type Brief = Omit<Task, "description">;
+/** A task without its description, which lists leave unread. */
+export type TaskSummary = Omit<Task, "description">;
 
-/** Every column but the description, which lists leave unread. */
-export const BRIEF_COLUMNS = `id, version, status, priority, title, labels, assignee, due, parent_id,
-  blocked_by, docs, created_at, updated_at, completed_at, completed_by, completed_by_id, deleted_at,
-  purged_at, last_entry, notes, blocked, has_open_subtask, claim, holder, lease_expires_at, lapses`;
+export const SUMMARY_COLUMNS = `id, version, ${FIELD_NAMES.filter((name) => name !== "description")},
+  created_at, updated_at, completed_at, completed_by, completed_by_id, deleted_at, purged_at,
+  last_entry, notes, blocked, has_open_subtask, claim, holder, lease_expires_at, lapses`;
 
-type Lists = "labels" | "blocked_by" | "docs";
-export type Stored<Shape> = Omit<Shape, Lists> & Record<Lists, string>;
+/** A list is stored as JSON. */
+export const LIST_NAMES = FIELD_NAMES.filter((name): name is ListName => FIELDS[name].isList);
+export type Stored<Shape> = Omit<Shape, ListName> & Record<ListName, string>;
 
-export function fromRow<Row extends Stored<Brief>>(row: Row): Omit<Row, Lists> & Pick<Task, Lists> {
-  const { labels, blocked_by, docs } = row;
-  return {
-    ...row,
-    labels: JSON.parse(labels),
-    blocked_by: JSON.parse(blocked_by),
-    docs: JSON.parse(docs),
-  };
+/** Takes over the row, which is cheaper than copying it. */
+export function fromRow<Shape extends TaskSummary>(row: Stored<Shape>): Shape {
+  const task: Record<ListName, unknown> = row;
+  for (const name of LIST_NAMES) task[name] = row[name] === "[]" ? [] : JSON.parse(row[name]);
+  // The lists were all that differed.
+  return task as Shape;
 }
 
 /** A task as its row, with the derived columns that the indexes need. */
 export function toRow({ referenced: _, ...task }: Task) {
+  const lists = {} as Record<ListName, string>; // The next line fills it.
+  for (const name of LIST_NAMES) lists[name] = JSON.stringify(task[name]);
   return {
     ...task,
-    labels: JSON.stringify(task.labels),
-    blocked_by: JSON.stringify(task.blocked_by),
-    docs: JSON.stringify(task.docs),
+    ...lists,
     open_title: isActive(task) ? titleKey(task.title) : null,
     assignee_key: task.assignee && fold(task.assignee),
     completed_by_key: task.completed_by && fold(task.completed_by),
@@ -116,19 +83,19 @@ export function titleKey(title: string): string {
   return fold(title).replace(/\s+/g, " ");
 }
 
-export function isActive(task: Brief | undefined): boolean {
+export function isActive(task: TaskSummary | undefined): boolean {
   return task?.deleted_at === null && isOpen(task.status);
 }
 
-export function hasLapsed(task: Brief, now: number): boolean {
+export function hasLapsed(task: TaskSummary, now: number): boolean {
   return task.lease_expires_at !== null && task.lease_expires_at <= now;
 }
 
-export function isStalled(task: Brief, now: number): boolean {
+export function isStalled(task: TaskSummary, now: number): boolean {
   return hasLapsed(task, now) && task.lapses + 1 >= LIMITS.lapses;
 }
 
-export function isReady(task: Brief, now: number): boolean {
+export function isReady(task: TaskSummary, now: number): boolean {
   const free = task.status === "pending" || (hasLapsed(task, now) && !isStalled(task, now));
   return free && !task.blocked && !task.has_open_subtask && task.deleted_at === null;
 }
@@ -137,14 +104,14 @@ export function isReady(task: Brief, now: number): boolean {
 export const READY_AGAIN = `lease_expires_at <= ? AND lapses + 1 < ${LIMITS.lapses}
   AND NOT blocked AND NOT has_open_subtask`;
 
-const LOAD = `SELECT ${BRIEF_COLUMNS}, description,
+const LOAD = `SELECT ${SUMMARY_COLUMNS}, description,
     EXISTS (SELECT 1 FROM blockers WHERE blocker = ?1) OR EXISTS (SELECT 1 FROM tasks WHERE parent_id = ?1) AS referenced
   FROM tasks WHERE id = ?1`;
 
 /** Finds a task in the trash too. */
 export function loadTask(sql: Sql, id: number): Task | undefined {
   const row = sql.first<Stored<Task>>(LOAD, id);
-  return row && fromRow(row);
+  return row && fromRow<Task>(row);
 }
 
 export function requireTask(sql: Sql, id: number): Task {

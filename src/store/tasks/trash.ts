@@ -1,7 +1,8 @@
 import { taskId } from "../../model/task.ts";
+import { BLANK } from "../../model/task-fields.ts";
 import { checkUnheld } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
-import { eraseHistory } from "../log.ts";
+import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
@@ -11,7 +12,6 @@ import { dependentsOf, subtasksOf } from "./graph.ts";
 import { eraseNotes } from "./notes.ts";
 import { saveTask } from "./save.ts";
 import {
-  BLANK,
   isReady,
   loadTask,
   missingTask,
@@ -68,8 +68,10 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
   forgetDeletedWords(tx.sql);
 }
 
-/** Empties a task whose time in the trash is up. Its history has expired already. */
-export function expireTask(sql: Sql, task: Task, now: number): void {
+/** When the entry that put a task in the trash expires, its time there is up, and it is emptied. */
+export function expireTaskEntry(sql: Sql, entry: Entry, now: number): void {
+  const task = entry.action === "deleted" ? loadTask(sql, entry.item) : undefined;
+  if (!task || task.last_entry !== entry.seq) return;
   sql.update("tasks", task.id, toRow(task), toRow({ ...task, ...emptied(now) }));
   unindexTask(sql, task);
   forgetImport(sql, task.id);

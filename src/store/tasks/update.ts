@@ -1,30 +1,30 @@
 import { Refusal } from "../../model/failure.ts";
 import { isOpen, taskId } from "../../model/task.ts";
+import type { Edit, Fields } from "../../model/task-fields.ts";
 import { checkUnheld } from "../claims/claim.ts";
 import { acceptDrift, refuseDrift } from "../claims/drift.ts";
 import type { Writing } from "../context.ts";
-import { type Edit, edited } from "./fields.ts";
+import { editedFields, requireNamedTasks } from "./edit.ts";
 import { subtasksOf } from "./graph.ts";
 import { addNote } from "./notes.ts";
 import { holdUps } from "./relations.ts";
 import { saveTask } from "./save.ts";
-import { type Fields, hasLapsed, requireTask, type Task, UNCLAIMED } from "./task.ts";
+import { hasLapsed, requireTask, type Task, UNCLAIMED } from "./task.ts";
 import { taskView } from "./view.ts";
 
-export interface Update extends Edit {
+export type Update = Edit & {
   note?: string;
   expected_version?: number;
   accept_doc_changes?: boolean;
   force?: boolean;
-}
+};
 
 export function updateTask(tx: Writing, id: number, update: Update): Task {
   const task = requireTask(tx.sql, id);
   checkVersion(tx, task, update.expected_version);
-  for (const other of [update.parent_id ?? [], update.add_blocked_by ?? []].flat())
-    requireTask(tx.sql, other);
+  requireNamedTasks(tx.sql, update);
 
-  const fields = edited(tx, task, update);
+  const fields = editedFields(tx, task, update);
   // Asking for in_progress on a claimed task is an attempt to start it a second time.
   const forced = update.status ? checkUnheld(tx, task, update.force) : undefined;
   if (tx.claim?.task === id && update.accept_doc_changes) acceptDrift(tx, task);

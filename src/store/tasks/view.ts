@@ -1,25 +1,37 @@
-import { type TaskRow, type TaskView, taskId } from "../../model/task.ts";
+import { taskId } from "../../model/task.ts";
+import {
+  FIELD_NAMES,
+  type Fields,
+  type LinkNamer,
+  type ShownFields,
+  showField,
+} from "../../model/task-fields.ts";
+import type { TaskRow, TaskView } from "../../model/task-views.ts";
 import { takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { liveLinks } from "./links.ts";
-import { type Brief, isReady, isStalled, type Task } from "./task.ts";
+import { isReady, isStalled, type Task, type TaskSummary } from "./task.ts";
 
 /** A write echoes this much of a description: its caller has usually just read or sent it. */
 const ECHO_BYTES = 2048;
 
-export function taskRow(task: Brief, now: number): TaskRow {
+/** Lists leave out the two fields that are costly to read. */
+const LISTED_NAMES = FIELD_NAMES.filter((name) => name !== "description" && name !== "docs");
+const NO_LINKS: LinkNamer = () => undefined;
+
+export function shownFields(task: Partial<Fields>, nameOf: LinkNamer, names = FIELD_NAMES) {
+  const shown: Record<string, unknown> = {};
+  for (const name of names) shown[name] = showField(name, task[name], nameOf);
+  // Each value has come from its own field's entry in the table.
+  return shown as ShownFields;
+}
+
+export function taskRow(task: TaskSummary, now: number): TaskRow {
   return {
     id: taskId(task.id),
-    title: task.title,
-    status: task.status,
-    priority: task.priority,
+    ...shownFields(task, NO_LINKS, LISTED_NAMES),
     ready: isReady(task, now),
-    labels: task.labels,
-    assignee: task.assignee ?? undefined,
-    due: task.due ?? undefined,
-    parent_id: task.parent_id === null ? undefined : taskId(task.parent_id),
-    blocked_by: task.blocked_by.map(taskId),
     claimed_by: task.holder ?? undefined,
     lease_expires_at: iso(task.lease_expires_at),
     stalled: isStalled(task, now)

@@ -1,14 +1,14 @@
 import type { ImportedTask } from "../../model/import.ts";
-import { keyOf } from "../../model/resource.ts";
+import { keyOf, taskRef } from "../../model/item.ts";
 import { isOpen, taskId } from "../../model/task.ts";
+import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { tentatively, type Writing } from "../context.ts";
 import { recordCreations } from "../log.ts";
 import { storeTasks } from "../tasks/bulk.ts";
 import { refuseCycles } from "../tasks/graph.ts";
 import { storeNotes } from "../tasks/notes.ts";
 import { settleArrivals } from "../tasks/readiness.ts";
-import { FIELD_NAMES } from "../tasks/save.ts";
-import { type Fields, newTask, type Task } from "../tasks/task.ts";
+import { newTask, type Task } from "../tasks/task.ts";
 import { sumOf } from "./earlier.ts";
 
 /** A task that an import is about to create. */
@@ -38,8 +38,8 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
   const first = recordCreations(tx, tasks);
   for (const [index, task] of tasks.entries()) {
     task.last_entry = first + index;
-    change.touched.add(keyOf(task.id));
-    if (task.parent_id) change.touched.add(keyOf(task.parent_id));
+    change.touched.add(keyOf(taskRef(task.id)));
+    if (task.parent_id) change.touched.add(keyOf(taskRef(task.parent_id)));
     change.offersWork ||= isOpen(task.status);
   }
   storeTasks(sql, tasks);

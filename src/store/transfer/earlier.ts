@@ -1,7 +1,7 @@
 import { type ImportedTask, type ImportPlan, titleKeyOf } from "../../model/import.ts";
+import type { Fields } from "../../model/task-fields.ts";
 import { checksum } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
-import type { Fields } from "../tasks/task.ts";
 
 // What earlier imports left behind: which task a row became, and its fields as the file had them.
 
@@ -26,7 +26,7 @@ export function sumOf(value: unknown): number {
  * Rows of one title share a key. So do the #1 of every repository and the T-1 of every workspace,
  * which `origin` tells apart where the file gives it.
  */
-export function keyOf(
+export function importKeyOf(
   { source, format }: ImportPlan,
   row: Pick<ImportedTask, "key" | "number" | "created_at">,
 ): { key: string; origin: string | null } {

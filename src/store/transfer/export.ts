@@ -1,88 +1,20 @@
-import { ARCHIVE_VERSION, type ArchiveHeader, type ArchiveRecord } from "../../model/archive.ts";
+import { ARCHIVE_VERSION, type ArchiveHeader } from "../../model/archive.ts";
 import { Refusal } from "../../model/failure.ts";
+import { KINDS } from "../../model/item.ts";
 import { randomToken } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import { readText } from "../documents/pieces.ts";
+import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq, prunedThrough } from "../log.ts";
 import type { Sql } from "../sql.ts";
+import type { ArchiveSection, Row } from "./archive.ts";
 
 // An export holds no lock. It goes in rounds: the first sends everything, and each later one sends
 // again what changed during the one before. It ends with a round in which nothing changed, so the
 // last line for each item is the workspace at one moment.
 
-interface Section {
-  type: ArchiveRecord["type"];
-  table: string;
-  key: string[];
-  columns: string;
-  /** The columns that hold JSON. */
-  json?: string[];
-  /** About how large a row is, without reading it. */
-  size: string;
-  /** Tests for the rows that may have changed after the entry `?1`. */
-  changed: string;
-}
-
-const itemsChanged = (kind: string, columns = "item") =>
-  `(SELECT ${columns} FROM log WHERE seq > ?1 AND kind = '${kind}')`;
-const OF_CHANGED_TASK = `task IN ${itemsChanged("task")}`;
-const PARTS = {
-  key: ["document", "version", "part"],
-  changed: `(document, version) IN ${itemsChanged("document", "item, version")}`,
-};
-const ITEM = "id, version, created_at, updated_at, deleted_at, purged_at, last_entry";
-
-const SECTIONS: Section[] = [
-  {
-    type: "task",
-    table: "tasks",
-    key: ["id"],
-    columns: `${ITEM}, title, description, status, priority, labels, assignee, due, parent_id,
-      blocked_by, docs, completed_at, completed_by, completed_by_id, notes, claim, holder,
-      lease_expires_at, lapses`,
-    json: ["labels", "blocked_by", "docs"],
-    size: "octet_length(description)",
-    changed: `id IN ${itemsChanged("task")}`,
-  },
-  {
-    type: "note",
-    table: "notes",
-    key: ["id"],
-    columns: "*",
-    size: "octet_length(text)",
-    changed: OF_CHANGED_TASK,
-  },
-  {
-    type: "claim",
-    table: "claims",
-    key: ["id"],
-    columns:
-      "id, task, credential, agent, lease_seconds, seen, resumed_at, ended_at, ended_how, ended_note",
-    json: ["seen"],
-    size: "0",
-    changed: OF_CHANGED_TASK,
-  },
-  {
-    type: "import",
-    table: "imports",
-    key: ["task", "own"],
-    columns: "*",
-    json: ["seen", "before"],
-    size: "0",
-    changed: OF_CHANGED_TASK,
-  },
-  {
-    type: "document",
-    table: "documents",
-    key: ["id"],
-    columns: `${ITEM}, path, oldest_version, original, layout`,
-    json: ["original", "layout"],
-    size: "bytes",
-    changed: `id IN ${itemsChanged("document")}`,
-  },
-  { type: "delta", table: "deltas", ...PARTS, columns: "*", size: "octet_length(json)" },
-  { type: "original", table: "originals", ...PARTS, columns: "*", size: "length(data)" },
+const SECTIONS: ArchiveSection[] = [
+  ...KINDS.flatMap((kind) => ITEM_KINDS[kind].archive.sections),
   {
     type: "change",
     table: "log",
@@ -162,9 +94,7 @@ function checkNothingErased(sql: Sql, { pruned, round, since, mark }: ExportPosi
   if (why) throw new Refusal("conflict", `The export was stopped, as ${why}. Export again.`);
 }
 
-type Row = Record<string, unknown>;
-
-function nextRows(sql: Sql, section: Section, at: ExportPosition, room: number): Row[] {
+function nextRows(sql: Sql, section: ArchiveSection, at: ExportPosition, room: number): Row[] {
   const { table, key, columns, size } = section;
   const values = [at.since, ...(at.after ?? key.map(() => 0))];
   const from = `FROM ${table} WHERE ${at.round > 0 ? section.changed : "?1 = 0"}
@@ -175,10 +105,8 @@ function nextRows(sql: Sql, section: Section, at: ExportPosition, room: number):
   return count > 0 ? sql.all<Row>(`SELECT ${columns} ${from} LIMIT ${count}`, ...values) : [];
 }
 
-function recordOf(sql: Sql, { type, json = [] }: Section, row: Row) {
+function recordOf(sql: Sql, { type, json = [], toRecord }: ArchiveSection, row: Row): Row {
   const parsed = Object.fromEntries(json.map((name) => [name, JSON.parse(`${row[name]}`)]));
-  const record: Row = { type, ...row, ...parsed };
-  if (row.data instanceof ArrayBuffer) record.data = new Uint8Array(row.data).toBase64();
-  if (type !== "document") return record;
-  return { ...record, layout: undefined, text: readText(sql, parsed.layout) };
+  const record = { type, ...row, ...parsed };
+  return toRecord ? toRecord(sql, record) : record;
 }

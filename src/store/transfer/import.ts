@@ -1,12 +1,12 @@
 import type { BatchResult, ImportBatch, ImportedTask, ImportPlan } from "../../model/import.ts";
 import { taskId } from "../../model/task.ts";
+import { BLANK } from "../../model/task-fields.ts";
 import { withOffset } from "../../model/time.ts";
 import type { Reading, Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { nextTaskId } from "../tasks/save.ts";
-import type { Fields } from "../tasks/task.ts";
 import { type Arrival, createAll, createChecked } from "./arrivals.ts";
-import { keyOf } from "./earlier.ts";
+import { importKeyOf } from "./earlier.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 import { Links, type RowLinks } from "./links.ts";
 import { type Match, Matcher } from "./matches.ts";
@@ -90,11 +90,11 @@ class Step {
   }
 
   #create(row: ImportedTask, links: RowLinks): number {
-    const fields = this.#fieldsOf(row, links);
+    const fields = { ...BLANK, ...this.#fieldsOf(row, links) };
     this.result.created++;
     if (!this.#job) return IMAGINED;
 
-    const arrival = { id: this.#newId(row), ...keyOf(this.#plan, row), row, fields };
+    const arrival = { id: this.#newId(row), ...importKeyOf(this.#plan, row), row, fields };
     // Nothing waits for a new task but its parent, so only one with blockers too can close a cycle.
     if (this.tangled && fields.parent_id && fields.blocked_by.length > 0) {
       this.flush();
@@ -135,7 +135,7 @@ class Step {
     this.result[changes ? "updated" : "unchanged"]++;
 
     const [seen, before] = [JSON.stringify(merge.seen), JSON.stringify(merge.before)];
-    const { key, origin: given } = keyOf(this.#plan, row);
+    const { key, origin: given } = importKeyOf(this.#plan, row);
     const origin = given ?? earlier?.origin ?? null;
     if (!this.#job || (!changes && seen === before && origin === earlier?.origin)) return task.id;
     this.flush();
@@ -145,7 +145,7 @@ class Step {
     return task.id;
   }
 
-  #fieldsOf(row: ImportedTask, links: RowLinks): Fields {
+  #fieldsOf(row: ImportedTask, links: RowLinks) {
     const { title, description, status, priority, labels, assignee } = row;
     const due = row.due && withOffset(row.due, this.#tx.settings.timezone);
     return { title, description, status, priority, labels, assignee, due, ...links.fields };

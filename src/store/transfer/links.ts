@@ -1,12 +1,13 @@
 import { attempt } from "../../model/failure.ts";
 import type { ImportBatch, ImportedTask, ImportPlan, LooseLink } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { type Fields, linkKey } from "../../model/task-fields.ts";
 import { quote } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
-import { editedList } from "../tasks/fields.ts";
+import { editedList } from "../tasks/edit.ts";
 import { resolveLink } from "../tasks/links.ts";
-import { type Fields, loadTask } from "../tasks/task.ts";
-import { earlierOf, keyOf } from "./earlier.ts";
+import { loadTask } from "../tasks/task.ts";
+import { earlierOf, importKeyOf } from "./earlier.ts";
 
 export interface RowLinks {
   fields: Pick<Fields, "parent_id" | "blocked_by" | "docs">;
@@ -71,7 +72,11 @@ export class Links {
       warnings.push(`The link to ${quote(name)} was left out: no such text is here.`);
       return [];
     });
-    const fields = { parent_id, blocked_by, docs: editedList("docs", [], docs) };
+    const fields = {
+      parent_id,
+      blocked_by,
+      docs: editedList("docs", { key: linkKey, most: LIMITS.docs }, [], docs),
+    };
     if (this.#plan.absent.includes("parent")) place = undefined;
     return { fields, partial, place, warnings };
   }
@@ -81,7 +86,7 @@ export class Links {
     const number = this.#own ? Number(/^T-(\d{1,12})$/i.exec(name)?.[1]) : 0;
     if (number) return isLive(number) ? number : undefined;
     for (const spelling of keys) {
-      const { key, origin } = keyOf(this.#plan, { key: spelling });
+      const { key, origin } = importKeyOf(this.#plan, { key: spelling });
       const [found, rival] = earlierOf(this.#sql, key).filter(
         (one) => !one.own && (!origin || (one.origin ?? origin) === origin) && isLive(one.task),
       );

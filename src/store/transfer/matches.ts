@@ -3,7 +3,7 @@ import { type ImportedTask, type ImportPlan, titleKeyOf } from "../../model/impo
 import { taskId } from "../../model/task.ts";
 import type { Sql } from "../sql.ts";
 import { loadTask, type Task } from "../tasks/task.ts";
-import { type Earlier, earlierOf, keyOf, knownKeys } from "./earlier.ts";
+import { type Earlier, earlierOf, importKeyOf, knownKeys } from "./earlier.ts";
 import { latestJob } from "./jobs.ts";
 import { chooseNamesake } from "./namesakes.ts";
 import { createdAlike, isExact, isOwnSheet, isRowOf, isUnnamed } from "./own.ts";
@@ -45,7 +45,7 @@ export class Matcher {
     [this.#sql, this.#plan, this.#taken] = [sql, plan, taken];
     this.#known = knownKeys(
       sql,
-      rows.map((row) => keyOf(plan, row).key),
+      rows.map((row) => importKeyOf(plan, row).key),
     );
     this.#most = rows.length + SPARE_NAMESAKES;
     this.#dated = rows.some((row) => row.created_at !== undefined);
@@ -54,7 +54,7 @@ export class Matcher {
   }
 
   find(row: ImportedTask, parent: number | null | undefined, warn: (message: string) => void) {
-    const free = this.#freeFor(keyOf(this.#plan, row).key);
+    const free = this.#freeFor(importKeyOf(this.#plan, row).key);
     const match = titleKeyOf(row.key)
       ? this.#byTitle(row, parent, free, warn)
       : this.#byId(row, free, warn);
@@ -93,7 +93,7 @@ export class Matcher {
   }
 
   #byId(row: ImportedTask, free: Earlier[], warn: (message: string) => void): Match | undefined {
-    const { origin } = keyOf(this.#plan, row);
+    const { origin } = importKeyOf(this.#plan, row);
     const same = free.findLast((one) => one.origin === origin);
     if (same && origin) return this.#load(same);
 

@@ -1,12 +1,13 @@
 import type { ImportedTask } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
+import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { byteLength } from "../../model/text.ts";
 import { tentatively, type Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { addNote } from "../tasks/notes.ts";
-import { FIELD_NAMES, sameValue, saveTask } from "../tasks/save.ts";
-import { type Fields, requireTask, type Task } from "../tasks/task.ts";
+import { sameValue, saveTask } from "../tasks/save.ts";
+import { requireTask, type Task } from "../tasks/task.ts";
 import { type Seen, sumOf } from "./earlier.ts";
 import type { Match } from "./matches.ts";
 import { isCurrent } from "./own.ts";

@@ -1,24 +1,18 @@
 import { z } from "zod";
-import type { Archived, ArchiveHeader, ArchiveRecord } from "../../model/archive.ts";
+import type { ArchiveHeader, ArchiveRecord } from "../../model/archive.ts";
 import { Refusal } from "../../model/failure.ts";
-import { byteLength, randomToken } from "../../model/text.ts";
+import { KINDS } from "../../model/item.ts";
 import type { Reading } from "../context.ts";
 import { readDelta } from "../documents/deltas.ts";
-import { loadDocument, toRow } from "../documents/document.ts";
-import { erasePieces, spliceText } from "../documents/pieces.ts";
+import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq } from "../log.ts";
-import { index, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
-import { replaceTasks } from "../tasks/bulk.ts";
-import { storeNotes } from "../tasks/notes.ts";
 import { settleAll } from "../tasks/readiness.ts";
+import { recordsOf } from "./archive.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 
 const FORMAT = "docket";
-const TABLES = [
-  ...["tasks", "task_labels", "blockers", "notes", "claims", "imports"],
-  ...["documents", "pieces", "deltas", "originals", "log"],
-];
+const TABLES = [...KINDS.flatMap((kind) => ITEM_KINDS[kind].archive.tables), "log"];
 
 export function unfinishedRestore(sql: Sql): Job | undefined {
   return latestJob(sql, "format = ? AND finished_at IS NULL", FORMAT);
@@ -49,53 +43,13 @@ export function beginRestore(db: Reading, header: ArchiveHeader): number {
 export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], done: number) {
   const { sql } = db;
   const job = requireJob(sql, id);
-  // The compiler cannot follow a type from the tag to the rest of a record.
-  const all = <Type extends keyof Archived>(wanted: Type) =>
-    records.flatMap(({ type, ...row }): unknown =>
-      type === wanted ? row : [],
-    ) as Archived[Type][];
-  const latest = <Row extends { id: number }>(rows: Row[]) => [
-    ...new Map(rows.map((row) => [row.id, row])).values(),
-  ];
-  const json = JSON.stringify;
-
-  const flags = { blocked: 0, has_open_subtask: 0 };
-  replaceTasks(
-    sql,
-    latest(all("task")).map((task) => ({ ...task, ...flags })),
-  );
-  storeNotes(sql, latest(all("note")));
-  // No token from before works here. A live claim runs out, or is ended with force.
-  sql.insertAll(
-    "claims",
-    all("claim").map((row) => ({ ...row, seen: json(row.seen), secret: randomToken(12) })),
-  );
-  sql.insertAll(
-    "imports",
-    all("import").map((row) => ({
-      ...row,
-      seen: json(row.seen),
-      before: row.before && json(row.before),
-    })),
-  );
-  for (const document of all("document")) restoreDocument(sql, document);
-  sql.insertAll("deltas", all("delta"));
-  for (const part of all("original"))
-    sql.insertAll("originals", [{ ...part, data: Uint8Array.fromBase64(part.data) }]);
-  sql.insertAll(
-    "log",
-    all("change").map((entry) => ({ ...entry, detail: json(entry.detail) })),
-  );
+  for (const kind of KINDS) ITEM_KINDS[kind].archive.restore(sql, records);
+  const entries = recordsOf(records, "change").map((entry) => ({
+    ...entry,
+    detail: JSON.stringify(entry.detail),
+  }));
+  sql.insertAll("log", entries);
   advanceJob(db, job, { done });
-}
-
-function restoreDocument(sql: Sql, { text, ...document }: Archived["document"]) {
-  const { id, path } = document;
-  erasePieces(sql, loadDocument(sql, id)?.layout ?? []);
-  unindex(sql, "document", id);
-  const { layout } = spliceText(sql, id, [], [{ at: 0, remove: 0, insert: text }]);
-  sql.insertAll("documents", [toRow({ ...document, layout, bytes: byteLength(text) })]);
-  if (path) index(sql, "document", id, { title: path });
 }
 
 /** What no line can show by itself. Each query finds a fault. */

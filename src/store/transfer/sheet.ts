@@ -2,9 +2,10 @@ import type { ExportedTask } from "../../model/import.ts";
 import { taskId } from "../../model/task.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import { liveLinks } from "../tasks/links.ts";
+import { liveLinkNamer } from "../tasks/links.ts";
 import type { StoredNote } from "../tasks/notes.ts";
 import { requireTask } from "../tasks/task.ts";
+import { shownFields } from "../tasks/view.ts";
 
 const PAGE_CHARACTERS = 1_000_000;
 
@@ -16,18 +17,15 @@ export function sheetPage({ sql }: Reading, after: number) {
   for (const id of sql.column<number>(query, after)) {
     if (size > PAGE_CHARACTERS) break;
     const task = requireTask(sql, id);
-    const { title, description, status, priority, labels, assignee, due } = task;
+
     const notes = task.notes
       ? sql.all<StoredNote>("SELECT * FROM notes WHERE task = ? AND NOT removed ORDER BY id", id)
       : [];
-    size += notes.reduce((sum, { text }) => sum + text.length, description.length);
+    size += notes.reduce((sum, { text }) => sum + text.length, task.description.length);
     page.last = id;
     page.tasks.push({
       id: taskId(id),
-      ...{ title, description, status, priority, labels, assignee, due },
-      parent_id: task.parent_id === null ? null : taskId(task.parent_id),
-      blocked_by: task.blocked_by.map(taskId),
-      docs: liveLinks(sql, task.docs).map(({ name }) => name),
+      ...shownFields(task, liveLinkNamer(sql)),
       created_at: iso(task.created_at),
       updated_at: iso(task.updated_at),
       completed_at: iso(task.completed_at) ?? null,

@@ -1,15 +1,16 @@
 import type { ImportPlan } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
+import type { Fields } from "../../model/task-fields.ts";
 import { byteLength } from "../../model/text.ts";
-import type { Fields, Task } from "../tasks/task.ts";
+import type { Task } from "../tasks/task.ts";
 import type { RowLinks } from "./links.ts";
 
 /** What a row says about a task that is here. What it tells only in part can add, but not remove. */
 export function statedFields(
   { absent }: ImportPlan,
   task: Task,
-  fields: Fields,
+  fields: Partial<Fields> & Pick<Fields, "description" | "blocked_by">,
   partial: RowLinks["partial"],
   warn: (message: string) => void,
 ): Partial<Fields> {

@@ -1,0 +1,92 @@
+import type { ArchiveRecord } from "../../model/archive.ts";
+import { FIELD_NAMES } from "../../model/task-fields.ts";
+import { randomToken } from "../../model/text.ts";
+import type { Sql } from "../sql.ts";
+import {
+  type Archive,
+  type ArchiveSection,
+  ITEM_COLUMNS,
+  itemsChanged,
+  recordsOf,
+} from "../transfer/archive.ts";
+import { replaceTasks } from "./bulk.ts";
+import { storeNotes } from "./notes.ts";
+import { LIST_NAMES } from "./task.ts";
+
+const OF_CHANGED_TASK = `task IN ${itemsChanged("task")}`;
+
+const SECTIONS: ArchiveSection[] = [
+  {
+    type: "task",
+    table: "tasks",
+    key: ["id"],
+    columns: `${ITEM_COLUMNS}, ${FIELD_NAMES}, completed_at, completed_by, completed_by_id,
+      notes, claim, holder, lease_expires_at, lapses`,
+    json: LIST_NAMES,
+    size: "octet_length(description)",
+    changed: `id IN ${itemsChanged("task")}`,
+  },
+  {
+    type: "note",
+    table: "notes",
+    key: ["id"],
+    columns: "*",
+    size: "octet_length(text)",
+    changed: OF_CHANGED_TASK,
+  },
+  {
+    type: "claim",
+    table: "claims",
+    key: ["id"],
+    columns:
+      "id, task, credential, agent, lease_seconds, seen, resumed_at, ended_at, ended_how, ended_note",
+    json: ["seen"],
+    size: "0",
+    changed: OF_CHANGED_TASK,
+  },
+  {
+    type: "import",
+    table: "imports",
+    key: ["task", "own"],
+    columns: "*",
+    json: ["seen", "before"],
+    size: "0",
+    changed: OF_CHANGED_TASK,
+  },
+];
+
+function latestOfEach<Row extends { id: number }>(rows: Row[]): Row[] {
+  return [...new Map(rows.map((row) => [row.id, row])).values()];
+}
+
+function restore(sql: Sql, records: ArchiveRecord[]): void {
+  // Readiness is worked out once all the tasks are there.
+  const unsettled = { blocked: 0, has_open_subtask: 0 };
+  const tasks = latestOfEach(recordsOf(records, "task"));
+  replaceTasks(
+    sql,
+    tasks.map((task) => ({ ...task, ...unsettled })),
+  );
+  storeNotes(sql, latestOfEach(recordsOf(records, "note")));
+
+  // No token from before works here. A live claim runs out, or is ended with force.
+  const claims = recordsOf(records, "claim").map((claim) => ({
+    ...claim,
+    seen: JSON.stringify(claim.seen),
+    secret: randomToken(12),
+  }));
+  sql.insertAll("claims", claims);
+
+  const imports = recordsOf(records, "import").map((row) => ({
+    ...row,
+    seen: JSON.stringify(row.seen),
+    before: row.before && JSON.stringify(row.before),
+  }));
+  sql.insertAll("imports", imports);
+}
+
+export const TASK_ARCHIVE: Archive = {
+  sections: SECTIONS,
+  tables: ["tasks", "task_labels", "blockers", "notes", "claims", "imports"],
+  restore,
+};
