@@ -56,7 +56,7 @@ export async function inspect({ inspector, origin }: Server) {
   return { live, peakDuring, profileOf, close: () => socket.close() };
 }
 
-/** Of the whole workerd process, with its SQLite caches and the local stand-ins for KV and assets. */
+/** Of the whole workerd process, with its SQLite caches and the local stand-ins for KV. */
 export function residentMegabytes({ pid }: Server): number {
   return (Number(execFileSync("ps", ["-o", "rss=", "-p", `${pid}`])) * 1024) / 1e6;
 }

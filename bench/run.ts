@@ -25,10 +25,13 @@ const { values: options } = parseArgs({
 });
 const timing = { rounds: Number(options.rounds), seconds: Number(options.seconds) };
 
-/** Docket and the three baselines, each with a task to read. */
+/** Docket and the baselines, each with a task to read. */
 async function field(bench: Bench) {
   const docket = await bench.docket();
-  const servers = [docket, ...(await bench.baselines("recipe", "schemas-once", "floor"))];
+  const servers = [
+    docket,
+    ...(await bench.baselines("recipe", "schemas-once", "floor", "recipe, tuned", "floor, tuned")),
+  ];
   for (const server of servers)
     await load(server, () => toolCall(server, "2025", ...WRITE()), TITLE, 0.1);
   return { docket, servers };

@@ -19,10 +19,17 @@ export class Bench {
   readonly scratch = mkdtempSync(path.join(os.tmpdir(), "docket-bench-"));
   readonly #hosts: Host[] = [];
 
+  /** A name such as "floor, tuned" is that baseline built with Docket's own flags. */
   async baselines(...names: string[]): Promise<Server[]> {
     const servers = [];
     for (const name of names) {
-      const built = await bundle(`bench/baselines/${name}.ts`, path.join(this.scratch, name));
+      const [file, variant = ""] = name.split(", ");
+      const flags = ["--config", "bench/baselines/wrangler.toml", "--env", variant];
+      const built = await bundle(
+        `bench/baselines/${file}.ts`,
+        path.join(this.scratch, name),
+        ...flags,
+      );
       servers.push(await this.#start(name, { path: built, objects: { TENANTS: "Tenant" } }));
     }
     return servers;

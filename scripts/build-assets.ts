@@ -1,35 +1,47 @@
-// Builds what wrangler needs beside the Worker's source: the file parsers, the console, and the board
-// for chat apps as one file. With --watch, goes on building the last two.
-import { globSync, rmSync, statSync } from "node:fs";
-import path from "node:path";
+// Builds the two modules that the Worker loads lazily: the file parsers, and the files of the console
+// and of the board for chat apps. With --watch, goes on building the second.
+import { watch, writeFileSync } from "node:fs";
 import { build as bundle } from "esbuild";
 import { build, type InlineConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 
-const outDir = path.resolve("dist/console");
-const watch = process.argv.includes("--watch") ? {} : null;
+/** Returns each file of a page, as its path and its text. */
+async function buildPage(name: string, plugins: InlineConfig["plugins"] = []) {
+  const built = await build({
+    root: "src/console",
+    // The server puts its own base path in place of the dot.
+    base: "./",
+    configFile: false,
+    logLevel: "warn",
+    plugins,
+    build: {
+      write: false,
+      // Browsers that have light-dark() and nested CSS, which are then left as they are.
+      target: ["chrome123", "firefox128", "safari17.5"],
+      assetsInlineLimit: 0,
+      chunkSizeWarningLimit: 1000,
+      modulePreload: { polyfill: false },
+      rolldownOptions: { input: `src/console/${name}.html` },
+    },
+  });
+  const files = [built].flat().flatMap((result) => ("output" in result ? result.output : []));
+  return files.map((file) => [
+    file.fileName,
+    file.type === "chunk" ? file.code : Buffer.from(file.source).toString(),
+  ]);
+}
 
-const page = (name: string, plugins: InlineConfig["plugins"] = []): InlineConfig => ({
-  root: "src/console",
-  configFile: false,
-  logLevel: watch ? "info" : "warn",
-  plugins,
-  build: {
-    outDir,
-    watch,
-    emptyOutDir: false,
-    // Browsers that have light-dark() and nested CSS, which are then left as they are.
-    target: ["chrome123", "firefox128", "safari17.5"],
-    assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 1000,
-    modulePreload: { polyfill: false },
-    rolldownOptions: { input: `src/console/${name}.html` },
-  },
-});
+async function buildConsole(): Promise<void> {
+  const files = [...(await buildPage("index")), ...(await buildPage("board", [viteSingleFile()]))];
+  writeFileSync(
+    "src/lazy/console-files.js",
+    `export const files = new Map(${JSON.stringify(files)});\n`,
+  );
+}
 
 await bundle({
-  entryPoints: ["src/formats/parsers.ts"],
-  outfile: "src/formats/parsers.js",
+  entryPoints: ["src/lazy/parsers.ts"],
+  outfile: "src/lazy/parsers.js",
   bundle: true,
   minify: true,
   format: "esm",
@@ -40,12 +52,18 @@ await bundle({
   footer: { js: "Error.stackTraceLimit = docketTraceLimit;" },
   logLevel: "error",
 });
+await buildConsole();
 
-// A running wrangler loses sight of a folder that is removed, so only stale files are.
-const earlier = globSync("**/*.*", { cwd: outDir })
-  .map((name) => path.join(outDir, name))
-  .map((file) => ({ file, writtenAt: statSync(file).mtimeMs }));
-await build(page("index"));
-await build(page("board", [viteSingleFile()]));
-if (!watch)
-  for (const { file, writtenAt } of earlier) if (statSync(file).mtimeMs === writtenAt) rmSync(file);
+if (process.argv.includes("--watch")) {
+  console.log("Building the console whenever src/console changes.");
+  let building = Promise.resolve();
+  let timer: NodeJS.Timeout | undefined;
+  const rebuild = () => {
+    building = building.then(buildConsole).catch(console.error);
+  };
+  // An editor's one save is several events.
+  watch("src/console", { recursive: true }, () => {
+    clearTimeout(timer);
+    timer = setTimeout(rebuild, 100);
+  });
+}

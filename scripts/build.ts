@@ -1,15 +1,25 @@
-// Builds what the package ships: the Worker and its console, the `docket` command, and the two libraries with their types.
+// Builds what the package ships: the Worker and its console, the `docket` command, and the three libraries with their types.
 import { execFileSync } from "node:child_process";
-import { rmSync } from "node:fs";
+import { copyFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 import { bundle } from "./bundle.ts";
 
-for (const part of ["worker", "client", "cli", "types"])
+for (const part of ["worker", "library", "client", "cli", "types"])
   rmSync(`dist/${part}`, { recursive: true, force: true });
 await import("./build-assets.ts");
 await bundle("src/index.ts", "dist/worker");
 
 const common = { bundle: true, format: "esm", logLevel: "warning" } as const;
+const LAZY = ["parsers.js", "console-files.js"];
+await build({
+  ...common,
+  entryPoints: ["src/library/index.ts"],
+  outdir: "dist/library",
+  conditions: ["workerd", "worker", "browser"],
+  // A vendor's tools are declared with the same zod.
+  external: ["zod", "cloudflare:*", "node:*", ...LAZY.map((name) => `./${name}`)],
+});
+for (const name of LAZY) copyFileSync(`src/lazy/${name}`, `dist/library/${name}`);
 await build({
   ...common,
   entryPoints: ["src/client/index.ts"],
@@ -30,7 +40,7 @@ await build({
     js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',
   },
 });
-for (const project of ["tsconfig.client.json", "tsconfig.agent.json"]) {
+for (const project of ["tsconfig.library.json", "tsconfig.client.json", "tsconfig.agent.json"]) {
   const tsc = ["node_modules/typescript/bin/tsc", "-p", project, "--noEmit", "false"];
   execFileSync(process.execPath, tsc, { stdio: "inherit" });
 }

@@ -3,7 +3,7 @@ import path from "node:path";
 import { promisify } from "node:util";
 
 /** Bundles a Worker into `outDir` exactly as a deploy would, and returns the file. */
-export async function bundle(entry: string, outDir: string): Promise<string> {
+export async function bundle(entry: string, outDir: string, ...flags: string[]): Promise<string> {
   const wrangler = [
     "node_modules/wrangler/bin/wrangler.js",
     "deploy",
@@ -13,8 +13,7 @@ export async function bundle(entry: string, outDir: string): Promise<string> {
     outDir,
   ];
   const env = { ...process.env, WRANGLER_SEND_METRICS: "false" };
-  // The baselines have other Durable Objects than wrangler.toml declares.
-  const config = entry.startsWith("bench/") ? ["--config", "bench/baselines/wrangler.toml"] : [];
-  await promisify(execFile)(process.execPath, [...wrangler, ...config], { env });
+
+  await promisify(execFile)(process.execPath, [...wrangler, ...flags], { env });
   return path.join(outDir, `${path.basename(entry, ".ts")}.js`);
 }

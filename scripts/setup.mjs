@@ -55,8 +55,8 @@ function assetsAreCurrent() {
   const sources = fs.readdirSync(path.join(root, "src"), { recursive: true, encoding: "utf8" });
   const inputs = sources
     .map((name) => `src/${name}`)
-    .concat("src/formats/parsers.js", "scripts/build-assets.ts", "package-lock.json");
-  const builtAt = changedAt("dist/console/board.html");
+    .concat("src/lazy/parsers.js", "scripts/build-assets.ts", "package-lock.json");
+  const builtAt = changedAt("src/lazy/console-files.js");
   return builtAt < Infinity && inputs.every((file) => changedAt(file) <= builtAt);
 }
 

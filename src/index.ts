@@ -1,9 +1,6 @@
-import { app } from "./edge/app.ts";
+import { createDocket } from "./library/index.ts";
 
-export { Directory } from "./objects/directory.ts";
-export { Metrics } from "./objects/metrics.ts";
-export { Throttle } from "./objects/throttle.ts";
-export { Workspace } from "./objects/workspace.ts";
+const docket = createDocket();
 
-// Not the app itself: every function on a default export can be called over RPC.
-export default { fetch: app.fetch } satisfies ExportedHandler<Env>;
+export const { Workspace, Directory, Metrics, Throttle } = docket.objects;
+export default { fetch: docket.fetch };

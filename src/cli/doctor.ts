@@ -72,7 +72,7 @@ function* steps(
     async () => {
       const requestInit = { headers: { authorization: `Bearer ${connection.key}` } };
       await client.connect(
-        new StreamableHTTPClientTransport(new URL("/mcp", connection.url), { requestInit }),
+        new StreamableHTTPClientTransport(new URL(`${connection.url}/mcp`), { requestInit }),
         options,
       );
       return `MCP ${client.getNegotiatedProtocolVersion()}`;

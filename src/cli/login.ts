@@ -2,7 +2,7 @@ import { isCancel, password, text } from "@clack/prompts";
 import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { readText } from "./command.ts";
-import { LOGIN_FILE, originOf, requireKey, saveLogin } from "./settings.ts";
+import { baseUrlOf, LOGIN_FILE, requireKey, saveLogin } from "./settings.ts";
 import { print } from "./terminal.ts";
 
 async function answer(prompt: Promise<string | symbol>): Promise<string> {
@@ -23,7 +23,7 @@ export async function login(given: string | undefined): Promise<void> {
       : undefined);
   if (!asked)
     throw new DocketError("invalid_argument", `Name the server, as in "docket login ${local}".`);
-  const url = originOf(asked);
+  const url = baseUrlOf(asked);
   const typed =
     process.env.DOCKET_KEY ||
     (interactive ? await answer(password({ message: "Key" })) : await readText("-"));

@@ -4,6 +4,7 @@ import { Argument, Command, CommanderError, Option } from "commander";
 import { CLIENTS } from "../client/connect.ts";
 import { DocketError, type ErrorCode } from "../client/errors.ts";
 import { VERSION } from "../model/version.ts";
+import { DEFAULT_SITE } from "../model/web.ts";
 import { addActivityCommands } from "./activity.ts";
 import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
 import { addAgentCommand } from "./agent-options.ts";
@@ -93,6 +94,7 @@ program
     const setting = CLIENTS[client]({
       url,
       key: oauth ? undefined : key,
+      name: DEFAULT_SITE.slug,
       command: [process.execPath, ...process.argv.slice(1, 2)],
     });
     show(command, setting, ({ where, text }) => {
@@ -148,6 +150,12 @@ program
     await personal.stop();
     process.stdout.write("", () => process.exit(0));
   });
+
+program
+  .command("init <folder>")
+  .description("write a project that builds Docket into a Worker of your own")
+  .addHelpText("after", examples("docket init acme-tasks"))
+  .action(async (folder, _, command) => (await import("./init.ts")).init(command, folder));
 
 program
   .command("serve")

@@ -6,7 +6,7 @@ import { isRecentNode, provideNode } from "../host/private-node.mjs";
 import { FOLDERS } from "./settings.ts";
 import { warn } from "./terminal.ts";
 
-/** The build puts the command in dist/cli/, beside the Worker and the console. */
+/** The build puts the command in dist/cli/, beside the Worker. */
 export const DIST = fileURLToPath(new URL("..", import.meta.url));
 
 const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;

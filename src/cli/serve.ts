@@ -3,10 +3,11 @@ import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { readIfThere } from "../host/files.ts";
 import type { Holder } from "../host/folder.ts";
+import { readConfig, SETTING_NAMES } from "../model/config.ts";
+import { attempt } from "../model/failure.ts";
 import { consoleLink } from "./console-link.ts";
 import { firstKey, personalKeyFile } from "./first-key.ts";
 import { DIST, needRecentNode, untilAskedToStop } from "./runtime.ts";
-import { originOf } from "./settings.ts";
 import { print, warn } from "./terminal.ts";
 
 export interface ServeOptions {
@@ -19,13 +20,9 @@ export interface ServeOptions {
   allowOutbound?: string[];
 }
 
-/** The Worker's settings. It is given nothing else of the environment. */
-const SETTING =
-  /^(ADMIN_TOKEN|METRICS_TOKEN|PROXY_SECRET|LOG_LEVEL|(ALLOWED|OAUTH|JWT|VENDOR)_\w+)$/;
-
 export async function serveCommand(options: ServeOptions): Promise<never> {
   const { host, port, insecure, allowOutbound } = options;
-  const publicUrl = options.publicUrl && originOf(options.publicUrl);
+  const { publicUrl } = options;
   if (
     !/^(localhost|127(\.\d+){3}|::1)$/.test(host) &&
     !publicUrl?.startsWith("https:") &&
@@ -34,12 +31,17 @@ export async function serveCommand(options: ServeOptions): Promise<never> {
     const message = `On ${host}, keys would cross the network in plain text. Put a TLS proxy in front and give its address as --public-url https://…, or accept the risk with --insecure.`;
     throw new DocketError("invalid_argument", message);
   }
+
+  // The Worker is given nothing of the environment but its settings.
+  const environment: NodeJS.ProcessEnv = { ...process.env, PUBLIC_URL: publicUrl };
+  const settings = SETTING_NAMES.flatMap((name) =>
+    environment[name] ? [[name, environment[name]]] : [],
+  );
+  const vars = Object.fromEntries(settings);
+  const checked = attempt(() => readConfig(vars, ""));
+  if (!checked.ok) throw new DocketError("invalid_argument", checked.failure.message);
   await needRecentNode();
 
-  const settings = Object.entries(process.env).flatMap(([name, value]) =>
-    SETTING.test(name) && value ? [[name, value]] : [],
-  );
-  const vars = { ...Object.fromEntries(settings), ...(publicUrl && { PUBLIC_URL: publicUrl }) };
   const folder = path.resolve(options.data);
   const { serve } = await import("../host/serve.ts");
   const server = await serve({

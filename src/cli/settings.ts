@@ -15,8 +15,16 @@ export interface Connection {
   key?: string | undefined;
 }
 
-export function originOf(url: string): string {
-  if (/^https?:\/\//.test(url) && URL.canParse(url)) return new URL(url).origin;
+/** What follows the base URL in an address that people copy: the MCP endpoint, or a page of the console. */
+const PAGE =
+  /\/(mcp|v1|list|graph|activity|connect|settings|tasks\/T-\d+|documents(\/.*\.\w+)?)?\/*$/;
+
+/** The server's origin, with its base path if it has one. */
+export function baseUrlOf(url: string): string {
+  if (/^https?:\/\//.test(url) && URL.canParse(url)) {
+    const { origin, pathname } = new URL(url);
+    return origin + pathname.replace(PAGE, "");
+  }
   // The value is not repeated: it may be a key, put in the wrong place.
   throw new DocketError(
     "invalid_argument",
@@ -32,7 +40,7 @@ export function saveLogin(login: Connection): void {
 export function connectionOf(command: Command): Connection {
   const stored: Connection = JSON.parse(readIfThere(LOGIN_FILE) ?? "{}");
   const given = command.optsWithGlobals().url || process.env.DOCKET_URL || stored.url;
-  const url = given ? originOf(given) : undefined;
+  const url = given ? baseUrlOf(given) : undefined;
   return {
     url,
     key: process.env.DOCKET_KEY?.trim() || (url === stored.url ? stored.key : undefined),

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import type { UploadOptions, UploadResult } from "../model/file.ts";
 import type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
-import { filePath } from "../model/paths.ts";
+import { filePath } from "../model/web.ts";
 import type { TOOLS } from "../tools/catalogue.ts";
 import { sleep } from "./retry.ts";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.ts";

@@ -2,6 +2,8 @@
 export interface Way {
   url?: string | undefined;
   key?: string | undefined;
+  /** What the client is to call the server. */
+  name: string;
   /** What starts this program. Desktop apps do not share the shell's PATH, so it is spelled out. */
   command: string[];
 }
@@ -24,11 +26,11 @@ function local({ url, key, command: [command, ...args] }: Way) {
 }
 
 export const CLIENTS = {
-  "claude-code": ({ url, key, command }) => {
+  "claude-code": ({ url, key, name, command }) => {
     const header = key ? ["--header", `Authorization: Bearer ${key}`] : [];
     const words = url
-      ? ["--transport", "http", "docket", `${url}/mcp`, ...header]
-      : ["docket", "--", ...command, "stdio"];
+      ? ["--transport", "http", name, `${url}/mcp`, ...header]
+      : [name, "--", ...command, "stdio"];
     return {
       where: "Run this in a terminal",
       text: ["claude", "mcp", "add", ...words].map(shellWord).join(" "),
@@ -42,17 +44,17 @@ export const CLIENTS = {
       };
     return {
       where: "Add this to claude_desktop_config.json",
-      text: json({ mcpServers: { docket: local(way) } }),
+      text: json({ mcpServers: { [way.name]: local(way) } }),
     };
   },
   cursor: (way) => ({
     where: "Add this to ~/.cursor/mcp.json",
-    text: json({ mcpServers: { docket: remote(way) || local(way) } }),
+    text: json({ mcpServers: { [way.name]: remote(way) || local(way) } }),
   }),
   vscode: (way) => ({
     where: 'Add this to the file that "MCP: Open User Configuration" opens',
     text: json({
-      servers: { docket: { type: way.url ? "http" : "stdio", ...(remote(way) || local(way)) } },
+      servers: { [way.name]: { type: way.url ? "http" : "stdio", ...(remote(way) || local(way)) } },
     }),
   }),
   codex: (way) => {
@@ -65,11 +67,11 @@ export const CLIENTS = {
       : [`command = ${JSON.stringify(command)}`, `args = ${JSON.stringify(args)}`];
     return {
       where: "Add this to ~/.codex/config.toml",
-      text: ["[mcp_servers.docket]", ...lines].join("\n"),
+      text: [`[mcp_servers.${way.name}]`, ...lines].join("\n"),
     };
   },
   gemini: (way) => ({
     where: "Add this to ~/.gemini/settings.json",
-    text: json({ mcpServers: { docket: remote(way, "httpUrl") || local(way) } }),
+    text: json({ mcpServers: { [way.name]: remote(way, "httpUrl") || local(way) } }),
   }),
 } satisfies Record<string, (way: Way) => Setting>;

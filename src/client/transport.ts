@@ -1,10 +1,10 @@
-import { CSRF_HEADER } from "../model/console.ts";
+import { CSRF_HEADER } from "../model/web.ts";
 import { DocketError, type ErrorCode } from "./errors.ts";
 import { Pacer } from "./pacer.ts";
 import { type RetryOptions, withRetries } from "./retry.ts";
 
 export interface ClientOptions extends Omit<RetryOptions, "signal"> {
-  /** The server's origin. */
+  /** The server's origin, with its base path if it has one. */
   url: string;
   /** A key, an OAuth token or a JWT, or a function that gives a current one. The console has a cookie instead. */
   key?: string | (() => string | Promise<string>);

@@ -7,6 +7,7 @@ import type { Failure } from "../model/failure.ts";
 import { Board } from "./board/board.tsx";
 import { Backend } from "./data/backend.ts";
 import { refresh } from "./data/query.ts";
+import { applyAccent, site } from "./data/site.ts";
 import { keepFocus } from "./ui/focus.ts";
 import { Loading, Problem } from "./ui/states.tsx";
 import { Toasts } from "./ui/toasts.tsx";
@@ -14,7 +15,7 @@ import { Toasts } from "./ui/toasts.tsx";
 const POLL_MS = 10_000;
 
 const root = document.getElementById("root") ?? document.body;
-const app = new App({ name: "Docket", version: "1" });
+const app = new App({ name: site.name, version: "1" });
 
 type Result = Awaited<ReturnType<App["callServerTool"]>>;
 
@@ -27,11 +28,12 @@ function answerOf<Answer>({ isError, content, structuredContent, _meta }: Result
 }
 
 function show({ url, can_move }: ToolResult<"show_board">): void {
-  const { origin, searchParams } = new URL(url);
+  const { origin, pathname, searchParams } = new URL(url);
+  const base = origin + pathname.replace(/\/$/, "");
   const backend: Backend = {
     call: async (name, args) => answerOf(await app.callServerTool({ name, arguments: args })),
     can: () => can_move,
-    open: (path) => void app.openLink({ url: origin + path }),
+    open: (path) => void app.openLink({ url: base + path }),
   };
   render(
     <Backend.Provider value={backend}>
@@ -56,6 +58,7 @@ app.addEventListener("toolresult", (result) => {
     render(<Problem error={error} />, root);
   }
 });
+applyAccent();
 keepFocus();
 render(<Loading />, root);
 await app.connect();

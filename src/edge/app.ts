@@ -1,52 +1,91 @@
-import { Hono } from "hono";
+import { Hono, type Context as HonoContext } from "hono";
+import { DEFAULT_CONFIG } from "../model/config.ts";
 import { Refusal } from "../model/failure.ts";
-import { log } from "../model/log.ts";
-import { ROUTES } from "./api/routes.ts";
-import type { Context, Surroundings } from "./context.ts";
+import { isLogged, type Level, log } from "../model/log.ts";
+import { requireToken } from "./auth/bearer.ts";
+import { accessOf, identify } from "./auth/identify.ts";
+import type { Context, Env, Trace } from "./context.ts";
 import { problem, toFailure } from "./failure.ts";
-import { countRequest } from "./metrics.ts";
+import type { Instance } from "./instance.ts";
+import { configOf } from "./instance.ts";
 import { allowOrigin, checkHostAndOrigin, preflight } from "./origin.ts";
-import { levelOf, type Trace } from "./trace.ts";
+import type { Route } from "./route.ts";
+import { ROUTES } from "./routes.ts";
 
-type Handler = (c: Context) => Promise<Response>;
+type Serve = (c: Context) => Promise<Response>;
+
+/** The HTTP side of an instance: every route, under its base path. */
+export function createApp(docket: Instance) {
+  const app = new Hono<{ Bindings: Env }>({ strict: false });
+  for (const route of ROUTES) {
+    const handler = handlerOf(docket, route.path, `${route.method} ${route.path}`, (c) =>
+      serveRoute(c, route),
+    );
+    for (const path of pathsOf(route, docket.site.basePath)) app.on(route.method, path, handler);
+  }
+  app.notFound(handlerOf(docket, "", "none", refuseUnknownRoute));
+  return app;
+}
+
+/** OAuth clients look for metadata at the host's root, with the base path after the document's name (RFC 8414). */
+function pathsOf({ path }: Route, basePath: string): string[] {
+  if (!basePath) return [path];
+  const underBase = path === "/" ? basePath : basePath + path;
+  const [, document, rest] = /^(\/\.well-known\/[^/]+)(.*)/.exec(path) ?? [];
+  return document ? [underBase, document + basePath + rest] : [underBase];
+}
+
+/** The one place where a route's declared credential is enforced. */
+async function serveRoute(c: Context, route: Route): Promise<Response> {
+  if (route.credential === "workspace") {
+    const identified = Object.assign(c, { caller: await identify(c) });
+    if (!route.checkedByItsCall) await accessOf(identified);
+    return route.serve(identified);
+  }
+  if (route.credential === "operator") await requireToken(c, "ADMIN_TOKEN");
+  if (route.credential === "metrics") await requireToken(c, "METRICS_TOKEN", "ADMIN_TOKEN");
+  return route.serve(c);
+}
 
 /**
- * What every request goes through: Host and Origin, failures, and the log. It wraps each handler
- * instead of being middleware, because Hono then dispatches without a chain of promises.
+ * Adds what every request goes through: the settings, Host and Origin, failures, and the log. It wraps
+ * each handler instead of being middleware, because Hono then dispatches without a chain of promises.
  */
-function served(route: string, handler: Handler): Handler {
-  return async (c) => {
+function handlerOf(docket: Instance, route: string, loggedAs: string, serve: Serve) {
+  return async ({ req, env, executionCtx }: HonoContext<{ Bindings: Env }>): Promise<Response> => {
     const started = Date.now();
-    const trace: Trace = { request_id: crypto.randomUUID(), route };
-    c.set("trace", trace);
+    const trace: Trace = { request_id: crypto.randomUUID(), route: loggedAs };
+    const c: Context = { req, env, executionCtx, docket, config: DEFAULT_CONFIG, route, trace };
 
     let origin: string | undefined;
     let response: Response;
     try {
-      origin = checkHostAndOrigin(c.env, c.req.raw);
-      response = origin && c.req.method === "OPTIONS" ? preflight() : await handler(c);
+      c.config = configOf(docket, env);
+      origin = checkHostAndOrigin(c);
+      response = origin && req.method === "OPTIONS" ? preflight() : await serve(c);
     } catch (error) {
       response = problem(c, toFailure(c, error));
     }
     if (origin) allowOrigin(response.headers, origin);
     response.headers.set("x-request-id", trace.request_id);
 
-    const [{ status }, now] = [response, Date.now()];
-    countRequest(c, trace, now);
-    log(c.env, levelOf(trace, status), "request", { ...trace, status, ms: now - started });
+    const now = Date.now();
+    const { status } = response;
+    const level = levelOf(trace, status);
+    docket.metrics.countRequest(c, now);
+    if (isLogged(c.config, level))
+      log(c.config, level, "request", { ...trace, status, ms: now - started });
     return response;
   };
 }
 
-function noRoute(): never {
-  throw new Refusal(
-    "not_found",
-    "There is no such route, or it takes another method. MCP is served at /mcp.",
-  );
+function levelOf(trace: Trace, status: number): Level {
+  if (status >= 500) return "error";
+  if (status >= 400) return "warn";
+  return trace.read && !trace.code ? "debug" : "info";
 }
 
-export const app = new Hono<Surroundings>({ strict: false });
-
-for (const { method, path, serve } of ROUTES)
-  app.on(method, path, served(`${method} ${path}`, serve));
-app.notFound(served("none", noRoute));
+function refuseUnknownRoute({ docket }: Context): never {
+  const message = `There is no such route, or it takes another method. MCP is served at ${docket.site.basePath}/mcp.`;
+  throw new Refusal("not_found", message);
+}

@@ -2,6 +2,7 @@ import { startOf } from "../formats/encoding.ts";
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
 import { isTooDeep } from "../model/parse.ts";
+import type { Context } from "./context.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
@@ -10,25 +11,22 @@ export function tooLarge(limit: number, what = "A request body"): Refusal {
   return new Refusal("limit_exceeded", message);
 }
 
+function cutShort(cause?: unknown): Refusal {
+  const message = `The request's body was cut short, or stalled for ${LIMITS.bodyPauseMs / SECOND} s. Send it again.`;
+  return new Refusal("invalid_argument", message, { cause });
+}
+
 /** Gives up on a sender who has gone quiet or away. */
-async function received<Value>(reading: Promise<Value>, timeoutMs: number): Promise<Value> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(late.reject, timeoutMs);
-  try {
-    return await Promise.race([reading, late.promise]);
-  } catch (cause) {
-    const message = `The request's body was cut short, or stalled for ${timeoutMs / SECOND} s. Send it again.`;
-    throw new Refusal("invalid_argument", message, { cause });
-  } finally {
-    clearTimeout(timer);
-  }
+function received<Value>(c: Context, reading: Promise<Value>): Promise<Value> {
+  const read = reading.catch((cause) => Promise.reject(cutShort(cause)));
+  return c.docket.timeouts.within(c, LIMITS.bodyPauseMs, read, cutShort);
 }
 
 /** A body as it arrives. */
-export async function* chunksOf({ body }: Request): AsyncGenerator<Uint8Array> {
-  const reader = body?.getReader();
+export async function* chunksOf(c: Context): AsyncGenerator<Uint8Array> {
+  const reader = c.req.raw.body?.getReader();
   while (reader) {
-    const { done, value } = await received(reader.read(), LIMITS.bodyPauseMs);
+    const { done, value } = await received(c, reader.read());
     if (done) return;
     yield value;
   }
@@ -49,22 +47,18 @@ export async function gather(source: AsyncIterable<Uint8Array>, limit: number, w
 /** A body that has no reason to be slow, and so comes whole in that time. */
 const SMALL_BYTES = 64 * 1024;
 
-export async function readBytes(
-  request: Request,
-  limit: number,
-  what?: string,
-): Promise<ArrayBuffer> {
-  const declared = Number(request.headers.get("content-length") ?? Number.NaN);
+export async function readBytes(c: Context, limit: number, what?: string): Promise<ArrayBuffer> {
+  const declared = Number(c.req.header("content-length") ?? Number.NaN);
   if (declared > limit) throw tooLarge(limit, what);
   // HTTP itself ends a body at its declared length.
-  if (declared <= SMALL_BYTES) return received(request.arrayBuffer(), LIMITS.bodyPauseMs);
-  const chunks = await gather(chunksOf(request), limit, what);
+  if (declared <= SMALL_BYTES) return received(c, c.req.raw.arrayBuffer());
+  const chunks = await gather(chunksOf(c), limit, what);
   return startOf(chunks, limit).buffer;
 }
 
 /** Returns `undefined` for an empty body. */
-export async function readJson(request: Request): Promise<unknown> {
-  const bytes = await readBytes(request, LIMITS.requestBytes);
+export async function readJson(c: Context): Promise<unknown> {
+  const bytes = await readBytes(c, LIMITS.requestBytes);
   if (bytes.byteLength === 0) return undefined;
   let value: unknown;
   try {
@@ -77,5 +71,14 @@ export async function readJson(request: Request): Promise<unknown> {
   throw new Refusal(
     "limit_exceeded",
     `JSON may be nested at most ${LIMITS.requestDepth} levels deep.`,
+  );
+}
+
+/** A form wraps the file in lines of its own, which would be stored as part of it. */
+export function refuseForm(request: Request): void {
+  if (!/^multipart\/form-data/i.test(request.headers.get("content-type") ?? "")) return;
+  throw new Refusal(
+    "invalid_argument",
+    "Send the file itself as the body, not a form. With curl, use --data-binary @FILE instead of -F.",
   );
 }

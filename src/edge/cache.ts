@@ -1,7 +1,7 @@
 const MOST_ENTRIES = 5000;
 
 /** Remembers values in this isolate for a short while. Failures are not remembered. */
-export class BriefCache<Value> {
+export class TtlCache<Value> {
   readonly #entries = new Map<string, { value: Value; until: number }>();
   readonly #lifetime: number;
 

@@ -1,88 +1,133 @@
-import { covers, requireScope } from "../model/access.ts";
+import { type Actor, covers, requireScope } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
-import { quote } from "../model/text.ts";
-import { findTool, TOOLS } from "../tools/catalogue.ts";
+import { clip, quote } from "../model/text.ts";
 import { readArguments } from "../tools/manifest.ts";
-import type { Call, Result } from "../tools/run.ts";
-import type { Tool } from "../tools/tool.ts";
-import { accessOf, type Principal } from "./auth/principal.ts";
-import { type Context, publicOrigin } from "./context.ts";
-import { idempotencyOf } from "./digest.ts";
-import { countCall } from "./metrics.ts";
-import { askWorkspace, type WorkspaceStub } from "./rpc.ts";
+import type { Call } from "../tools/run.ts";
+import type { EdgeTool, Result, Tool } from "../tools/tool.ts";
+import { accessOf } from "./auth/identify.ts";
+import { baseUrl, type CallerContext } from "./context.ts";
+import { retryKeyOf, sha256 } from "./digest.ts";
+import { callWorkspace, type WorkspaceStub } from "./rpc.ts";
 import { waitForWork } from "./wait.ts";
 
 /** Never from a cache: a client that is told of a change to the list asks for it at once. */
-export async function toolsFor(env: Env, { workspace, proof }: Principal): Promise<Tool[]> {
-  const { scope, disabledTools } = await askWorkspace(env, workspace, (stub) => stub.access(proof));
-  return TOOLS.filter((tool) => covers(scope, tool.scope) && !disabledTools.includes(tool.name));
+export async function toolsFor(c: CallerContext): Promise<Tool[]> {
+  const { workspace, credential } = c.caller;
+  const { scope, disabledTools } = await callWorkspace(c, workspace, (stub) =>
+    stub.access(credential),
+  );
+  const tools = [...c.docket.tools.values()];
+  return tools.filter((tool) => covers(scope, tool.scope) && !disabledTools.includes(tool.name));
 }
 
-export async function requireTool(env: Env, principal: Principal, name: string): Promise<Tool> {
-  const tool = findTool(name);
+export async function requireTool(c: CallerContext, name: string): Promise<Tool> {
+  const tool = c.docket.tools.get(name);
   if (tool) return tool;
-  const names = (await toolsFor(env, principal)).map((known) => known.name);
+  const names = (await toolsFor(c)).map((known) => known.name);
   // No nearest name is offered: for complete_task that would be delete_task.
   const message = `There is no tool ${quote(name)}. The tools are: ${names.join(", ")}.`;
-  throw new Refusal("not_found", message);
+  throw new Refusal("not_found", message, { tool: clip(name, 120) });
 }
 
-/** Runs a tool in the caller's workspace. A well-formed call is one trip to the object. */
+interface CallOptions {
+  /** An idempotency key that came apart from the arguments. */
+  key?: string | undefined;
+  /** The edge tool that is making this call. */
+  via?: string;
+}
+
+/** Runs a tool for the caller. A well-formed call of a built-in tool is one trip to the workspace. */
 export async function callTool(
-  c: Context,
-  principal: Principal,
+  c: CallerContext,
   tool: Tool,
   sent: unknown,
-  key?: string,
+  options: CallOptions = {},
 ): Promise<Result> {
-  Object.assign(c.get("trace"), { tool: tool.name, read: tool.scope === "read" });
+  if (!options.via) {
+    c.trace.tool = tool.name;
+    c.trace.read = tool.annotations.readOnlyHint;
+  }
   const started = Date.now();
-  let ms: number | undefined;
+  // Time spent waiting for work is left out of the metrics.
+  let answered: number | undefined;
+  let outcome = "ok";
   try {
-    const call = await readCall(c, principal, tool, sent, key);
-    let result = await send(c.env, principal, tool, call);
-    ms = Date.now() - started;
+    const call = await readCall(c, tool, sent, options);
+    const result = await (tool.kind === "edge" ? runEdgeTool(c, tool, call) : send(c, tool, call));
+    answered = Date.now();
 
     const seconds = Number(call.args.wait_seconds ?? 0);
-    if (seconds > 0 && tool.idle?.(result)) {
-      const again = () => send(c.env, principal, tool, { ...call, again: true });
-      result = await waitForWork(c, principal, seconds, result, again, tool.idle);
-    }
-    countCall(tool.name, "ok", ms);
-    return result;
+    if (seconds === 0 || !tool.idle?.(result)) return result;
+    const again = () => send(c, tool, { ...call, again: true });
+    return await waitForWork(c, seconds, result, again, tool.idle);
   } catch (error) {
-    countCall(
-      tool.name,
-      error instanceof Refusal ? error.code : "internal",
-      ms ?? Date.now() - started,
-    );
+    outcome = error instanceof Refusal ? error.code : "internal";
     throw error;
+  } finally {
+    c.docket.metrics.countCall(tool.name, outcome, (answered ?? Date.now()) - started);
   }
 }
 
 async function readCall(
-  c: Context,
-  principal: Principal,
+  c: CallerContext,
   tool: Tool,
   sent: unknown,
-  key?: string,
+  { key, via }: CallOptions,
 ): Promise<Call> {
   try {
     const { args, idempotency_key } = readArguments(tool, sent);
-    const idempotency = await idempotencyOf(key ?? idempotency_key, [tool.name, args]);
-    return { tool: tool.name, args, origin: publicOrigin(c), idempotency };
+    const idempotency = await retryKeyOf(key ?? idempotency_key, [tool.name, args]);
+    return { tool: tool.name, args, via, origin: baseUrl(c), idempotency };
   } catch (refusal) {
     // Mending the arguments would not help a caller who has no right to the tool.
-    requireScope(await accessOf(c.env, principal), tool.scope, tool.name);
+    requireScope(await accessOf(c), tool.scope, tool.name);
     throw refusal;
   }
 }
 
-function send(env: Env, { workspace, proof }: Principal, tool: Tool, call: Call): Promise<Result> {
-  const json = JSON.stringify([proof, call]);
-  const run = async (stub: WorkspaceStub): Promise<Outcome<Result>> =>
+function send<Value = Result>(c: CallerContext, tool: Tool, call: Call): Promise<Value> {
+  const { workspace, credential } = c.caller;
+  const json = JSON.stringify([credential, call]);
+  const run = async (stub: WorkspaceStub): Promise<Outcome<Value>> =>
     JSON.parse(await stub.call(json));
-  return askWorkspace(env, workspace, run, {
-    repeatable: tool.scope === "read" || call.idempotency !== undefined,
+  const repeatable = tool.kind !== "write" || call.idempotency !== undefined;
+  return callWorkspace(c, workspace, run, { repeatable });
+}
+
+/** The workspace allows and charges the call as it does any other, and the Worker then runs it. */
+async function runEdgeTool(c: CallerContext, tool: EdgeTool, call: Call): Promise<Result> {
+  const isReadOnly = tool.annotations.readOnlyHint;
+  const retryKey = isReadOnly ? undefined : call.idempotency;
+  type Permit = { actor: Actor; workspace: string; earlier?: Result };
+  const { actor, workspace, earlier } = await send<Permit>(c, tool, {
+    ...call,
+    idempotency: retryKey,
   });
+  if (earlier) return earlier;
+
+  let calls = 0;
+  const callAnother = async (name: string, args: object = {}) => {
+    const other = c.docket.tools.get(name);
+    if (!other) throw new Error(`${tool.name} called ${name}, which is not a tool`);
+    if (isReadOnly && !other.annotations.readOnlyHint)
+      throw new Error(`${tool.name} only reads, so it cannot call ${name}`);
+    // If a first try was cut short, its repeat makes none of the same writes again.
+    const key = retryKey && (await sha256(`${retryKey.key} ${++calls}`));
+    return callTool(c, other, args, { key, via: tool.name });
+  };
+  const context = {
+    actor,
+    workspace,
+    env: c.env,
+    idempotencyKey: retryKey?.key,
+    call: callAnother,
+  };
+  const result = await tool.run(context, call.args);
+
+  if (retryKey) {
+    const keep = (stub: WorkspaceStub) =>
+      stub.keepResult(c.caller.credential, retryKey, JSON.stringify(result));
+    await callWorkspace(c, c.caller.workspace, keep);
+  }
+  return result;
 }

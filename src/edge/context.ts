@@ -1,23 +1,58 @@
-import type { Context as HonoContext } from "hono";
-import type { Trace } from "./trace.ts";
+import type { Context as HonoContext, HonoRequest } from "hono";
+import type { Credential } from "../model/access.ts";
+import type { Config } from "../model/config.ts";
+import type { FailureCode } from "../model/failure.ts";
+import type { Instance } from "./instance.ts";
 
-export interface Surroundings {
-  Bindings: Env;
-  Variables: { trace: Trace };
+/** The bindings that wrangler.toml declares. The settings beside them are read into a `Config`. */
+export interface Env {
+  WORKSPACES: DurableObjectNamespace;
+  DIRECTORY: DurableObjectNamespace;
+  METRICS: DurableObjectNamespace;
+  THROTTLES: DurableObjectNamespace;
+  OAUTH_KV: KVNamespace;
 }
 
-export type Context = HonoContext<Surroundings>;
-
-/** A setting that holds a comma-separated list. */
-export function listed(setting: string | undefined): string[] {
-  return (setting?.split(",") ?? []).map((item) => item.trim()).filter(Boolean);
+/** One request, and all that is needed to serve it. */
+export interface Context {
+  req: HonoRequest;
+  env: Env;
+  executionCtx: HonoContext["executionCtx"];
+  docket: Instance;
+  config: Config;
+  /** The route's path as it was declared, without the instance's base path. */
+  route: string;
+  trace: Trace;
 }
 
-/** Where clients reach this server. Behind a proxy, only the operator knows. */
-export function publicOrigin(c: Context): string {
-  const { PUBLIC_URL } = c.env;
-  const { url } = c.req;
-  return PUBLIC_URL
-    ? new URL(PUBLIC_URL).origin
-    : url.slice(0, url.indexOf("/", "https://".length));
+/** Which workspace a credential leads to. Only that workspace can say whether the credential holds. */
+export interface Caller<Presented = Credential> {
+  workspace: DurableObjectId;
+  credential: Presented;
+}
+
+/** A request to a route that takes a workspace's credential. */
+export interface CallerContext extends Context {
+  caller: Caller;
+}
+
+/** What is known of a request, for its log line. It holds no argument, result or secret. */
+export interface Trace {
+  request_id: string;
+  route: string;
+  tool?: string;
+  /** The request changed nothing by design. Such requests are most of the traffic. */
+  read?: boolean;
+  object?: string;
+  code?: FailureCode;
+}
+
+/** The origin at which clients reach this server. Behind a proxy, only the operator knows it. */
+export function publicOrigin({ config, req }: Context): string {
+  return config.PUBLIC_URL?.origin ?? req.url.slice(0, req.url.indexOf("/", "https://".length));
+}
+
+/** The URL that every route is under, without a slash at its end. */
+export function baseUrl(c: Context): string {
+  return publicOrigin(c) + c.docket.site.basePath;
 }

@@ -1,4 +1,4 @@
-import { type Idempotency, IdempotencyKey } from "../model/access.ts";
+import { IdempotencyKey, type RetryKey } from "../model/access.ts";
 import { isObject, parse, strict } from "../model/parse.ts";
 
 const encoder = new TextEncoder();
@@ -11,10 +11,7 @@ export async function sha256(data: string | Uint8Array): Promise<string> {
 const Keyed = strict({ idempotency_key: IdempotencyKey });
 
 /** Pairs a caller's idempotency key, if it sent one, with a fingerprint of the parsed request. */
-export async function idempotencyOf(
-  key: unknown,
-  request: unknown,
-): Promise<Idempotency | undefined> {
+export async function retryKeyOf(key: unknown, request: unknown): Promise<RetryKey | undefined> {
   if (key === undefined || key === null || key === "") return undefined;
   const { idempotency_key } = parse(Keyed, {
     idempotency_key: typeof key === "number" ? `${key}` : key,

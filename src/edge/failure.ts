@@ -5,13 +5,18 @@ import { type Context, publicOrigin } from "./context.ts";
 
 /** Turns anything thrown into what a caller may see. The unexpected goes only to the log. */
 export function toFailure(c: Context, error: unknown): Failure {
-  const trace = c.get("trace");
+  const trace = c.trace;
   if (error instanceof Refusal) {
     trace.code = error.code;
+    // These are the server's fault, and the caller is not shown their cause.
+    if (error.code === "internal" || (error.code === "unavailable" && error.cause)) {
+      const cause = error.cause && describeError(error.cause);
+      log(c.config, "error", "refused", { ...trace, message: error.message, cause });
+    }
     return error;
   }
   trace.code = "internal";
-  log(c.env, "error", "unexpected", { ...trace, ...describeError(error) });
+  log(c.config, "error", "unexpected", { ...trace, ...describeError(error) });
   return { code: "internal", message: `Request id ${trace.request_id}.` };
 }
 
@@ -37,7 +42,7 @@ export const Problem = z.object({
 export function problem(c: Context, failure: Failure): Response {
   const { code, message, details } = failure;
   const status = STATUS_OF[code];
-  const { request_id } = c.get("trace");
+  const { request_id } = c.trace;
   const body = {
     title: code.replaceAll("_", " "),
     status,
@@ -67,9 +72,10 @@ export function retryHeaders({ details = {} }: Failure): Headers {
 function challengeFor(c: Context, { code, details }: Failure): string | undefined {
   const needed = details?.needed_scope;
   if (code !== "unauthorized" && !needed) return undefined;
-  if (!/^\/(mcp|v1)\b/.test(c.req.path)) return 'Bearer realm="Docket"';
+  if (!/^\/(mcp|v1)\b/.test(c.route))
+    return `Bearer realm="${c.docket.site.name.replace(/[^\w .-]/g, "")}"`;
 
-  const metadata = `resource_metadata="${publicOrigin(c)}/.well-known/oauth-protected-resource/mcp"`;
+  const metadata = `resource_metadata="${publicOrigin(c)}/.well-known/oauth-protected-resource${c.docket.site.basePath}/mcp"`;
   // Write is asked for from the start, and consent narrows it: few clients step up reliably.
   const scope = `scope="read write${needed === "admin" ? " admin" : ""}"`;
   const error = needed ? "insufficient_scope" : c.req.header("authorization") && "invalid_token";

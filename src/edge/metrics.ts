@@ -1,53 +1,57 @@
 import { SECOND } from "../model/limits.ts";
 import { describeError, log } from "../model/log.ts";
 import type { Context } from "./context.ts";
-import { askMetrics } from "./rpc.ts";
-import type { Trace } from "./trace.ts";
+import { callMetrics } from "./rpc.ts";
 
 const CALLS = "docket_tool_calls_total";
 const DURATION = "docket_tool_duration_seconds";
 const AUTH_FAILURES = "docket_auth_failures_total";
 const RATE_LIMITED = "docket_rate_limited_total";
 const BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, Infinity];
-const INTERVAL = 5 * SECOND;
+const SEND_INTERVAL_MS = 5 * SECOND;
 
-/** This isolate's counts since it last sent them. A bucket counts only its own range. */
-let unsent: Record<string, number> = {};
-let sendingAt = 0;
+/** An instance's counts since it last sent them to the metrics object. */
+export class MetricsBuffer {
+  /** By series. A bucket counts only its own range. */
+  #unsent: Record<string, number> = {};
+  #sendingAt = 0;
 
-function add(series: string, count = 1): void {
-  unsent[series] = (unsent[series] ?? 0) + count;
-}
+  countCall(tool: string, outcome: string, ms: number): void {
+    this.#add(`${CALLS}{tool="${tool}",outcome="${outcome}"}`);
+    this.#add(`bucket ${BUCKETS.find((bound) => ms / SECOND <= bound)} ${tool}`);
+    this.#add(`sum ${tool}`, ms / SECOND);
+  }
 
-export function countCall(tool: string, outcome: string, ms: number): void {
-  add(`${CALLS}{tool="${tool}",outcome="${outcome}"}`);
-  add(`bucket ${BUCKETS.find((bound) => ms / SECOND <= bound)} ${tool}`);
-  add(`sum ${tool}`, ms / SECOND);
-}
+  /** Call as a request ends. What is unsent goes out after the reply, at most once in an interval. */
+  countRequest(c: Context, now: number): void {
+    const { code, tool } = c.trace;
+    if (code === "unauthorized") this.#add(AUTH_FAILURES);
+    else if (code === "rate_limited") this.#add(RATE_LIMITED);
+    else if (!tool) return;
 
-/** Call as a request ends. What is unsent goes out after the reply, at most once in an interval. */
-export function countRequest(c: Context, { code, tool }: Trace, now: number): void {
-  if (code === "unauthorized") add(AUTH_FAILURES);
-  else if (code === "rate_limited") add(RATE_LIMITED);
-  else if (!tool) return;
+    if (now < this.#sendingAt) return;
+    this.#sendingAt = now + SEND_INTERVAL_MS;
+    const sending = scheduler.wait(SEND_INTERVAL_MS).then(() => this.send(c));
+    c.executionCtx.waitUntil(
+      sending.catch((error) => log(c.config, "warn", "metrics", describeError(error))),
+    );
+  }
 
-  if (now < sendingAt) return;
-  sendingAt = now + INTERVAL;
-  const sending = scheduler.wait(INTERVAL).then(() => send(c.env));
-  c.executionCtx.waitUntil(
-    sending.catch((error) => log(c.env, "warn", "metrics", describeError(error))),
-  );
-}
+  /** Returns the totals of all isolates. */
+  send(c: Context) {
+    const counts = this.#unsent;
+    this.#unsent = {};
+    return callMetrics(c, (metrics) => metrics.add(counts));
+  }
 
-function send(env: Env) {
-  const counts = unsent;
-  unsent = {};
-  return askMetrics(env, (metrics) => metrics.add(counts));
+  #add(series: string, count = 1): void {
+    this.#unsent[series] = (this.#unsent[series] ?? 0) + count;
+  }
 }
 
 /** The totals of all isolates, in Prometheus's text format. */
-export async function exposition(env: Env): Promise<string> {
-  const totals = await send(env);
+export async function exposition(c: Context): Promise<string> {
+  const totals = await c.docket.metrics.send(c);
   const series = Object.keys(totals).sort();
   const line = (name: string) => `${name} ${totals[name] ?? 0}`;
   const family = (name: string, type: string, help: string) => [

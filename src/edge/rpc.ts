@@ -1,5 +1,6 @@
 import { type Outcome, Refusal, unwrap } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
+import type { Context } from "./context.ts";
 
 /** An object as seen over RPC. The runtime's own mapping splits an `Outcome` past inference. */
 type Remote<Local> = {
@@ -8,7 +9,16 @@ type Remote<Local> = {
     : never;
 };
 
-export type WorkspaceStub = Remote<WorkspaceObject>;
+// Only the objects' types cross into this folder.
+export type WorkspaceStub = Remote<import("../objects/workspace.ts").Workspace>;
+type DirectoryStub = Remote<import("../objects/directory.ts").Directory>;
+type MetricsStub = Remote<import("../objects/metrics.ts").Metrics>;
+type ThrottleStub = Remote<import("../objects/throttle.ts").Throttle>;
+export type StepName = import("../objects/transfers.ts").StepName;
+export type StepInput<Name extends StepName> = import("../objects/transfers.ts").StepInput<Name>;
+export type StepOutput<Name extends StepName> = import("../objects/transfers.ts").StepOutput<Name>;
+
+type Send<Stub, Value> = (stub: Stub) => Promise<Outcome<Value>>;
 
 interface Options {
   /** A reply can be lost after its commit, so only a call that is safe to repeat is tried again. */
@@ -16,81 +26,68 @@ interface Options {
   locationHint?: DurableObjectLocationHint | undefined;
 }
 
-const PATIENCE = 20 * SECOND;
+const RPC_TIMEOUT_MS = 20 * SECOND;
 
-function unavailable(repeatable: boolean): Refusal {
+function unavailable(repeatable: boolean, cause?: unknown): Refusal {
   const next = repeatable
     ? "Try again in a moment."
     : "Your write may or may not have been stored: check before you repeat it.";
   return new Refusal("unavailable", `The workspace is busy or restarting. ${next}`, {
     retry_after_seconds: 1,
+    cause,
   });
 }
 
-function flagged(error: unknown, flag: "retryable" | "overloaded" | "durableObjectReset"): boolean {
+function hasFlag(error: unknown, flag: "retryable" | "overloaded" | "durableObjectReset"): boolean {
   return error instanceof Error && Reflect.get(error, flag) === true;
 }
 
-async function ask<Local, Value>(
+function callObject<Stub, Value>(
+  c: Context,
   namespace: DurableObjectNamespace,
   id: DurableObjectId,
-  send: (stub: Remote<Local>) => Promise<Outcome<Value>>,
-  { repeatable = true, locationHint }: Options,
+  send: Send<Stub, Value>,
+  { repeatable = true, locationHint }: Options = {},
 ): Promise<Value> {
-  const late = Promise.withResolvers<never>();
-  const timer = setTimeout(() => late.reject(unavailable(repeatable)), PATIENCE);
-  try {
-    for (let tries = repeatable ? 2 : 1; tries > 0; tries--) {
+  const sendWithRetry = async () => {
+    for (let mayRetry = repeatable; ; mayRetry = false) {
       // A stub that has failed stays broken. wrangler.toml binds each namespace to its class.
-      const stub = namespace.get(id, locationHint && { locationHint }) as unknown as Remote<Local>;
+      const stub = namespace.get(id, locationHint && { locationHint }) as Stub;
       try {
-        return unwrap(await Promise.race([send(stub), late.promise]));
+        return unwrap(await send(stub));
       } catch (error) {
-        if (flagged(error, "overloaded")) break;
-        if (!flagged(error, "retryable") && !flagged(error, "durableObjectReset")) throw error;
+        if (hasFlag(error, "overloaded")) throw unavailable(repeatable, error);
+        if (!hasFlag(error, "retryable") && !hasFlag(error, "durableObjectReset")) throw error;
+        if (!mayRetry) throw unavailable(repeatable, error);
       }
     }
-    throw unavailable(repeatable);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
-export function askWorkspace<Value>(
-  env: Env,
-  id: DurableObjectId,
-  send: (workspace: WorkspaceStub) => Promise<Outcome<Value>>,
-  options: Options = {},
-): Promise<Value> {
-  return ask<WorkspaceObject, Value>(env.WORKSPACES, id, send, options);
-}
-
-/** Every method of the directory is safe to repeat. */
-export async function askDirectory<Value>(
-  env: Env,
-  send: (directory: Remote<DirectoryObject>) => Promise<Outcome<Value>>,
-): Promise<Value> {
-  return ask<DirectoryObject, Value>(
-    env.DIRECTORY,
-    env.DIRECTORY.idFromName("directory"),
-    send,
-    {},
+  };
+  return c.docket.timeouts.within(c, RPC_TIMEOUT_MS, sendWithRetry(), () =>
+    unavailable(repeatable),
   );
 }
 
-export function askMetrics<Value>(
-  env: Env,
-  send: (metrics: Remote<MetricsObject>) => Promise<Outcome<Value>>,
+export function callWorkspace<Value>(
+  c: Context,
+  id: DurableObjectId,
+  send: Send<WorkspaceStub, Value>,
+  options?: Options,
 ) {
-  return ask<MetricsObject, Value>(env.METRICS, env.METRICS.idFromName("metrics"), send, {
-    repeatable: false,
-  });
+  return callObject(c, c.env.WORKSPACES, id, send, options);
 }
 
-export function askThrottle<Value>(
-  env: Env,
-  shard: string,
-  send: (throttle: Remote<ThrottleObject>) => Promise<Outcome<Value>>,
-) {
-  return ask<ThrottleObject, Value>(env.THROTTLES, env.THROTTLES.idFromName(shard), send, {});
+/** Every method of the directory is safe to repeat. */
+export async function callDirectory<Value>(c: Context, send: Send<DirectoryStub, Value>) {
+  const { DIRECTORY } = c.env;
+  return callObject(c, DIRECTORY, DIRECTORY.idFromName("directory"), send);
+}
+
+export function callMetrics<Value>(c: Context, send: Send<MetricsStub, Value>) {
+  const { METRICS } = c.env;
+  return callObject(c, METRICS, METRICS.idFromName("metrics"), send, { repeatable: false });
+}
+
+export function callThrottle<Value>(c: Context, shard: string, send: Send<ThrottleStub, Value>) {
+  const { THROTTLES } = c.env;
+  return callObject(c, THROTTLES, THROTTLES.idFromName(shard), send);
 }

@@ -1,16 +1,16 @@
 import type { Context } from "./context.ts";
 import { sha256 } from "./digest.ts";
-import { askThrottle } from "./rpc.ts";
+import { callThrottle } from "./rpc.ts";
 
 export const FAILED_SIGN_INS = { name: "failed sign-ins", perMinute: 10 };
 /** Roomier, as a hosted client registers for all its users from a few addresses. */
 export const REGISTRATIONS = { name: "client registrations", perMinute: 30 };
 
 /** Off Cloudflare anyone can send any header, so only a proxy that knows the secret is believed. */
-async function addressOf({ env, req }: Context): Promise<string> {
-  if (!env.PROXY_SECRET) return req.header("cf-connecting-ip") ?? "";
+async function addressOf({ config, req }: Context): Promise<string> {
+  if (!config.PROXY_SECRET) return req.header("cf-connecting-ip") ?? "";
   const trusted =
-    (await sha256(req.header("x-docket-proxy") ?? "")) === (await sha256(env.PROXY_SECRET));
+    (await sha256(req.header("x-docket-proxy") ?? "")) === (await sha256(config.PROXY_SECRET));
   // The proxy adds the last entry. The client chose any before it.
   return (trusted && req.header("x-forwarded-for")?.split(",").at(-1)?.trim()) || "";
 }
@@ -31,6 +31,6 @@ export async function throttle(
   const key = await sha256(`${quota.name} ${networkOf(await addressOf(c))}`);
   // Sixteen objects: no one of them takes a whole flood, and a flood cannot create more.
   const shard = key.slice(0, 1);
-  await askThrottle(c.env, shard, (stub) => stub.take(key, quota));
-  return () => askThrottle(c.env, shard, (stub) => stub.giveBack(key));
+  await callThrottle(c, shard, (stub) => stub.take(key, quota));
+  return () => callThrottle(c, shard, (stub) => stub.giveBack(key));
 }

@@ -57,7 +57,7 @@ async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<strin
     }
     parts[0] = rest + parts[0];
     rest = parts.pop() ?? "";
-    if (rest.length > LONGEST_LINE) throw damaged("has a line longer than any that Docket writes");
+    if (rest.length > LONGEST_LINE) throw damaged("has a line longer than any that an export has");
     yield* parts.map((line) => line.trimEnd()).filter(Boolean);
   }
   if (rest.trim()) yield rest.trimEnd();

@@ -1,7 +1,7 @@
 import type { FileEntry } from "@zip.js/zip.js";
+import { loadParsers } from "../lazy/load.ts";
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS } from "../model/limits.ts";
-import { loadParsers } from "./load-parsers.ts";
 
 /** The files in a zip, by path. Listing inflates nothing. */
 export type Archive = Map<string, FileEntry>;

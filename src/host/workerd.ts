@@ -4,7 +4,6 @@ import { once } from "node:events";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { convertV4MiniflareOptions, Miniflare, type Request, type Response } from "miniflare";
-import { assetsIn } from "./assets.ts";
 
 /** A bundled Worker and what it needs from its host. */
 export interface Bundle {
@@ -13,8 +12,6 @@ export interface Bundle {
   imports?: string[];
   /** Class names by binding. */
   objects: Record<string, string>;
-  /** The folder of its static files. */
-  assets?: string;
 }
 
 export interface Hosting {
@@ -54,8 +51,7 @@ export const DOCKET_OBJECTS = {
 export function docketIn(dist: string): Bundle {
   return {
     path: path.join(dist, "worker/index.js"),
-    imports: ["parsers.js"],
-    assets: path.join(dist, "console"),
+    imports: ["parsers.js", "console-files.js"],
     objects: DOCKET_OBJECTS,
   };
 }
@@ -86,7 +82,7 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
     compatibilityDate: COMPATIBILITY_DATE,
     compatibilityFlags: COMPATIBILITY_FLAGS,
     kvNamespaces: ["OAUTH_KV"],
-    serviceBindings: bundle.assets ? { ASSETS: assetsIn(bundle.assets) } : {},
+
     bindings: hosting.vars,
     durableObjects: Object.fromEntries(objects),
     outboundService: hosting.outbound,

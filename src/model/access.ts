@@ -35,8 +35,11 @@ export function requireScope(held: { scope: Scope }, needed: Scope, what: string
   });
 }
 
-/** What the Worker passes on of a credential. The workspace decides what it is worth. */
-export type Proof =
+/**
+ * A credential as the Worker passes it on. Only the workspace can say whether it still holds. The
+ * kind `jwt` is any user that a vendor vouches for, with a token or through `authenticate`.
+ */
+export type Credential =
   | { kind: "key"; secretHash: string }
   | { kind: "session"; secretHash: string }
   | { kind: "grant"; id: string; scope: Scope; until: number }
@@ -44,14 +47,17 @@ export type Proof =
 
 /** What a person can show in order to be given a grant. An invitation is good for nothing else. */
 export type SignIn =
-  Exclude<Proof, { kind: "grant" | "session" }> | { kind: "invitation"; secretHash: string };
+  Exclude<Credential, { kind: "grant" | "session" }> | { kind: "invitation"; secretHash: string };
 
-/** Who asks for an administrative act: the server's operator, or a workspace's own credential. */
-export type Authority = "operator" | Proof;
+/** For an administrative call. The Worker has checked the operator's token itself. */
+export type AdminCredential = "operator" | Credential;
 
-/** Who is calling. The id is stable; the name is for people. */
+/** Who is calling, as the workspace knows them once it has accepted their credential. */
 export interface Actor {
+  /** Stable for one credential. History records it. */
   id: string;
+  /** The vendor's own id of the user, if the vendor's login or token is behind the credential. */
+  subject?: string | undefined;
   name: string;
   scope: Scope;
   /** When the credential runs out, if it does. */
@@ -66,7 +72,7 @@ export interface Access {
   disabledTools: string[];
 }
 
-export function unknownCredential(kind: (Proof | SignIn)["kind"]): Refusal {
+export function unknownCredential(kind: (Credential | SignIn)["kind"]): Refusal {
   const message =
     kind === "key" || kind === "invitation"
       ? `This ${kind} is not known here. It may be mistyped, made by another server, or from an erased workspace. Ask the workspace's admin for a new one.`
@@ -74,17 +80,20 @@ export function unknownCredential(kind: (Proof | SignIn)["kind"]): Refusal {
   return new Refusal("unauthorized", message);
 }
 
-/** Lets a repeated request be told from a different one that reuses its key. */
-export interface Idempotency {
+/** A caller's idempotency key. The fingerprint tells a retry from another request that reuses the key. */
+export interface RetryKey {
   key: string;
   fingerprint: string;
 }
 
 /** A new secret, and the request that asked for it if that may be repeated. */
-export interface Minting {
+export interface NewSecret {
   secretHash: string;
-  request?: Idempotency | undefined;
+  request?: RetryKey | undefined;
 }
+
+/** A vendor's id or name for one of its users. */
+export const Subject = z.string().regex(/^[^\p{Cc}\p{Cs}]{1,150}$/u);
 
 export const IdempotencyKey = line(255);
 

@@ -24,6 +24,8 @@ export const ArchiveHeader = z.object({
   exported_at: Name,
   /** History up to this entry had expired. */
   pruned_through: Count,
+  /** The vendor's own tables, which an export does not hold. */
+  omitted_tables: z.array(z.string()).optional(),
 });
 export type ArchiveHeader = z.infer<typeof ArchiveHeader>;
 

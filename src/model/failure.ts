@@ -1,3 +1,5 @@
+import { describeError, type ErrorDescription, ObjectError } from "./log.ts";
+
 /** Every code a caller can receive, with its HTTP status outside MCP. */
 export const STATUS_OF = {
   invalid_argument: 400,
@@ -118,7 +120,8 @@ export function isRefusal(error: unknown, code: FailureCode): error is Refusal {
 }
 
 /** Errors lose their class over RPC, so refusals cross it as values. */
-export type Outcome<Value> = { ok: true; value: Value } | { ok: false; failure: Failure };
+export type Outcome<Value> =
+  { ok: true; value: Value } | { ok: false; failure: Failure; unexpected?: ErrorDescription };
 
 /** Runs some work, and returns a refusal instead of throwing it. Any other error is thrown on. */
 export function attempt<Value>(work: () => Value): Outcome<Value> {
@@ -131,8 +134,19 @@ export function attempt<Value>(work: () => Value): Outcome<Value> {
   }
 }
 
+/** As `attempt`, for the reply to an RPC. Left uncaught, an error would be logged with the text that it quotes. */
+export function reply<Value>(work: () => Value): Outcome<Value> {
+  try {
+    return attempt(work);
+  } catch (error) {
+    const failure: Failure = { code: "internal", message: "The workspace failed." };
+    return { ok: false, failure, unexpected: describeError(error) };
+  }
+}
+
 export function unwrap<Value>(outcome: Outcome<Value>): Value {
   if (outcome.ok) return outcome.value;
+  if (outcome.unexpected) throw new ObjectError(outcome.unexpected);
   const { code, message, details } = outcome.failure;
   throw new Refusal(code, message, details);
 }

@@ -1,6 +1,6 @@
-import { encodePath } from "./paths.ts";
 import { taskId, taskNumber } from "./task.ts";
 import { fold } from "./text.ts";
+import { encodePath } from "./web.ts";
 
 export const KINDS = ["task", "document"] as const;
 export type Kind = (typeof KINDS)[number];

@@ -40,7 +40,7 @@ export const LIMITS = {
   pageRows: 200,
   pageBytes: 32 * KIB,
   exactTotal: 1000,
-  completions: 100,
+
   idempotencyMs: DAY,
   retentionMs: 90 * DAY,
   defaultLeaseSeconds: 30 * 60,

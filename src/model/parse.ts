@@ -105,7 +105,7 @@ const TYPE_NAMES: Record<string, string> = {
   object: "an object",
 };
 
-function predicate(issue: z.core.$ZodRawIssue): string {
+export function predicate(issue: z.core.$ZodRawIssue): string {
   switch (issue.code) {
     case "invalid_type":
       return `must be ${TYPE_NAMES[issue.expected] ?? `a ${issue.expected}`}`;

@@ -64,6 +64,14 @@ export const Listing = z.object({
 });
 export type Listing = z.infer<typeof Listing>;
 
+/** What the directory knows of a workspace. */
+export interface DirectoryEntry {
+  objectId: string;
+  listing: Listing;
+  /** When an earlier workspace with this id was erased. */
+  erasedAt?: number | null;
+}
+
 export const UsageDay = z.object({
   day: z.string(),
   reads: z.int(),

@@ -1,4 +1,4 @@
-import type { Actor, Proof } from "../model/access.ts";
+import type { Actor, Credential } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Listener, News } from "../model/live.ts";
@@ -70,10 +70,10 @@ export class Listeners {
   }
 
   /** Ends the sockets whose credential no longer holds, and tells the rest how long theirs does. */
-  review(admit: (proof: Proof) => Outcome<Actor>): void {
+  recheck(identify: (credential: Credential) => Outcome<Actor>): void {
     for (const socket of this.#open()) {
-      const admitted = admit(socket.deserializeAttachment().proof);
-      if (admitted.ok) send(socket, { until: admitted.value.until });
+      const outcome = identify(socket.deserializeAttachment().proof);
+      if (outcome.ok) send(socket, { until: outcome.value.until });
       else socket.close(1000);
     }
   }

@@ -1,14 +1,14 @@
 import { DurableObject } from "cloudflare:workers";
-import { attempt } from "../model/failure.ts";
+import { reply } from "../model/failure.ts";
 
 /** Counts by series name, labels included. */
 type Counts = Record<string, number>;
 
 /** Sums the counts that every isolate sends. They are stored, as the object sleeps between scrapes. */
-export class Metrics extends DurableObject<Env> {
+export class Metrics extends DurableObject<unknown> {
   /** Returns the totals. */
   add(counts: Counts) {
-    return attempt(() => {
+    return reply(() => {
       const totals = this.ctx.storage.kv.get<Counts>("totals") ?? {};
       for (const [series, count] of Object.entries(counts))
         totals[series] = (totals[series] ?? 0) + count;

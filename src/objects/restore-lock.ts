@@ -1,12 +1,12 @@
 import { Refusal } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
-import { JOB_PATIENCE } from "../store/transfer/jobs.ts";
+import { JOB_TIMEOUT_MS } from "../store/transfer/jobs.ts";
 import { abandonRestore, unfinishedRestore } from "../store/transfer/restore.ts";
 
 /** Well inside the time for which the Worker waits for an answer. */
-const LONGEST_WAIT = 15 * SECOND;
-const POLL = 50;
+const LONGEST_WAIT_MS = 15 * SECOND;
+const POLL_MS = 50;
 
 /** Keeps other writes out while a restore is under way. The lock itself is the job's row. */
 export class RestoreLock {
@@ -27,13 +27,13 @@ export class RestoreLock {
   isHeld(): boolean {
     const sql = this.#sql;
     const job = this.#possible && hasTables(sql) && unfinishedRestore(sql);
-    if (job && Date.now() - job.updated_at <= JOB_PATIENCE) return true;
+    if (job && Date.now() - job.updated_at <= JOB_TIMEOUT_MS) return true;
     if (job) sql.atomically(() => abandonRestore(sql, job));
     this.#possible = false;
     return false;
   }
 
-  /** Does the work at once if it can, and otherwise when the restore ends or patience does. */
+  /** Does the work at once if it can, and otherwise when the restore ends or the wait is over. */
   after<Value>(work: () => Value): Value | Promise<Value> {
     return this.isHeld() ? this.#released().then(work) : work();
   }
@@ -46,7 +46,7 @@ export class RestoreLock {
   }
 
   async #released(): Promise<void> {
-    for (let waited = 0; waited < LONGEST_WAIT && this.isHeld(); waited += POLL)
-      await scheduler.wait(POLL);
+    for (let waited = 0; waited < LONGEST_WAIT_MS && this.isHeld(); waited += POLL_MS)
+      await scheduler.wait(POLL_MS);
   }
 }

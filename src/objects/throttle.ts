@@ -1,20 +1,20 @@
 import { DurableObject } from "cloudflare:workers";
-import { attempt, Refusal } from "../model/failure.ts";
+import { Refusal, reply } from "../model/failure.ts";
 import { MINUTE, SECOND } from "../model/limits.ts";
 import { THROTTLE_MIGRATIONS } from "../store/migrations.ts";
 import { migrate, Sql } from "../store/sql.ts";
 
 /** Counts what callers with no credential do, by address, a minute at a time. */
-export class Throttle extends DurableObject<Env> {
+export class Throttle extends DurableObject<unknown> {
   readonly #sql = new Sql(this.ctx.storage);
 
-  constructor(ctx: DurableObjectState, env: Env) {
+  constructor(ctx: DurableObjectState, env: unknown) {
     super(ctx, env);
     migrate(this.#sql, THROTTLE_MIGRATIONS);
   }
 
   take(key: string, quota: { name: string; perMinute: number }) {
-    return attempt(() => {
+    return reply(() => {
       const now = Date.now();
       this.#sql.run("DELETE FROM attempts WHERE until <= ?", now);
       const until = this.#sql.number(
@@ -39,7 +39,7 @@ export class Throttle extends DurableObject<Env> {
   }
 
   giveBack(key: string) {
-    return attempt(() =>
+    return reply(() =>
       this.#sql.run("UPDATE attempts SET count = count - 1 WHERE key = ? AND count > 0", key),
     );
   }

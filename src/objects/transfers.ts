@@ -1,10 +1,12 @@
-import { type Idempotency, type Proof, requireScope } from "../model/access.ts";
+import { type Credential, type RetryKey, requireScope } from "../model/access.ts";
 import type { ArchiveHeader, ArchiveRecord } from "../model/archive.ts";
+import { reply } from "../model/failure.ts";
 import type { Upload } from "../model/file.ts";
 import type { ImportBatch, ImportPlan, ImportResult } from "../model/import.ts";
-import { newChange, type Reading, type Writing } from "../store/context.ts";
+import type { Reading, Writing } from "../store/context.ts";
 import { readOriginal } from "../store/documents/originals.ts";
 import { findFile, uploadDocument } from "../store/documents/upload.ts";
+import { ITEM_KINDS } from "../store/kinds.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
 import { beginExport, type ExportPosition, exportPage } from "../store/transfer/export.ts";
 import { beginImport, importBatch } from "../store/transfer/import.ts";
@@ -12,112 +14,159 @@ import { showJob } from "../store/transfer/jobs.ts";
 import { type Identity, refuseStranger } from "../store/transfer/matches.ts";
 import * as restores from "../store/transfer/restore.ts";
 import { sheetPage } from "../store/transfer/sheet.ts";
-import { createTask } from "../tools/create-task.ts";
-import { checkAllowed, checkRoom } from "../tools/run.ts";
-import { writeDocument } from "../tools/write-document.ts";
-import type { Tenant } from "./tenant.ts";
+import { requireToolEnabled } from "../tools/run.ts";
+import { authorize, authorizeCall, toolNamed } from "./authorize.ts";
+import type { WorkspaceState } from "./state.ts";
+import { transact, type Write } from "./transact.ts";
 
-/** The tool whose scope and switch each kind of transfer goes by. */
-const LIKE = { upload: writeDocument, import: createTask };
+// A file moves in or out in steps, which the Worker takes in turn. Each is bounded, so that other
+// calls come between them, and each checks the credential again.
 
-function checkWrite(tenant: Tenant, db: Reading, kind: keyof typeof LIKE): void {
-  checkAllowed(db, LIKE[kind], `An ${kind}`);
-  tenant.restore.check();
-  checkRoom(db);
+export type TransferKind = "upload" | "import" | "read";
+
+/** The tool whose scope and switch each kind of write goes by. */
+const STANDS_FOR = { upload: "write_document", import: "create_task" };
+
+function requireEnabled(state: WorkspaceState, db: Reading, kind: "upload" | "import"): void {
+  requireToolEnabled(db, toolNamed(state, STANDS_FOR[kind]), `An ${kind}`);
 }
 
 function write<Value>(
-  tenant: Tenant,
+  state: WorkspaceState,
   db: Reading,
-  kind: keyof typeof LIKE,
+  kind: "upload" | "import",
   work: (tx: Writing) => Value,
 ) {
-  checkWrite(tenant, db, kind);
-  const change = newChange(kind);
-  const { value } = db.sql.atomically(() => ({ value: work({ ...db, change }) }));
-  tenant.publish(db, change);
-  return value;
+  requireEnabled(state, db, kind);
+  return transact(state, db, { name: kind }, work);
 }
 
-function restoring<Value>(db: Reading, work: () => Value): Value {
+function writeRestore<Value>(
+  state: WorkspaceState,
+  db: Reading,
+  options: Omit<Write<Value>, "name">,
+  work: () => Value,
+) {
   requireScope(db.actor, "admin", "Restoring an export");
-  return db.sql.atomically(() => ({ value: work() })).value;
+  return transact(state, db, { name: "import", ...options }, work);
 }
 
-/**
- * The steps of moving a file in or out, which the Worker takes in turn. Each is bounded, so that
- * other calls come between them, and each checks the credential again.
- */
-const STEPS = {
-  upload: (tenant, db, upload: Upload) =>
-    write(tenant, db, "upload", (tx) => {
-      const { path, version, bytes } = uploadDocument(tx, upload);
-      return { doc_id: path, version, text_bytes: bytes, change: tx.change.id };
-    }),
-  findFile: (_, db, path: string) => findFile(db, path),
-  readFile: (_, db, at: { id: number; version: number; part: number }) =>
-    readOriginal(db.sql, at.id, at.version, at.part),
+interface Step<Input, Output> {
+  /** While a restore is under way, it waits for the end before it is refused. */
+  waitsForRestore?: true;
+  run(state: WorkspaceState, db: Reading, input: Input): Output;
+}
 
-  earlierImport: (_, db, request: Idempotency) => earlierReply<ImportResult>(db, request),
-  beginImport: (tenant, db, start: { plan: ImportPlan; sample: Identity[]; dryRun: boolean }) =>
-    write(tenant, db, "import", () => {
-      refuseStranger(db.sql, start.plan, start.sample);
-      return start.dryRun ? undefined : beginImport(db, start.plan);
-    }),
-  importBatch: (tenant, db, batch: ImportBatch) =>
-    write(tenant, db, "import", (tx) => importBatch(tx, batch)),
-  keepImport: (_, db, reply: { request: Idempotency; result: ImportResult }) =>
-    keepReply(db, reply.request, reply.result),
-  showJob: (_, db, __: null) => showJob(db),
-
-  beginRestore: (tenant, db, start: { header: ArchiveHeader; dryRun: boolean }) =>
-    restoring(db, () => {
-      tenant.restore.check();
-      const restored = restores.checkRestorable(db.sql, start.header);
-      if (restored || start.dryRun) return { restored, job: undefined };
-      tenant.restore.take();
-      return { restored, job: restores.beginRestore(db, start.header) };
-    }),
-  restoreBatch: (_, db, batch: { job: number; records: ArchiveRecord[]; done: number }) =>
-    restoring(db, () => {
-      checkRoom(db);
-      restores.restoreBatch(db, batch.job, batch.records, batch.done);
-    }),
-  finishRestore(tenant, db, job: number) {
-    restoring(db, () => restores.finishRestore(db, job));
-    tenant.listeners.announceRestore();
+const TABLE = {
+  upload: {
+    waitsForRestore: true,
+    run: (state, db, upload: Upload) =>
+      write(state, db, "upload", (tx) => {
+        const { doc_id, text: content, expected_version } = upload;
+        db.askVendor?.({
+          tool: "write_document",
+          args: { doc_id, content, expected_version },
+          via: "upload",
+        });
+        const { path, version, bytes } = uploadDocument(tx, upload);
+        return { doc_id: path, version, text_bytes: bytes, change: tx.change.id };
+      }),
   },
-  abandonRestore: (_, db, id: number) =>
-    restoring(db, () => {
-      const job = restores.unfinishedRestore(db.sql);
-      if (job?.id === id) restores.abandonRestore(db.sql, job);
-    }),
-
-  beginExport(tenant, db, _: null) {
-    tenant.restore.check();
-    return beginExport(db);
+  findFile: {
+    run(state, db, doc_id: string) {
+      authorizeCall(state, db, { ...ITEM_KINDS.document.readCall(doc_id), via: "download" });
+      return findFile(db, doc_id);
+    },
   },
-  exportPage: (_, db, from: ExportPosition) => exportPage(db, from),
-  sheetPage: (_, db, after: number) => sheetPage(db, after),
-} satisfies Record<string, (tenant: Tenant, db: Reading, input: never) => unknown>;
+  readFile: {
+    run: (_, db, at: { id: number; version: number; part: number }) =>
+      readOriginal(db.sql, at.id, at.version, at.part),
+  },
 
-type Steps = typeof STEPS;
-export type StepTypes = {
-  [Name in keyof Steps]: { input: Parameters<Steps[Name]>[2]; output: ReturnType<Steps[Name]> };
-};
+  earlierImport: { run: (_, db, request: RetryKey) => earlierReply<ImportResult>(db, request) },
+  beginImport: {
+    waitsForRestore: true,
+    run: (state, db, start: { plan: ImportPlan; sample: Identity[]; dryRun: boolean }) =>
+      write(state, db, "import", () => {
+        refuseStranger(db.sql, start.plan, start.sample);
+        return start.dryRun ? undefined : beginImport(db, start.plan);
+      }),
+  },
+  importBatch: {
+    waitsForRestore: true,
+    run: (state, db, batch: ImportBatch) =>
+      write(state, db, "import", (tx) => importBatch(tx, batch)),
+  },
+  keepImport: {
+    run: (_, db, kept: { request: RetryKey; result: ImportResult }) =>
+      keepReply(db, kept.request, kept.result),
+  },
+  showJob: { run: (_, db, __: null) => showJob(db) },
 
-const WAIT_FOR_RESTORE: (keyof Steps)[] = ["upload", "beginImport", "importBatch", "beginExport"];
+  beginRestore: {
+    run: (state, db, start: { header: ArchiveHeader; dryRun: boolean }) =>
+      writeRestore(state, db, { freesSpace: true }, () => {
+        const restored = restores.checkRestorable(db.sql, start.header);
+        if (restored || start.dryRun) return { restored, job: undefined };
+        state.restoreLock.take();
+        return { restored, job: restores.beginRestore(db, start.header) };
+      }),
+  },
+  restoreBatch: {
+    run: (state, db, batch: { job: number; records: ArchiveRecord[]; done: number }) =>
+      writeRestore(state, db, { restoring: true }, () =>
+        restores.restoreBatch(db, batch.job, batch.records, batch.done),
+      ),
+  },
+  finishRestore: {
+    run(state, db, job: number) {
+      writeRestore(state, db, { restoring: true, freesSpace: true }, () =>
+        restores.finishRestore(db, job),
+      );
+      state.listeners.announceRestore();
+    },
+  },
+  abandonRestore: {
+    run: (state, db, id: number) =>
+      writeRestore(state, db, { restoring: true, freesSpace: true }, () => {
+        const job = restores.unfinishedRestore(db.sql);
+        if (job?.id === id) restores.abandonRestore(db.sql, job);
+      }),
+  },
+
+  beginExport: {
+    waitsForRestore: true,
+    run(state, db, _: null) {
+      state.restoreLock.check();
+      return beginExport(db);
+    },
+  },
+  exportPage: { run: (_, db, from: ExportPosition) => exportPage(db, from) },
+  sheetPage: { run: (_, db, after: number) => sheetPage(db, after) },
+} satisfies Record<string, Step<never, unknown>>;
+
+export type StepName = keyof typeof TABLE;
+export type StepInput<Name extends StepName> = Parameters<(typeof TABLE)[Name]["run"]>[2];
+export type StepOutput<Name extends StepName> = ReturnType<(typeof TABLE)[Name]["run"]>;
+
+/** Typed so that a step's name fixes its input and its output. */
+const STEPS: { [Name in StepName]: Step<StepInput<Name>, StepOutput<Name>> } = TABLE;
 
 /** Lets a transfer in before the Worker reads anything. Its steps are not charged again. */
-export function openTransfer(tenant: Tenant, proof: Proof, kind: keyof typeof LIKE | "read") {
-  return tenant.metered(proof, kind === "read" ? "reads" : "writes", (db) => {
-    if (kind !== "read") checkAllowed(db, LIKE[kind], `An ${kind}`);
-    return { timezone: db.settings.timezone };
-  });
+export function openTransfer(state: WorkspaceState, credential: Credential, kind: TransferKind) {
+  const db = authorize(state, credential, { usage: kind === "read" ? "reads" : "writes" });
+  if (kind !== "read") requireEnabled(state, db, kind);
+  return { timezone: db.settings.timezone };
 }
 
-export function takeStep(tenant: Tenant, proof: Proof, name: keyof Steps, input: unknown) {
-  // The Worker's side of the call is typed by `StepTypes`.
-  const step = () => tenant.as<unknown>(proof, (db) => STEPS[name](tenant, db, input as never));
-  return WAIT_FOR_RESTORE.includes(name) ? tenant.restore.after(step) : step();
+export function takeStep<Name extends StepName>(
+  state: WorkspaceState,
+  credential: Credential,
+  name: Name,
+  input: StepInput<Name>,
+) {
+  const step = STEPS[name];
+  const take = () =>
+    reply(() => step.run(state, authorize(state, credential, { rateLimit: false }), input));
+  return step.waitsForRestore ? state.restoreLock.after(take) : take();
 }

@@ -9,6 +9,15 @@ export interface Reading {
   settings: Settings;
   actor: Actor;
   now: number;
+  /** Asks the vendor's `authorize`, if there is one, whether the actor may make a call. It throws if not. */
+  askVendor: ((call: ToolUse) => void) | undefined;
+}
+
+/** A tool and its arguments. `via` is set if something else, such as an upload, stands for that call. */
+export interface ToolUse {
+  tool: string;
+  args: Record<string, unknown>;
+  via?: string | undefined;
 }
 
 export interface Writing extends Reading {

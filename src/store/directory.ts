@@ -1,8 +1,8 @@
-import type { Idempotency } from "../model/access.ts";
+import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
 import { LIMITS } from "../model/limits.ts";
 import { quote } from "../model/text.ts";
-import type { Listing } from "../model/workspace.ts";
+import type { DirectoryEntry, Listing } from "../model/workspace.ts";
 import type { Sql } from "./sql.ts";
 
 interface Row {
@@ -12,13 +12,6 @@ interface Row {
   request_fingerprint: string | null;
   created_at: number;
   erased_at: number | null;
-}
-
-export interface DirectoryEntry {
-  objectId: string;
-  listing: Listing;
-  /** When an earlier workspace with this id was erased. */
-  erasedAt?: number | null;
 }
 
 function find(sql: Sql, id: string): Row | undefined {
@@ -37,7 +30,7 @@ export function locate(sql: Sql, id: string): DirectoryEntry {
 }
 
 /** Refuses an id that is taken, unless by this same request: then returns its object's id. */
-export function checkFree(sql: Sql, id: string, request: Idempotency | undefined, now: number) {
+export function checkFree(sql: Sql, id: string, request: RetryKey | undefined, now: number) {
   const row = find(sql, id);
   if (!row?.listing) return undefined;
   const repeated =
@@ -49,7 +42,7 @@ export function checkFree(sql: Sql, id: string, request: Idempotency | undefined
 }
 
 export interface Terms {
-  request?: Idempotency | undefined;
+  request?: RetryKey | undefined;
   /** Only the operator may bring back an erased id. */
   mayRevive: boolean;
 }

@@ -4,6 +4,9 @@ import { LIMITS } from "../model/limits.ts";
 import { byteLength, checksum, quote } from "../model/text.ts";
 import type { Reading } from "./context.ts";
 
+/** MCP allows this many values in a completion. */
+export const MOST_COMPLETIONS = 100;
+
 /** Cursors for one query in one workspace. Any other cursor is refused. */
 export function cursors<Position>(db: Reading, query: unknown, position: z.ZodType<Position>) {
   const seal = (at: unknown) =>

@@ -1,4 +1,4 @@
-import type { Idempotency } from "../model/access.ts";
+import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
 import { LIMITS } from "../model/limits.ts";
 import { quote } from "../model/text.ts";
@@ -6,7 +6,7 @@ import type { Reading } from "./context.ts";
 import type { Sql } from "./sql.ts";
 
 /** The first result of a request that has been seen before, if this is one. */
-export function earlierReply<Result>(db: Reading, request: Idempotency): Result | undefined {
+export function earlierReply<Result>(db: Reading, request: RetryKey): Result | undefined {
   const reply = db.sql.first<{ fingerprint: string; result: string | null }>(
     "SELECT fingerprint, result FROM replies WHERE credential = ? AND key = ? AND at > ?",
     db.actor.id,
@@ -26,7 +26,7 @@ export function earlierReply<Result>(db: Reading, request: Idempotency): Result 
   return JSON.parse(reply.result);
 }
 
-export function keepReply(db: Reading, request: Idempotency, result: unknown): void {
+export function keepReply(db: Reading, request: RetryKey, result: unknown): void {
   db.sql.run(
     "INSERT OR REPLACE INTO replies VALUES (?, ?, ?, ?, ?)",
     db.actor.id,

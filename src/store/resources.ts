@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { documentRef, type Ref, taskRef, uriOf } from "../model/item.ts";
+import { documentRef, type Kind, type Ref, taskRef, uriOf } from "../model/item.ts";
 import { clip } from "../model/text.ts";
 import type { Reading } from "./context.ts";
 import { listDocuments } from "./documents/list.ts";
@@ -15,12 +15,18 @@ function resource(ref: Ref, title?: string) {
   return { uri: uriOf(ref), name: ref.id, title, mimeType: ITEM_KINDS[ref.kind].mimeType(ref.id) };
 }
 
-export function listResources(db: Reading, cursor: string | undefined) {
+/** Lists the kinds of item that the caller may list. */
+export function listResources(db: Reading, kinds: Kind[], cursor: string | undefined) {
   const pages = cursors(db, "resources", Position);
   const at = pages.read(cursor);
-  const page = typeof at === "number" ? undefined : listDocuments(db, { limit: PAGE, cursor: at });
+  const page =
+    typeof at === "number" || !kinds.includes("document")
+      ? undefined
+      : listDocuments(db, { limit: PAGE, cursor: at });
   const documents = page?.documents.map(({ doc_id }) => resource(documentRef(doc_id))) ?? [];
   if (page?.next_cursor) return { resources: documents, nextCursor: pages.write(page.next_cursor) };
+
+  if (!kinds.includes("task")) return { resources: documents };
 
   const found = db.sql.all<{ id: number; title: string }>(
     `SELECT id, title FROM tasks WHERE id > ? AND deleted_at IS NULL ORDER BY id LIMIT ${PAGE + 1}`,

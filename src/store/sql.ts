@@ -130,15 +130,16 @@ export function hasTables(sql: Sql): boolean {
   return sql.number("SELECT count(*) FROM sqlite_master WHERE name = 'migrations'") > 0;
 }
 
-/** Applies the migrations that this database has not had. */
-export function migrate(sql: Sql, migrations: readonly string[]): void {
+/** Applies the migrations that this database has not had. The table `ledger` counts those that it has. */
+export function migrate(sql: Sql, migrations: readonly string[], ledger = "migrations"): void {
+  if (migrations.length === 0) return;
   sql.atomically(() => {
-    sql.run("CREATE TABLE IF NOT EXISTS migrations (version INTEGER PRIMARY KEY) STRICT");
-    const applied = sql.number("SELECT max(version) FROM migrations");
+    sql.run(`CREATE TABLE IF NOT EXISTS ${ledger} (version INTEGER PRIMARY KEY) STRICT`);
+    const applied = sql.number(`SELECT max(version) FROM ${ledger}`);
     for (const [index, migration] of migrations.entries()) {
       if (index < applied) continue;
       sql.run(migration);
-      sql.insert("migrations", { version: index + 1 });
+      sql.insert(ledger, { version: index + 1 });
     }
   });
 }

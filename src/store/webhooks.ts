@@ -1,4 +1,4 @@
-import type { Idempotency } from "../model/access.ts";
+import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
 import { DAY, LIMITS, MINUTE, SECOND } from "../model/limits.ts";
 import { badArgument } from "../model/parse.ts";
@@ -27,8 +27,8 @@ export interface Webhook {
   disabled_at: number | null;
 }
 
-const LONGEST_PAUSE = 60 * MINUTE;
-const PATIENCE = 3 * DAY;
+const LONGEST_PAUSE_MS = 60 * MINUTE;
+const GIVE_UP_AFTER_MS = 3 * DAY;
 const HEALTHY =
   "failures = 0, failing_since = NULL, last_error = NULL, retry_at = NULL, disabled_at = NULL";
 
@@ -73,14 +73,14 @@ function newSecret(): string {
 }
 
 /** Does the work unless the request is a repeat, and shows the endpoint with its secret. */
-function once(db: Reading, request: Idempotency | undefined, work: () => string) {
+function once(db: Reading, request: RetryKey | undefined, work: () => string) {
   const id = (request && earlierReply<string>(db, request)) ?? work();
   if (request) keepReply(db, request, id);
   const webhook = requireWebhook(db.sql, id);
   return { ...view(db.sql, webhook), secret: webhook.secret };
 }
 
-export function createWebhook(db: Reading, url: string, request?: Idempotency) {
+export function createWebhook(db: Reading, url: string, request?: RetryKey) {
   return once(db, request, () => {
     if (db.sql.number("SELECT count(*) FROM webhooks") >= LIMITS.webhooks) {
       throw new Refusal(
@@ -96,12 +96,7 @@ export function createWebhook(db: Reading, url: string, request?: Idempotency) {
   });
 }
 
-export function rotateWebhook(
-  db: Reading,
-  id: string,
-  graceSeconds: number,
-  request?: Idempotency,
-) {
+export function rotateWebhook(db: Reading, id: string, graceSeconds: number, request?: RetryKey) {
   return once(db, request, () => {
     const query =
       "UPDATE webhooks SET old_secret = secret, old_secret_until = ?, secret = ? WHERE id = ?";
@@ -166,13 +161,13 @@ export function markFailed(
   now: number,
 ): void {
   const since = webhook.failing_since ?? now;
-  const givingUp = fault.gone || now - since >= PATIENCE;
+  const givingUp = fault.gone || now - since >= GIVE_UP_AFTER_MS;
   sql.run(
     `UPDATE webhooks SET failures = failures + 1, failing_since = ?, last_error = ?, retry_at = ?, disabled_at = ?
      WHERE ${UNMOVED}`,
     since,
     fault.error,
-    givingUp ? null : now + Math.min(2 ** webhook.failures * SECOND, LONGEST_PAUSE),
+    givingUp ? null : now + Math.min(2 ** webhook.failures * SECOND, LONGEST_PAUSE_MS),
     givingUp ? now : null,
     webhook.id,
     webhook.delivered_through,

@@ -16,10 +16,13 @@ export function lenient(schema: JsonSchema, value: unknown): unknown {
       return typeof value === "string" && /^\s*(true|false)\s*$/i.test(value)
         ? /t/i.test(value)
         : value;
-    default:
+    case "integer":
+    case "number":
       return typeof value === "string" && /^\s*-?\d+(\.\d+)?\s*$/.test(value)
         ? Number(value)
         : value;
+    default:
+      return value;
   }
 }
 

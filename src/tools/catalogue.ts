@@ -19,6 +19,7 @@ import { updateTask } from "./update-task.ts";
 import { updateTasks } from "./update-tasks.ts";
 import { writeDocument } from "./write-document.ts";
 
+/** The built-in tools. */
 export const TOOLS = [
   createTask,
   createTasks,
@@ -40,9 +41,3 @@ export const TOOLS = [
   undo,
   showBoard,
 ] as const satisfies Tool[];
-
-const BY_NAME = new Map<string, Tool>(TOOLS.map((tool) => [tool.name, tool]));
-
-export function findTool(name: string): Tool | undefined {
-  return BY_NAME.get(name);
-}

@@ -11,7 +11,7 @@ export const deleteDocument = writeTool({
   description: "Move a document to the trash, from which undo restores it.",
   destructive: true,
   idempotent: true,
-  deletes: true,
+  freesSpace: true,
   input: { doc_id: DocId, permanent: Permanent },
   output: { doc_id: z.string() },
   run(tx, { doc_id, permanent }) {

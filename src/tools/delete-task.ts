@@ -11,7 +11,7 @@ export const deleteTask = writeTool({
     "Move a task to the trash, from which undo restores it. Its subtasks move up a level. To drop work but keep it on record, cancel it instead.",
   destructive: true,
   idempotent: true,
-  deletes: true,
+  freesSpace: true,
   input: { task_id: TaskId, permanent: Permanent, force: Force },
   output: { id: z.string() },
   run(tx, { task_id, permanent, force }) {

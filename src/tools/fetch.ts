@@ -7,6 +7,7 @@ import { TaskId } from "../model/task.ts";
 import { TaskRow } from "../model/task-views.ts";
 import type { Reading } from "../store/context.ts";
 import { readDocument } from "../store/documents/read.ts";
+import { ITEM_KINDS } from "../store/kinds.ts";
 import { taskDetail } from "../store/tasks/detail.ts";
 import { requireTask } from "../store/tasks/task.ts";
 import { taskRow } from "../store/tasks/view.ts";
@@ -54,7 +55,8 @@ export const fetchItem = readTool({
   },
   run(db, { id }) {
     const ref = parseUri(id) ?? refOf(withoutRoot(id));
+    db.askVendor?.({ ...ITEM_KINDS[ref.kind].readCall(ref.id), via: "fetch" });
     const item = FETCHERS[ref.kind](db, ref.id);
-    return { ...item, url: `${db.origin}/${pathOf(refOf(item.id))}` };
+    return { ...item, url: `${db.baseUrl}/${pathOf(refOf(item.id))}` };
   },
 });

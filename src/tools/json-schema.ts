@@ -7,6 +7,8 @@ export type JsonSchema = {
   enum?: string[];
   minimum?: number;
   maximum?: number;
+  /** Only a vendor's tool may have one. */
+  anyOf?: JsonSchema[];
   items?: JsonSchema;
   properties?: Record<string, JsonSchema>;
   required?: string[];
@@ -33,6 +35,7 @@ function portable(schema: JsonSchema): JsonSchema {
     ...(schema.enum && { enum: schema.enum }),
     ...(meaningful(minimum) && { minimum }),
     ...(meaningful(maximum) && { maximum }),
+    ...(schema.anyOf && { anyOf: schema.anyOf.map(portable) }),
     ...(items && { items: portable(items) }),
     ...(properties && { properties: Object.fromEntries(entries) }),
     ...(required?.length && { required }),

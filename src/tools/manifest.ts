@@ -17,7 +17,7 @@ function describe({ name, title, description, annotations, input, output, app }:
   };
 }
 
-const described = new Map<Tool, ReturnType<typeof describe>>();
+const described = new WeakMap<Tool, ReturnType<typeof describe>>();
 
 /** A tool as clients are shown it. Built on first use, which keeps it out of the Worker's start-up. */
 export function manifestOf(tool: Tool) {

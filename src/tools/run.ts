@@ -1,63 +1,47 @@
-import { type Idempotency, requireScope } from "../model/access.ts";
-import { Refusal } from "../model/failure.ts";
+import { type RetryKey, requireScope } from "../model/access.ts";
+import { Refusal, unwrap } from "../model/failure.ts";
 import { taskId } from "../model/task.ts";
 import { renewClaim } from "../store/claims/claim.ts";
 import { watchDrift } from "../store/claims/drift.ts";
-import type { Change, Reading, Writing } from "../store/context.ts";
-import { earlierReply, keepReply } from "../store/replies.ts";
+import { type Reading, type ToolUse, tentatively, type Writing } from "../store/context.ts";
 import { mentions } from "../store/tasks/relations.ts";
 import { loadTask, requireTask } from "../store/tasks/task.ts";
-import type { Served, Tool } from "./tool.ts";
+import { readArguments } from "./manifest.ts";
+import type { Result, Tool, ToolContext, WriteTool } from "./tool.ts";
 
-/** A call whose arguments have been read and checked. */
-export interface Call {
-  tool: string;
-  args: Record<string, unknown>;
+/** A call whose arguments have been read and checked, as the Worker sends it to the workspace. */
+export interface Call extends ToolUse {
+  /** The base URL at which the caller reached the server. */
   origin: string;
-  /** The Worker is looking again for a caller who waits, and has been charged once. */
+  /** The Worker is looking again for a caller who waits, and who has been charged once. */
   again?: boolean;
-  idempotency?: Idempotency | undefined;
+  idempotency?: RetryKey | undefined;
 }
 
-export type Result = Record<string, unknown>;
-
-/** Runs a tool, and fills in `change`. A write is one transaction, so a refusal leaves nothing behind. */
-export function runTool(db: Reading, tool: Tool, call: Call, change: Change): Result {
-  const { args, origin, idempotency } = call;
-  checkAllowed(db, tool);
-  const tx = { ...db, change, origin };
-  if (tool.scope === "read") return tool.run(tx, args);
-
-  return db.sql.atomically(() => {
-    const earlier = idempotency && earlierReply<Result>(db, idempotency);
-    if (earlier) return earlier;
-    if (!tool.deletes) checkRoom(db);
-    const result = write(tx, tool, args);
-    if (idempotency && !tool.idle?.(result)) keepReply(db, idempotency, result);
-    return result;
+/** Refuses a tool that is beyond the actor's scope, or that the operator has switched off. */
+export function requireToolEnabled(
+  { actor, settings }: Reading,
+  tool: Pick<Tool, "name" | "scope">,
+  action = tool.name,
+): void {
+  requireScope(actor, tool.scope, action);
+  if (!settings.disabled_tools.includes(tool.name)) return;
+  const message = `The operator has switched ${tool.name} off for this workspace.`;
+  throw new Refusal("forbidden", message, {
+    summary: "The operator has switched this off for the workspace.",
+    reason: "tool_disabled",
+    tool: tool.name,
   });
 }
 
-export function checkAllowed({ actor, settings }: Reading, tool: Tool, what = tool.name): void {
-  requireScope(actor, tool.scope, what);
-  if (!settings.disabled_tools.includes(tool.name)) return;
-  throw new Refusal("forbidden", `The operator has switched ${tool.name} off for this workspace.`);
-}
-
-export function checkRoom({ sql, settings }: Reading): void {
-  const { bytes } = sql;
-  if (bytes < settings.limits.storage_bytes) return;
-  const message = `The workspace is full: it holds ${bytes} of its ${settings.limits.storage_bytes} bytes. Reads, export and deletes still work. An admin can make room with permanent deletes, or the operator can raise storage_bytes.`;
-  throw new Refusal("limit_exceeded", message);
-}
-
-/** What every write does around its tool: renew the caller's claim, and report the side effects. */
-function write(tx: Served<Writing>, tool: Tool, { claim: token, ...args }: Call["args"]): Result {
+/** Runs a write inside its transaction: renews the caller's claim, runs the tool, and reports the side effects. */
+export function runWrite(tx: ToolContext<Writing>, tool: WriteTool, sent: Call["args"]): Result {
   const { sql, change } = tx;
+  const { claim: token, ...args } = sent;
   const claim = typeof token === "string" ? renewClaim(tx, token) : undefined;
   const driftAfter = claim && watchDrift(sql, requireTask(sql, claim.task));
 
-  const result: Result = { ...tool.run({ ...tx, claim }, args), change: change.id };
+  const result: Result = { ...tool.run(claim ? { ...tx, claim } : tx, args), change: change.id };
   if (change.unblocked.size > 0) {
     result.unblocked = mentions(sql, change.unblocked);
     result.unblocked_count = change.unblocked.size;
@@ -70,4 +54,25 @@ function write(tx: Served<Writing>, tool: Tool, { claim: token, ...args }: Call[
     result.notice = result.notice ? `${notice} ${result.notice}` : notice;
   }
   return result;
+}
+
+/**
+ * Runs one tool for another, `via`, as the same actor and in the same transaction. If the inner tool
+ * is refused, it has stored nothing, and the outer one may go on.
+ */
+export function runNested(
+  context: ToolContext<Reading | Writing>,
+  via: string,
+  name: string,
+  sent: object,
+): Result {
+  const tool = context.tools.get(name);
+  if (!tool || tool.kind === "edge")
+    throw new Error(`${via} called ${name}, which is not a tool that runs in the workspace`);
+  const { args } = readArguments(tool, sent);
+  requireToolEnabled(context, tool);
+  context.askVendor?.({ tool: name, args, via });
+  if (tool.kind === "read") return tool.run(context, args);
+  if (!("change" in context)) throw new Error(`${via} only reads, so it cannot call ${name}`);
+  return unwrap(tentatively(context, () => runWrite(context, tool, args)));
 }

@@ -31,7 +31,7 @@ export const search = readTool({
     const { found, partial } = index.search(db.sql, query, kind, limit);
     const { items } = fillPage(found, limit, ({ ref, ...item }) => ({
       ...item,
-      url: `${db.origin}/${pathOf(ref)}`,
+      url: `${db.baseUrl}/${pathOf(ref)}`,
     }));
     return { results: items, partial: partial || undefined };
   },

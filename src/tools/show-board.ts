@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { BOARD_APP } from "../model/console.ts";
 import { line } from "../model/parse.ts";
 import { OPEN_STATUSES, Status } from "../model/task.ts";
 import { TaskRow } from "../model/task-views.ts";
 import { clip } from "../model/text.ts";
+import { BOARD_APP } from "../model/web.ts";
 import { listTasks } from "../store/tasks/list.ts";
 import { PAGE_OUTPUT, readTool } from "./tool.ts";
 
@@ -44,7 +44,7 @@ export const showBoard = readTool({
     });
     return {
       columns,
-      url: `${db.origin}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
+      url: `${db.baseUrl}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
       can_move: db.actor.scope !== "read" && !db.settings.disabled_tools.includes("update_task"),
     };
   },

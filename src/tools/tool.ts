@@ -1,42 +1,54 @@
 import { z } from "zod";
-import type { Scope } from "../model/access.ts";
+import type { Actor, Scope } from "../model/access.ts";
 import { LIMITS } from "../model/limits.ts";
 import { strict } from "../model/parse.ts";
 import { Mention } from "../model/task-views.ts";
 import type { Reading, Writing } from "../store/context.ts";
 
-/** `origin` is where the caller reached the server, for results that hold URLs. */
-export type Served<Context> = Context & { origin: string };
+/** What a tool that runs in the workspace is given, besides its arguments. */
+export type ToolContext<Store extends Reading> = Store & {
+  /** Where the caller reached the server, for results that hold URLs. */
+  baseUrl: string;
+  /** The deployment's tools, for one that calls others. */
+  tools: ReadonlyMap<string, Tool>;
+};
 
-type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input, z.core.$strict>>;
-type Result<Output extends z.ZodRawShape> = z.input<z.ZodObject<Output, z.core.$strict>>;
+export type Arguments<Input extends z.ZodRawShape> = z.output<z.ZodObject<Input, z.core.$strict>>;
+export type Returned<Output extends z.ZodRawShape> = z.input<z.ZodObject<Output, z.core.$strict>>;
+export type Result = Record<string, unknown>;
 
-interface Declaration<Name, Input extends z.ZodRawShape, Output extends z.ZodRawShape, Context> {
+/** What every tool declares. MCP, REST, OpenAPI and the reading of arguments all follow from it. */
+export interface Declaration<Name, Input extends z.ZodRawShape, Output extends z.ZodRawShape> {
   name: Name;
   title: string;
   /** What the model believes. Say what the tool really does, and repeat its bounds in words. */
   description: string;
   input: Input;
   output: Output;
+}
+
+interface BuiltIn<
+  Input extends z.ZodRawShape,
+  Output extends z.ZodRawShape,
+  Store extends Reading,
+> {
   /** A field of the result that MCP sends verbatim, as a text block of its own. */
   verbatim?: keyof Output & string;
   /** The URI of the MCP App that shows its result. */
   app?: string;
-  /** The result says that there is nothing to do yet. It is no answer to keep, and may be waited out. */
-  idle?(result: Result<Output>): boolean;
-  run(context: Served<Context>, args: Arguments<Input>): Result<Output>;
+  /** Whether a result says that there is nothing to do yet. The caller may wait for a better one. */
+  idle?(result: Returned<Output>): boolean;
+  run(context: ToolContext<Store>, args: Arguments<Input>): Returned<Output>;
 }
 
-interface Effects {
+export interface Effects {
   /** It can overwrite or remove what is there, not only add. */
   destructive: boolean;
   /** Repeating the call, whatever its arguments, has no further effect. */
   idempotent: boolean;
-  /** It is how room is made, so it runs even at the storage quota. */
-  deletes?: true;
 }
 
-export interface Tool {
+interface Described {
   name: string;
   title: string;
   description: string;
@@ -46,20 +58,47 @@ export interface Tool {
   output: z.ZodObject;
   verbatim?: string;
   app?: string;
-  deletes?: true;
-  idle?(result: Record<string, unknown>): boolean;
-  run(context: Served<Writing>, args: Record<string, unknown>): Record<string, unknown>;
+  idle?(result: Result): boolean;
 }
+
+export interface ReadTool extends Described {
+  kind: "read";
+  run(context: ToolContext<Reading>, args: Result): Result;
+}
+
+export interface WriteTool extends Described {
+  kind: "write";
+  /** It is how room is made, so it runs even at the storage quota. */
+  freesSpace?: true;
+  run(context: ToolContext<Writing>, args: Result): Result;
+}
+
+/** What a tool that runs in the Worker is given. */
+export interface EdgeContext {
+  actor: Actor;
+  workspace: string;
+  env: unknown;
+  idempotencyKey: string | undefined;
+  call(name: string, args?: object): Promise<Result>;
+}
+
+export interface EdgeTool extends Described {
+  kind: "edge";
+  run(context: EdgeContext, args: Result): Promise<Result>;
+}
+
+export type Tool = ReadTool | WriteTool | EdgeTool;
 
 export function readTool<
   const Name extends string,
   Input extends z.ZodRawShape,
   Output extends z.ZodRawShape,
->(tool: Declaration<Name, Input, Output, Reading>) {
+>(tool: Declaration<Name, Input, Output> & BuiltIn<Input, Output, Reading>) {
   return {
     ...tool,
+    kind: "read" as const,
     scope: "read" as const,
-    annotations: annotations(true, { destructive: false, idempotent: true }),
+    annotations: READ_ONLY,
     input: strict(tool.input),
     output: z.object(tool.output),
   };
@@ -69,26 +108,44 @@ export function writeTool<
   const Name extends string,
   Input extends z.ZodRawShape,
   Output extends z.ZodRawShape,
->(tool: Declaration<Name, Input, Output, Writing> & Effects) {
+>(
+  tool: Declaration<Name, Input, Output> &
+    BuiltIn<Input, Output, Writing> &
+    Effects &
+    Pick<WriteTool, "freesSpace">,
+) {
   return {
     ...tool,
+    kind: "write" as const,
     scope: "write" as const,
-    annotations: annotations(false, tool),
-    input: strict({ ...tool.input, claim: z.string().optional().describe("Your claim token") }),
+    annotations: annotationsOf(tool),
+    input: strict({ ...tool.input, ...WRITE_INPUT }),
     output: z.object({ ...tool.output, ...WRITE_OUTPUT }),
   };
 }
 
-function annotations(readOnly: boolean, effects: Effects): Tool["annotations"] {
+export const READ_ONLY = {
+  readOnlyHint: true,
+  destructiveHint: false,
+  idempotentHint: true,
+  openWorldHint: false,
+};
+
+export function annotationsOf({ destructive, idempotent }: Effects): Tool["annotations"] {
   return {
-    readOnlyHint: readOnly,
-    destructiveHint: effects.destructive,
-    idempotentHint: effects.idempotent,
+    readOnlyHint: false,
+    destructiveHint: destructive,
+    idempotentHint: idempotent,
     openWorldHint: false,
   };
 }
 
-const WRITE_OUTPUT = {
+/** Every write takes these arguments, and may return the fields below. */
+export const WRITE_INPUT = {
+  claim: z.string().optional().describe("Your claim token"),
+};
+
+export const WRITE_OUTPUT = {
   change: z.int().optional().describe("This write's id in the log; absent if it changed nothing"),
   unblocked: z.array(Mention).optional().describe("The first of the tasks that this made ready"),
   unblocked_count: z.int().optional(),

@@ -1,37 +1,16 @@
-import { execFile } from "node:child_process";
 import { cpSync, writeFileSync } from "node:fs";
 import path from "node:path";
-import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { startGateway } from "../../bench/gateway.ts";
 import { cli } from "../support/cli.ts";
 import { connectTo } from "../support/clients.ts";
+import { machine, packedTarball, sh } from "../support/package.ts";
 import { scratchFolder } from "../support/server.ts";
 
 const MINUTES = 60_000;
 
-/** The environment of the machine itself: its own Node, however old, and nothing of this checkout. */
-const machine = {
-  ...Object.fromEntries(
-    Object.keys(process.env).flatMap((name) =>
-      name.startsWith("npm_") ? [[name, undefined]] : [],
-    ),
-  ),
-  PATH: process.env.PATH.split(path.delimiter)
-    .filter((folder) => !folder.startsWith(process.cwd()))
-    .join(path.delimiter),
-};
-
-async function sh(cwd, command) {
-  return (
-    await promisify(execFile)("sh", ["-c", command], { cwd, env: { ...process.env, ...machine } })
-  ).stdout.trim();
-}
-
 const SOURCES = {
-  // The test's set-up has built dist/ already.
-  tarball: async (folder) =>
-    `${folder}/${await sh(".", `DOCKET_SETTING_UP=1 npm pack --silent --pack-destination ${folder}`)}`,
+  tarball: packedTarball,
   async "git URL"(folder) {
     const files = await sh(".", "git ls-files --cached --others --exclude-standard");
     for (const file of files.split("\n")) cpSync(file, `${folder}/${file}`);

@@ -1,6 +1,6 @@
 import { UnsecuredJWT } from "jose";
 import { expect, test } from "vitest";
-import { app } from "../../src/edge/app.ts";
+import { ROUTES } from "../../src/edge/routes.ts";
 import { oauthApp } from "../support/oauth.ts";
 import { vendor } from "../support/vendor.ts";
 import { ADMIN, admin, fetchWith, ORIGIN, travel, workspace } from "../support/workspace.ts";
@@ -182,7 +182,7 @@ async function send(route, token, vars, ids) {
 }
 
 test("the table lists every route", () => {
-  expect(app.routes.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(
+  expect(ROUTES.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(
     Object.keys(NEEDS).sort(),
   );
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { ROUTES } from "../../src/edge/api/routes.ts";
+import { ROUTES } from "../../src/edge/routes.ts";
 import { ArchiveWriter } from "../../src/formats/archive.ts";
-import { CSRF_HEADER } from "../../src/model/console.ts";
+import { CSRF_HEADER } from "../../src/model/web.ts";
 import { TOOLS } from "../../src/tools/catalogue.ts";
 import { toJsonSchema } from "../../src/tools/json-schema.ts";
 import { manifestOf } from "../../src/tools/manifest.ts";

@@ -213,7 +213,7 @@ describe("a grant", () => {
 
   test("needs the right PKCE verifier, lasts while it is refreshed, and survives a suspension", async () => {
     const w = await workspace();
-    const app = newApp();
+    const app = newApp({ LOG_LEVEL: "off" });
     const allowed = await app.decide(await app.visit(await app.authorizeUrl(), { secret: w.key }));
     expect((await app.exchange(allowed, { code_verifier: "x".repeat(50) })).error).toBe(
       "invalid_grant",

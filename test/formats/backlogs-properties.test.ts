@@ -4,7 +4,8 @@ import { csvRows } from "../../src/formats/backlogs/csv.ts";
 import { CSV_HEADER, csvRow } from "../../src/formats/backlogs/export.ts";
 import { Refusal } from "../../src/model/failure.ts";
 import { parse, strict } from "../../src/model/parse.ts";
-import { isOpen, STATUSES, TASK_FIELDS } from "../../src/model/task.ts";
+import { isOpen, STATUSES } from "../../src/model/task.ts";
+import { NEW_TASK_ARGUMENTS } from "../../src/model/task-fields.ts";
 import { fold } from "../../src/model/text.ts";
 import { BACKLOGS, backlogOf } from "../support/backlogs.ts";
 
@@ -108,7 +109,7 @@ it("whatever the links, every task can start and finish in some order", async ()
 });
 
 it("a damaged file gives valid tasks in order, or a refusal", async () => {
-  const Fields = strict(TASK_FIELDS);
+  const Fields = strict(NEW_TASK_ARGUMENTS);
   const inserted = fc.constantFrom(
     "",
     '"',

@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { SETTING_NAMES } from "../../src/model/config.ts";
 
 // The public surface as a list of facts, each of which a program could rely on.
 
@@ -87,6 +88,8 @@ export async function packageFacts() {
       ...readFileSync(types, "utf8").matchAll(/export (?:type )?\{([^}]*)\}/g),
     ].flatMap(([, names]) => names.match(/\w+(?=\s*(,|$))/g));
     facts.push(...declared.map((name) => `${entry} exports ${name}`));
+    // Only workerd can load the Worker's library.
+    if (entry === "./worker") continue;
     for (const [name, value] of Object.entries(await import(resolve(file))))
       facts.push(
         ...Object.getOwnPropertyNames(value.prototype ?? {}).map(
@@ -94,6 +97,6 @@ export async function packageFacts() {
         ),
       );
   }
-  const settings = readFileSync("src/env.d.ts", "utf8").match(/[A-Z_]+(?=\?:)/g);
-  return [...facts, ...settings.map((name) => `setting ${name}`)];
+
+  return [...facts, ...SETTING_NAMES.map((name) => `setting ${name}`)];
 }

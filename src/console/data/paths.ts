@@ -1,4 +1,4 @@
-import { encodePath } from "../../model/paths.ts";
+import { encodePath } from "../../model/web.ts";
 
 export const taskPath = (id: string) => `/tasks/${id}`;
 export const documentPath = (id: string) => `/documents/${encodePath(id)}`;

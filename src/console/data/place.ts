@@ -1,12 +1,21 @@
 import { cell } from "./cell.ts";
+import { serverUrl, site } from "./site.ts";
 
-export const place = cell(new URL(location.href));
+/** The page's address without the server's base path, which is how the console speaks of its pages. */
+function here(): URL {
+  const url = new URL(location.href);
+  url.pathname = url.pathname.slice(site.basePath.length);
+  return url;
+}
 
-const arrive = () => place.set(new URL(location.href));
+export const place = cell(here());
+
+const arrive = () => place.set(here());
 addEventListener("popstate", arrive);
 
 export function go(to: string, replace = false): void {
-  history[replace ? "replaceState" : "pushState"](null, "", to);
+  const { pathname, search, hash } = new URL(to, here());
+  history[replace ? "replaceState" : "pushState"](null, "", serverUrl + pathname + search + hash);
   arrive();
 }
 

@@ -1,17 +1,19 @@
 import { type ClientOptions, DocketClient } from "../../client/index.ts";
 import type { SessionView } from "../../model/access.ts";
 import { cell } from "./cell.ts";
+import { serverUrl } from "./site.ts";
 
 interface Standing {
   session?: SessionView;
   vendor?: string;
+  signed_in_by_vendor?: boolean;
   error?: unknown;
 }
 
 /** Nothing until the server has been asked. */
 export const standing = cell<Standing | undefined>(undefined);
 
-const OPTIONS: ClientOptions = { url: location.origin, attempts: 3, backoffMs: 200 };
+const OPTIONS: ClientOptions = { url: serverUrl, attempts: 3, backoffMs: 200 };
 
 export const docket = new DocketClient({
   ...OPTIONS,

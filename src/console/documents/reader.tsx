@@ -1,6 +1,6 @@
 import { ChevronLeft, Download, TextCursorInput, Trash2 } from "lucide-preact";
 import { useRef, useState } from "preact/hooks";
-import { filePath } from "../../model/paths.ts";
+import { filePath } from "../../model/web.ts";
 import { useBackend } from "../data/backend.ts";
 import { moveDraft } from "../data/draft.ts";
 import { documentPath } from "../data/paths.ts";

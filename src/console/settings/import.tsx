@@ -5,6 +5,7 @@ import { Undo } from "../activity/undo.tsx";
 import { submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { reporting } from "../data/session.ts";
+import { site } from "../data/site.ts";
 import { detailsOf } from "../ui/failure.ts";
 import { FileButton } from "../ui/file-button.tsx";
 import { Problem } from "../ui/states.tsx";
@@ -54,8 +55,8 @@ export function Import() {
       <div>
         <h2>Import</h2>
         <p class="faint">
-          From Jira, Linear, GitHub, beads, Task Master, Todoist, a spreadsheet or a Docket export.
-          You see a preview first.
+          From Jira, Linear, GitHub, beads, Task Master, Todoist, a spreadsheet, or an export from{" "}
+          {site.name}. You see a preview first.
         </p>
       </div>
       <div class="inline">

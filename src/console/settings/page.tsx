@@ -1,7 +1,8 @@
 import { Download, LogOut } from "lucide-preact";
 import type { SessionView } from "../../model/access.ts";
 import { useBackend } from "../data/backend.ts";
-import { signOut } from "../data/session.ts";
+import { signOut, standing } from "../data/session.ts";
+import { serverUrl } from "../data/site.ts";
 import { toastFailure } from "../ui/toasts.tsx";
 import { Credentials } from "./credentials.tsx";
 import { Import } from "./import.tsx";
@@ -16,10 +17,12 @@ export function SettingsPage({ session }: { session: SessionView }) {
     <>
       <header class="bar">
         <h1>Settings</h1>
-        <button type="button" class="end" onClick={() => signOut().catch(toastFailure)}>
-          <LogOut />
-          Sign out
-        </button>
+        {!standing.get()?.signed_in_by_vendor && (
+          <button type="button" class="end" onClick={() => signOut().catch(toastFailure)}>
+            <LogOut />
+            Sign out
+          </button>
+        )}
       </header>
       <div class="scroll">
         <div class="page stack spacious">
@@ -51,11 +54,11 @@ export function SettingsPage({ session }: { session: SessionView }) {
               </p>
             </div>
             <div class="inline">
-              <a class="button" href="/v1/export" download>
+              <a class="button" href={`${serverUrl}/v1/export`} download>
                 <Download />
                 Everything
               </a>
-              <a class="button" href="/v1/export?format=csv" download>
+              <a class="button" href={`${serverUrl}/v1/export?format=csv`} download>
                 <Download />
                 Tasks as CSV
               </a>

@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
 import { CLIENTS } from "../../client/connect.ts";
+import { serverUrl, site } from "../data/site.ts";
 import { Copyable } from "../ui/copy.tsx";
 
-const url = location.origin;
-const signingIn = (client: keyof typeof CLIENTS) => CLIENTS[client]({ url, command: [] });
+const url = serverUrl;
+const signingIn = (client: keyof typeof CLIENTS) =>
+  CLIENTS[client]({ url, name: site.slug, command: [] });
 
 const SETTINGS = [
   { name: "Claude Code", ...signingIn("claude-code") },

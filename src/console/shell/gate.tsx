@@ -1,8 +1,10 @@
 import { useEffect, useState } from "preact/hooks";
-import { SIGN_IN_FRAGMENT } from "../../model/console.ts";
+import { DEFAULT_SITE, SIGN_IN_FRAGMENT } from "../../model/web.ts";
 import { submitted, useAction } from "../data/action.ts";
 import { go, place } from "../data/place.ts";
 import { checkSession, signIn, standing } from "../data/session.ts";
+import { serverUrl, site } from "../data/site.ts";
+import { Logo } from "../ui/logo.tsx";
 import { Loading, Problem } from "../ui/states.tsx";
 import { Shell } from "./shell.tsx";
 
@@ -37,8 +39,8 @@ export function Gate() {
   return (
     <main class="gate stack roomy">
       <h1>
-        <i class="logo" />
-        Sign in to Docket
+        <Logo />
+        Sign in to {site.name}
       </h1>
       <Problem error={error} />
       <Problem error={unreachable} retry={checkSession} />
@@ -64,7 +66,7 @@ export function Gate() {
           {vendor && (
             <a
               class="button primary"
-              href={`/sign-in/vendor?${new URLSearchParams({ to: pathname + search })}`}
+              href={`${serverUrl}/sign-in/vendor?${new URLSearchParams({ to: pathname + search })}`}
             >
               Continue with {vendor}
             </a>
@@ -77,8 +79,12 @@ export function Gate() {
             Sign in
           </button>
           <p class="faint">
-            The key is not kept in this browser. With the command line, <code>docket console</code>{" "}
-            prints a link that signs in.
+            The key is not kept in this browser.{" "}
+            {site.name === DEFAULT_SITE.name && (
+              <>
+                With the command line, <code>docket console</code> prints a link that signs in.
+              </>
+            )}
           </p>
         </form>
       )}

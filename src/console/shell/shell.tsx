@@ -18,6 +18,7 @@ import { docket } from "../data/session.ts";
 import { NewTask } from "../task/new-task.tsx";
 import { lazy } from "../ui/lazy.tsx";
 import { Link } from "../ui/link.tsx";
+import { Logo } from "../ui/logo.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Connect } from "./connect.tsx";
 import { Search } from "./search.tsx";
@@ -84,7 +85,7 @@ export function Shell({ session }: { session: SessionView }) {
       <div class={task ? "shell with-panel" : "shell"}>
         <nav class="side" aria-label="Main">
           <p class="workspace">
-            <i class="logo" />
+            <Logo />
             <b>{session.workspace.name}</b>
           </p>
           <button type="button" aria-keyshortcuts="/ Control+K" onClick={() => setDialog("search")}>

@@ -34,7 +34,7 @@ const VOCABULARY: Vocabulary = {
       `Someone has changed ${task_id ?? doc_id} since you opened it. Look at it, and try again.`,
     name_taken: (summary) => `${summary} Choose another name.`,
     would_lose_edits: () => "This would replace text that was edited here.",
-    tool_disabled: () => "The operator has switched this off for the workspace.",
+
     workspace_full: (summary) =>
       `${summary} Delete something permanently, or ask the operator for more room.`,
     workspace_not_empty: (summary) =>

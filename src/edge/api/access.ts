@@ -2,152 +2,116 @@ import { z } from "zod";
 import {
   type CredentialKind,
   CredentialView,
-  type Idempotency,
   NewCredential,
+  type RetryKey,
   Rotation,
 } from "../../model/access.ts";
 import { line, strict } from "../../model/parse.ts";
 import { newSecret } from "../auth/key.ts";
-import { type Context, publicOrigin } from "../context.ts";
-import { askWorkspace } from "../rpc.ts";
-import { param, type Route, route } from "./route.ts";
-import { locate, own, requestOf, type Target } from "./target.ts";
+import { baseUrl, type Context } from "../context.ts";
+import { param, type Route } from "../route.ts";
+import { callWorkspace, type WorkspaceStub } from "../rpc.ts";
+import { adminRoutes, retryKeyIn, type Target } from "./target.ts";
 
 const ONCE = { repeatable: false };
 const WithKey = CredentialView.extend({ key: z.string().describe("Shown only here") });
 
 /** Makes a secret here and sends the workspace only its hash. */
 export async function mint(
-  env: Env,
-  { object, by }: Target,
+  c: Context,
+  { workspace, credential }: Target,
   kind: "key" | "invitation",
   wanted: NewCredential,
-  request?: Idempotency,
+  request?: RetryKey,
 ) {
-  const { secret, secretHash } = await newSecret(kind, object);
-  const view = await askWorkspace(
-    env,
-    object,
-    (stub) => stub.createCredential(by, kind, wanted, { secretHash, request }),
+  const { secret, secretHash } = await newSecret(kind, workspace);
+  const view = await callWorkspace(
+    c,
+    workspace,
+    (stub) => stub.createCredential(credential, kind, wanted, { secretHash, request }),
     ONCE,
   );
   return { view, secret };
 }
 
-/** The same routes serve the operator, for any workspace, and a workspace's admin, for their own. */
-function routesUnder(
-  base: string,
-  credential: "operator" | "workspace",
-  targetOf: (c: Context) => Promise<Target>,
-) {
-  const listAndRevoke = (kind: CredentialKind): Route[] => [
-    route({
-      method: "GET",
-      path: `${base}/${kind}s`,
-      summary: `List ${kind}s`,
-      credential,
-      output: z.object({ [`${kind}s`]: z.array(CredentialView) }),
-      async handle(c) {
-        const { object, by } = await targetOf(c);
-        return {
-          [`${kind}s`]: await askWorkspace(c.env, object, (stub) => stub.listCredentials(by, kind)),
-        };
-      },
-    }),
-    route({
-      method: "DELETE",
-      path: `${base}/${kind}s/:${kind}_id`,
-      summary: `Revoke one ${kind}`,
-      credential,
-      output: CredentialView,
-      async handle(c) {
-        const { object, by } = await targetOf(c);
-        return askWorkspace(c.env, object, (stub) =>
-          stub.revokeCredential(by, kind, param(c, `${kind}_id`)),
-        );
-      },
-    }),
-  ];
-
+function listAndRevoke(kind: CredentialKind): Route[] {
   return [
-    route({
-      method: "POST",
-      path: `${base}/keys`,
-      summary: "Create a key",
-      credential,
-      input: NewCredential,
-      output: WithKey,
-      status: 201,
-      async handle(c, wanted) {
-        const { view, secret } = await mint(
-          c.env,
-          await targetOf(c),
-          "key",
-          wanted,
-          await requestOf(c, wanted),
+    ...adminRoutes({
+      method: "GET",
+      path: `/${kind}s`,
+      summary: `List ${kind}s`,
+      output: z.object({ [`${kind}s`]: z.array(CredentialView) }),
+      async handle(c, { workspace, credential }) {
+        const views = await callWorkspace(c, workspace, (stub) =>
+          stub.listCredentials(credential, kind),
         );
-        return { ...view, key: secret };
+        return { [`${kind}s`]: views };
       },
     }),
-    route({
-      method: "POST",
-      path: `${base}/keys/:key_id/rotate`,
-      summary: "Give a key a new secret; the old one works for grace_seconds more",
-      credential,
-      input: Rotation,
-      output: WithKey,
-      async handle(c, body) {
-        const { object, by } = await targetOf(c);
-        const { secret, secretHash } = await newSecret("key", object);
-        const minting = { secretHash, request: await requestOf(c, body) };
-        const id = param(c, "key_id");
-        const view = await askWorkspace(
-          c.env,
-          object,
-          (stub) => stub.rotateKey(by, id, body.grace_seconds, minting),
-          ONCE,
-        );
-        return { ...view, key: secret };
-      },
-    }),
-    route({
-      method: "POST",
-      path: `${base}/invitations`,
-      summary: "Create a link with which one person can connect one app, or open the console",
-      credential,
-      input: NewCredential,
-      output: CredentialView.extend({ url: z.string().describe("Shown only here") }),
-      status: 201,
-      async handle(c, wanted) {
-        const { view, secret } = await mint(
-          c.env,
-          await targetOf(c),
-          "invitation",
-          wanted,
-          await requestOf(c, wanted),
-        );
-        return { ...view, url: `${publicOrigin(c)}/invite/${secret}` };
-      },
-    }),
-    route({
+    ...adminRoutes({
       method: "DELETE",
-      path: `${base}/grants`,
-      summary: "Revoke every grant of one of the vendor's users",
-      credential,
-      input: strict({ subject: line(150) }),
-      output: z.object({ revoked: z.array(z.string()) }),
-      async handle(c, { subject }) {
-        const { object, by } = await targetOf(c);
-        return {
-          revoked: await askWorkspace(c.env, object, (stub) => stub.revokeSubject(by, subject)),
-        };
-      },
+      path: `/${kind}s/:${kind}_id`,
+      summary: `Revoke one ${kind}`,
+      output: CredentialView,
+      handle: (c, { workspace, credential }) =>
+        callWorkspace(c, workspace, (stub) =>
+          stub.revokeCredential(credential, kind, param(c, `${kind}_id`)),
+        ),
     }),
-    ...(["key", "invitation", "grant"] as const).flatMap(listAndRevoke),
   ];
 }
 
-export const accessRoutes = [
-  ...routesUnder("/admin/v1/workspaces/:id", "operator", locate),
-  ...routesUnder("/v1", "workspace", own),
+export const accessRoutes: Route[] = [
+  ...adminRoutes({
+    method: "POST",
+    path: "/keys",
+    summary: "Create a key",
+    input: NewCredential,
+    output: WithKey,
+    status: 201,
+    async handle(c, target, wanted) {
+      const { view, secret } = await mint(c, target, "key", wanted, await retryKeyIn(c, wanted));
+      return { ...view, key: secret };
+    },
+  }),
+  ...adminRoutes({
+    method: "POST",
+    path: "/keys/:key_id/rotate",
+    summary: "Give a key a new secret; the old one works for grace_seconds more",
+    input: Rotation,
+    output: WithKey,
+    async handle(c, { workspace, credential }, body) {
+      const { secret, secretHash } = await newSecret("key", workspace);
+      const request = await retryKeyIn(c, body);
+      const rotate = (stub: WorkspaceStub) =>
+        stub.rotateKey(credential, param(c, "key_id"), body.grace_seconds, { secretHash, request });
+      return { ...(await callWorkspace(c, workspace, rotate, ONCE)), key: secret };
+    },
+  }),
+  ...adminRoutes({
+    method: "POST",
+    path: "/invitations",
+    summary: "Create a link with which one person can connect one app, or open the console",
+    input: NewCredential,
+    output: CredentialView.extend({ url: z.string().describe("Shown only here") }),
+    status: 201,
+    async handle(c, target, wanted) {
+      const request = await retryKeyIn(c, wanted);
+      const { view, secret } = await mint(c, target, "invitation", wanted, request);
+      return { ...view, url: `${baseUrl(c)}/invite/${secret}` };
+    },
+  }),
+  ...adminRoutes({
+    method: "DELETE",
+    path: "/grants",
+    summary: "Revoke every grant of one of the vendor's users",
+    input: strict({ subject: line(150) }),
+    output: z.object({ revoked: z.array(z.string()) }),
+    handle: async (c, { workspace, credential }, { subject }) => ({
+      revoked: await callWorkspace(c, workspace, (stub) => stub.revokeSubject(credential, subject)),
+    }),
+  }),
+  ...listAndRevoke("key"),
+  ...listAndRevoke("invitation"),
+  ...listAndRevoke("grant"),
 ];

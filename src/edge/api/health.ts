@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { Refusal } from "../../model/failure.ts";
-import { describeError, log } from "../../model/log.ts";
 import { VERSION } from "../../model/version.ts";
-import { askDirectory } from "../rpc.ts";
-import { route } from "./route.ts";
+import { route } from "../route.ts";
+import { callDirectory } from "../rpc.ts";
 
 export const health = route({
   method: "GET",
@@ -12,9 +11,11 @@ export const health = route({
   credential: "none",
   output: z.object({ status: z.literal("ok"), version: z.string() }),
   async handle(c) {
-    await askDirectory(c.env, (directory) => directory.list("", 1)).catch((error) => {
-      log(c.env, "error", "unhealthy", { ...c.get("trace"), ...describeError(error) });
-      throw new Refusal("unavailable", "Storage does not answer.", { retry_after_seconds: 5 });
+    await callDirectory(c, (directory) => directory.list("", 1)).catch((cause) => {
+      throw new Refusal("unavailable", "Storage does not answer.", {
+        retry_after_seconds: 5,
+        cause,
+      });
     });
     return { status: "ok" as const, version: VERSION };
   },

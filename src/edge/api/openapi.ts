@@ -1,10 +1,11 @@
 import type { z } from "zod";
 import { VERSION } from "../../model/version.ts";
 import { WebhookEvent } from "../../model/webhook.ts";
-import { TOOLS } from "../../tools/catalogue.ts";
 import { toJsonSchema } from "../../tools/json-schema.ts";
+import type { Tool } from "../../tools/tool.ts";
+import { baseUrl, type Context } from "../context.ts";
 import { Problem } from "../failure.ts";
-import { hasBody, type Route } from "./route.ts";
+import { hasBody, type Route } from "../route.ts";
 import { callRoute } from "./tools.ts";
 
 const bearer = (description: string) => ({ type: "http", scheme: "bearer", description });
@@ -65,9 +66,9 @@ function operation(route: Route) {
 }
 
 /** The one route for calling tools is described once for each, with that tool's own schemas. */
-function expand(route: Route): Route[] {
+function expand(route: Route, tools: Tool[]): Route[] {
   if (route !== callRoute) return [route];
-  return TOOLS.map(({ name, description, input, output }) => ({
+  return tools.map(({ name, description, input, output }) => ({
     ...route,
     path: route.path.replace(":name", name),
     summary: description,
@@ -76,17 +77,23 @@ function expand(route: Route): Route[] {
   }));
 }
 
-export function openApiDocument(routes: Route[], origin: string) {
-  const byPath = Map.groupBy(routes.flatMap(expand), ({ path }) =>
-    path.replace(/:(\w+)(\{.*\})?/g, "{$1}"),
+export function openApiDocument(c: Context, routes: Route[]) {
+  const tools = [...c.docket.tools.values()];
+  const byPath = Map.groupBy(
+    routes.flatMap((route) => expand(route, tools)),
+    ({ path }) => path.replace(/:(\w+)(\{.*\})?/g, "{$1}"),
   );
   const item = (sharing: Route[]) =>
     Object.fromEntries(sharing.map((route) => [route.method.toLowerCase(), operation(route)]));
   const problem = { "application/problem+json": { schema: toJsonSchema(Problem, "output") } };
   return {
     openapi: "3.1.0",
-    info: { title: "Docket", version: VERSION, license: { name: "MIT", identifier: "MIT" } },
-    servers: [{ url: origin }],
+    info: {
+      title: c.docket.site.name,
+      version: VERSION,
+      license: { name: "MIT", identifier: "MIT" },
+    },
+    servers: [{ url: baseUrl(c) }],
     paths: Object.fromEntries([...byPath].map(([path, sharing]) => [path, item(sharing)])),
     webhooks: {
       change: {

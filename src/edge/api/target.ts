@@ -1,38 +1,56 @@
-import type { Authority, Idempotency } from "../../model/access.ts";
+import type { z } from "zod";
+import type { AdminCredential, RetryKey } from "../../model/access.ts";
 import type { Outcome } from "../../model/failure.ts";
-import { identify } from "../auth/principal.ts";
-import type { Context } from "../context.ts";
-import { idempotencyOf } from "../digest.ts";
-import { askDirectory, askWorkspace, type WorkspaceStub } from "../rpc.ts";
-import { param } from "./route.ts";
+import type { Caller, Context } from "../context.ts";
+import { retryKeyOf } from "../digest.ts";
+import { param, type Route, route } from "../route.ts";
+import { callDirectory, callWorkspace, type WorkspaceStub } from "../rpc.ts";
 
-/** The workspace that an administrative request acts on, and on whose authority. */
-export interface Target {
-  object: DurableObjectId;
-  by: Authority;
-}
+/** The workspace that an administrative request acts on, and the credential that it acts with. */
+export type Target = Caller<AdminCredential>;
 
 /** The workspace in an operator's URL. */
 export async function locate(c: Context) {
   const id = param(c, "id");
-  const { objectId, listing } = await askDirectory(c.env, (directory) => directory.locate(id));
-  return { object: c.env.WORKSPACES.idFromString(objectId), by: "operator" as const, listing };
+  const { objectId, listing } = await callDirectory(c, (directory) => directory.locate(id));
+  const workspace = c.env.WORKSPACES.idFromString(objectId);
+  return { workspace, credential: "operator" as const, listing };
 }
 
-export async function askLocated<Value>(
+export async function callLocated<Value>(
   c: Context,
   send: (stub: WorkspaceStub) => Promise<Outcome<Value>>,
   options?: { repeatable: boolean },
 ): Promise<Value> {
-  return askWorkspace(c.env, (await locate(c)).object, send, options);
+  const { workspace } = await locate(c);
+  return callWorkspace(c, workspace, send, options);
 }
 
-/** The workspace of the request's own credential. */
-export async function own(c: Context): Promise<Target> {
-  const { workspace, proof } = await identify(c);
-  return { object: workspace, by: proof };
+/** Declares a route twice: for the operator, under any workspace's id, and for that workspace's own admin. */
+export function adminRoutes<Input extends z.ZodObject, Output extends z.ZodObject>(
+  declared: Pick<Route, "method" | "path" | "summary" | "status"> & {
+    input?: Input;
+    output: Output;
+    handle(c: Context, target: Target, input: z.output<Input>): Promise<z.input<Output>>;
+  },
+): Route[] {
+  const { path, handle } = declared;
+  return [
+    route({
+      ...declared,
+      path: `/admin/v1/workspaces/:id${path}`,
+      credential: "operator",
+      handle: async (c, input) => handle(c, await locate(c), input),
+    }),
+    route({
+      ...declared,
+      path: `/v1${path}`,
+      credential: "workspace",
+      handle: (c, input) => handle(c, c.caller, input),
+    }),
+  ];
 }
 
-export function requestOf(c: Context, body: unknown): Promise<Idempotency | undefined> {
-  return idempotencyOf(c.req.header("idempotency-key"), [c.req.path, body]);
+export function retryKeyIn(c: Context, body: unknown): Promise<RetryKey | undefined> {
+  return retryKeyOf(c.req.header("idempotency-key"), [c.req.path, body]);
 }

@@ -1,24 +1,25 @@
 import { z } from "zod";
 import { VERSION } from "../../model/version.ts";
 import { manifestOf } from "../../tools/manifest.ts";
-import { accessOf, identify } from "../auth/principal.ts";
+import { accessOf } from "../auth/identify.ts";
 import { readJson } from "../body.ts";
 import { callTool, requireTool, toolsFor } from "../call.ts";
 import { sha256 } from "../digest.ts";
-import { param, type Route } from "./route.ts";
+import { param, type Route } from "../route.ts";
 
 export const manifestRoute: Route = {
   method: "GET",
   path: "/v1/tools",
   summary: "The tools that this credential can call, as MCP lists them. The hash is the ETag",
   credential: "workspace",
+  checkedByItsCall: true,
   produces: z.object({
     version: z.string(),
     hash: z.string(),
     tools: z.array(z.object({ name: z.string(), description: z.string() })),
   }),
   async serve(c) {
-    const tools = (await toolsFor(c.env, await identify(c))).map(manifestOf);
+    const tools = (await toolsFor(c)).map(manifestOf);
     const hash = await sha256(JSON.stringify([VERSION, tools]));
     const headers = { etag: `"${hash}"`, "cache-control": "private, no-cache" };
     if (c.req.header("if-none-match")?.includes(headers.etag))
@@ -32,15 +33,14 @@ export const callRoute: Route = {
   path: "/v1/tools/:name",
   summary: "Call a tool",
   credential: "workspace",
+  checkedByItsCall: true,
   async serve(c) {
-    const principal = await identify(c);
-    const tool = await requireTool(c.env, principal, param(c, "name"));
-    const sent = await readJson(c.req.raw).catch(async (unreadable) => {
-      await accessOf(c.env, principal);
+    const tool = await requireTool(c, param(c, "name"));
+    const sent = await readJson(c).catch(async (unreadable) => {
+      await accessOf(c);
       throw unreadable;
     });
-    return Response.json(
-      await callTool(c, principal, tool, sent ?? {}, c.req.header("idempotency-key")),
-    );
+    const key = c.req.header("idempotency-key");
+    return Response.json(await callTool(c, tool, sent ?? {}, { key }));
   },
 };

@@ -4,8 +4,8 @@ import { badArgument, line, strict } from "../../model/parse.ts";
 import { WebhookView } from "../../model/webhook.ts";
 import { type Context, publicOrigin } from "../context.ts";
 import { isLoopback } from "../origin.ts";
-import { param, route } from "./route.ts";
-import { askLocated, requestOf } from "./target.ts";
+import { param, route } from "../route.ts";
+import { callLocated, retryKeyIn } from "./target.ts";
 
 const BASE = "/admin/v1/workspaces/:id/webhooks";
 const WithSecret = WebhookView.extend({ secret: z.string() });
@@ -32,8 +32,9 @@ export const webhookRoutes = [
     output: WithSecret,
     status: 201,
     async handle(c, body) {
-      const [url, request] = [checkUrl(c, body.url), await requestOf(c, body)];
-      return askLocated(c, (stub) => stub.createWebhook(url, request), { repeatable: false });
+      const url = checkUrl(c, body.url);
+      const request = await retryKeyIn(c, body);
+      return callLocated(c, (stub) => stub.createWebhook(url, request), { repeatable: false });
     },
   }),
   route({
@@ -42,7 +43,7 @@ export const webhookRoutes = [
     summary: "List endpoints with their status",
     credential: "operator",
     output: z.object({ webhooks: z.array(WebhookView) }),
-    handle: async (c) => ({ webhooks: await askLocated(c, (stub) => stub.listWebhooks()) }),
+    handle: async (c) => ({ webhooks: await callLocated(c, (stub) => stub.listWebhooks()) }),
   }),
   route({
     method: "DELETE",
@@ -51,7 +52,7 @@ export const webhookRoutes = [
     credential: "operator",
     output: z.object({ id: z.string() }),
     async handle(c) {
-      await askLocated(c, (stub) => stub.deleteWebhook(param(c, "webhook_id")));
+      await callLocated(c, (stub) => stub.deleteWebhook(param(c, "webhook_id")));
       return { id: param(c, "webhook_id") };
     },
   }),
@@ -63,7 +64,7 @@ export const webhookRoutes = [
     input: strict({ from_change: z.int().min(1).optional() }),
     output: WebhookView,
     handle: (c, { from_change }) =>
-      askLocated(c, (stub) => stub.replayWebhook(param(c, "webhook_id"), from_change)),
+      callLocated(c, (stub) => stub.replayWebhook(param(c, "webhook_id"), from_change)),
   }),
   route({
     method: "POST",
@@ -73,8 +74,9 @@ export const webhookRoutes = [
     input: Rotation,
     output: WithSecret,
     async handle(c, body) {
-      const [id, request] = [param(c, "webhook_id"), await requestOf(c, body)];
-      return askLocated(c, (stub) => stub.rotateWebhook(id, body.grace_seconds, request), {
+      const id = param(c, "webhook_id");
+      const request = await retryKeyIn(c, body);
+      return callLocated(c, (stub) => stub.rotateWebhook(id, body.grace_seconds, request), {
         repeatable: false,
       });
     },

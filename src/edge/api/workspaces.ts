@@ -2,25 +2,21 @@ import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
 import { badArgument, strict } from "../../model/parse.ts";
 import { didYouMean, quote } from "../../model/text.ts";
-import { Listing, NewWorkspace, Settings, SettingsPatch } from "../../model/workspace.ts";
-import { findTool, TOOLS } from "../../tools/catalogue.ts";
-import { forgetWorkspace } from "../auth/jwt.ts";
-import { erase, provision } from "../provision.ts";
-import { askDirectory, askWorkspace } from "../rpc.ts";
+import { Listing, NewWorkspace, Settings, SettingsPatch, Usage } from "../../model/workspace.ts";
+import type { Context } from "../context.ts";
+import { param, route } from "../route.ts";
+import { callDirectory, callWorkspace } from "../rpc.ts";
+import { erase, provision } from "../workspaces.ts";
 import { mint } from "./access.ts";
-import { param, route } from "./route.ts";
-import { locate, requestOf } from "./target.ts";
+import { adminRoutes, locate, retryKeyIn } from "./target.ts";
 
 const Workspace = z.object({ ...Listing.shape, ...Settings.shape });
 const FIRST_KEY = { name: "admin", scope: "admin" } as const;
 
-function checkTools({ disabled_tools = [] }: SettingsPatch): void {
-  const unknown = disabled_tools.find((name) => !findTool(name));
+function checkTools({ docket }: Context, { disabled_tools = [] }: SettingsPatch): void {
+  const unknown = disabled_tools.find((name) => !docket.tools.has(name));
   if (unknown === undefined) return;
-  const near = didYouMean(
-    unknown,
-    TOOLS.map(({ name }) => name),
-  );
+  const near = didYouMean(unknown, docket.tools.keys());
   throw badArgument("disabled_tools", `must name tools; got ${quote(unknown)}.${near}`);
 }
 
@@ -34,12 +30,12 @@ export const workspaceRoutes = [
     output: z.object({ id: z.string(), key: z.string(), key_id: z.string() }),
     status: 201,
     async handle(c, wanted) {
-      checkTools(wanted);
-      const request = await requestOf(c, wanted);
-      const object = await provision(c.env, wanted, { request, mayRevive: true });
+      checkTools(c, wanted);
+      const request = await retryKeyIn(c, wanted);
+      const workspace = await provision(c, wanted, { request, mayRevive: true });
       const { view, secret } = await mint(
-        c.env,
-        { object, by: "operator" },
+        c,
+        { workspace, credential: "operator" },
         "key",
         FIRST_KEY,
         request,
@@ -58,7 +54,7 @@ export const workspaceRoutes = [
     }),
     output: z.object({ workspaces: z.array(Listing), next_cursor: z.string().optional() }),
     handle: (c, { cursor, limit }) =>
-      askDirectory(c.env, (directory) => directory.list(cursor, limit)),
+      callDirectory(c, (directory) => directory.list(cursor, limit)),
   }),
   route({
     method: "GET",
@@ -67,8 +63,8 @@ export const workspaceRoutes = [
     credential: "operator",
     output: Workspace,
     async handle(c) {
-      const { object, listing } = await locate(c);
-      return { ...listing, ...(await askWorkspace(c.env, object, (stub) => stub.show())) };
+      const { workspace, listing } = await locate(c);
+      return { ...listing, ...(await callWorkspace(c, workspace, (stub) => stub.show())) };
     },
   }),
   route({
@@ -79,10 +75,10 @@ export const workspaceRoutes = [
     input: SettingsPatch,
     output: Workspace,
     async handle(c, patch) {
-      checkTools(patch);
-      const { object, listing } = await locate(c);
-      const settings = await askWorkspace(c.env, object, (stub) => stub.configure(patch));
-      await askDirectory(c.env, (directory) => directory.rename(listing.id, settings.name));
+      checkTools(c, patch);
+      const { workspace, listing } = await locate(c);
+      const settings = await callWorkspace(c, workspace, (stub) => stub.configure(patch));
+      await callDirectory(c, (directory) => directory.rename(listing.id, settings.name));
       return { ...listing, ...settings };
     },
   }),
@@ -93,9 +89,21 @@ export const workspaceRoutes = [
     credential: "operator",
     output: z.object({ id: z.string(), erased: z.boolean() }),
     async handle(c) {
-      await erase(c.env, param(c, "id"));
-      forgetWorkspace(param(c, "id"));
+      await erase(c, param(c, "id"));
+
       return { id: param(c, "id"), erased: true };
     },
   }),
 ];
+
+const Day = z.iso.date("must be YYYY-MM-DD");
+
+export const usageRoutes = adminRoutes({
+  method: "GET",
+  path: "/usage",
+  summary: "Reads, writes and stored bytes by UTC day",
+  input: strict({ from: Day.optional(), to: Day.optional() }),
+  output: Usage,
+  handle: (c, { workspace, credential }, { from, to }) =>
+    callWorkspace(c, workspace, (stub) => stub.usage(credential, from, to)),
+});

@@ -1,20 +1,23 @@
-import { generateCookie, getCookie } from "hono/cookie";
-import { CSRF_HEADER } from "../../model/console.ts";
+import { generateCookie } from "hono/cookie";
+import { parse as parseCookies } from "hono/utils/cookie";
 import { Refusal } from "../../model/failure.ts";
 import { SECOND } from "../../model/limits.ts";
+import { CSRF_HEADER } from "../../model/web.ts";
 import { type Context, publicOrigin } from "../context.ts";
 
 type Name = "session" | "state" | "invitation";
 
-/** Over plain HTTP the port is in the name, as servers on one host share their cookies. */
+/** Servers on one host share their cookies, so the name holds the base path and, over plain HTTP, the port. */
 function cookieOf(c: Context, name: Name) {
   const { protocol, port } = new URL(publicOrigin(c));
   const secure = protocol === "https:";
-  return { secure, name: secure ? `__Host-docket-${name}` : `docket-${name}-${port}` };
+  const own = `docket${c.docket.site.basePath.replaceAll("/", ".")}-${name}`;
+  return { secure, name: secure ? `__Host-${own}` : `${own}-${port}` };
 }
 
 export function readCookie(c: Context, name: Name): string | undefined {
-  return getCookie(c, cookieOf(c, name).name);
+  const own = cookieOf(c, name).name;
+  return parseCookies(c.req.header("cookie") ?? "", own)[own];
 }
 
 /** A Set-Cookie value. A state or an invitation must come back with a redirect from another site. */
@@ -27,7 +30,8 @@ export function writeCookie(c: Context, which: Name, value: string, lifetimeMs: 
 
 /** A browser sends cookies whoever asks. Only our own page can add the header, and only it may read. */
 export function checkFromConsole(c: Context): void {
-  const [site, origin] = [c.req.header("sec-fetch-site"), c.req.header("origin")];
+  const site = c.req.header("sec-fetch-site");
+  const origin = c.req.header("origin");
   const own = site
     ? site === "same-origin" || site === "none"
     : !origin || origin === publicOrigin(c);

@@ -1,5 +1,6 @@
 import { unknownCredential } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
+import type { Env } from "../context.ts";
 import { sha256 } from "../digest.ts";
 
 // A key, an invitation or a session is its workspace's object id followed by a secret, so it needs no lookup.
@@ -35,5 +36,5 @@ export async function readSecret<Which extends Kind>(env: Env, kind: Which, secr
     // The namespace refuses an id that it never issued, so a made-up secret reaches no object.
     throw unknownCredential(kind);
   }
-  return { workspace, proof: { kind, secretHash: await sha256(secret) } };
+  return { workspace, credential: { kind, secretHash: await sha256(secret) } };
 }

@@ -1,23 +1,26 @@
 import {
   INVALID_REQUEST,
+  isInitializeRequest,
   isLegacyRequest,
   PARSE_ERROR,
+  specTypeSchemas,
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { createMcpHandler } from "agents/mcp/server";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
-import type { Route } from "../api/route.ts";
-import { accessOf, identify } from "../auth/principal.ts";
+import { accessOf } from "../auth/identify.ts";
 import { readJson } from "../body.ts";
-import type { Context } from "../context.ts";
+import type { CallerContext, Context } from "../context.ts";
 import { problem, toFailure } from "../failure.ts";
-import { type Exchange, SESSION_HEADER } from "./exchange.ts";
-import { createServer } from "./server.ts";
-import { endSession, refuseEndedSession } from "./sessions.ts";
+import type { Route } from "../route.ts";
+import { answerDirectly, directCallIn } from "./direct.ts";
+import { type Exchange, handle } from "./exchange.ts";
+import { createServer, REVISION_2026 } from "./server.ts";
+import { endSession, refuseEndedSession, SESSION_HEADER } from "./sessions.ts";
 import { stream2025, stream2026 } from "./streams.ts";
 
-const MCP = { path: "/mcp", credential: "workspace" } as const;
+const MCP = { path: "/mcp", credential: "workspace", checkedByItsCall: true } as const;
 
 export const mcpRoutes: Route[] = [
   { ...MCP, method: "POST", summary: "An MCP message", produces: "application/json", serve: post },
@@ -31,45 +34,31 @@ export const mcpRoutes: Route[] = [
   { ...MCP, method: "DELETE", summary: "End a 2025 MCP session", status: 204, serve: end },
 ];
 
-async function stream(c: Context): Promise<Response> {
-  const exchange: Exchange = { c, principal: await identify(c) };
-  refuseEndedSession(exchange);
-  // Hono routes HEAD as GET, and would drop the stream while it is still open.
-  if (c.req.method === "GET") return stream2025(exchange);
-  return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
-}
-
-async function post(c: Context): Promise<Response> {
-  const exchange: Exchange = { c, principal: await identify(c) };
-  let parsedBody: unknown;
+async function post(c: CallerContext): Promise<Response> {
+  let message: unknown;
   try {
-    parsedBody = await readJson(c.req.raw);
-    if (parsedBody === undefined) throw new Refusal("invalid_argument", "The body is empty.");
+    message = await readJson(c);
+    if (message === undefined) throw new Refusal("invalid_argument", "The body is empty.");
   } catch (error) {
-    await accessOf(c.env, exchange.principal);
+    await accessOf(c);
     return unreadable(c, error);
   }
 
-  // These two ask the workspace themselves. Anything else is checked here.
-  exchange.method = isObject(parsedBody) ? parsedBody.method : undefined;
-  if (exchange.method !== "tools/call" && exchange.method !== "tools/list")
-    await accessOf(c.env, exchange.principal);
-
-  const serve = (await is2025(c, parsedBody)) ? serve2025 : serve2026;
-  const response = await serve(exchange, parsedBody);
+  const exchange: Exchange = { c, method: isObject(message) ? message.method : undefined };
+  const call = directCallIn(c, message);
+  const response = await (call ? answerDirectly(exchange, call) : answerWithSdk(exchange, message));
   return exchange.refusal ? problem(c, exchange.refusal) : response;
 }
 
-/** The SDK's test parses the whole message again, so the two usual cases are settled first. */
-function is2025(c: Context, body: unknown): boolean | Promise<boolean> {
-  const version = c.req.header("mcp-protocol-version");
-  if (version === "2026-07-28") return false;
-  const plain = isObject(body) && isObject(body.params) && body.params._meta === undefined;
-  return (plain && version?.startsWith("2025-")) || isLegacyRequest(c.req.raw, body);
+async function stream(c: CallerContext): Promise<Response> {
+  refuseEndedSession(c);
+  if (c.req.method === "GET") return stream2025({ c });
+  // Hono routes HEAD as GET, and would drop the stream while it is still open.
+  return new Response(null, { status: 405, headers: { allow: "GET, POST, DELETE" } });
 }
 
-async function end(c: Context): Promise<Response> {
-  await endSession({ c, principal: await identify(c) });
+async function end(c: CallerContext): Promise<Response> {
+  await endSession(c);
   return new Response(null, { status: 204 });
 }
 
@@ -82,37 +71,44 @@ function unreadable(c: Context, thrown: unknown): Response {
   return Response.json({ jsonrpc: "2.0", id: null, error }, { status: STATUS_OF[code] });
 }
 
+async function answerWithSdk(exchange: Exchange, message: unknown): Promise<Response> {
+  const { c, method } = exchange;
+  // These two call the workspace, which checks the credential.
+  if (method !== "tools/call" && method !== "tools/list") await accessOf(c);
+  const saysItIs2026 = c.req.header("mcp-protocol-version") === REVISION_2026;
+  const is2025 = !saysItIs2026 && (await isLegacyRequest(c.req.raw, message));
+  return is2025 ? serve2025(exchange, message) : serve2026(exchange, message);
+}
+
 const BOTH_TYPES = "application/json, text/event-stream";
 
 async function serve2025(exchange: Exchange, parsedBody: unknown): Promise<Response> {
-  refuseEndedSession(exchange);
-  let request = exchange.c.req.raw;
+  const { c, method } = exchange;
+  if (method !== "initialize") refuseEndedSession(c);
+  const server = createServer(exchange);
+  // The SDK's own handler would report malformed params as an internal error.
+  if (method === "initialize" && !isInitializeRequest(parsedBody))
+    handle({ server, exchange }, method, specTypeSchemas.InitializeRequestParams, async () => ({}));
+
   // The SDK refuses a client that does not accept streams too, though the answer is plain JSON.
-  if (request.headers.get("accept") !== BOTH_TYPES) {
-    request = new Request(request.url, { method: "POST", headers: request.headers });
-    request.headers.set("accept", BOTH_TYPES);
-  }
+  const request = new Request(c.req.url, { method: "POST", headers: c.req.raw.headers });
+  request.headers.set("accept", BOTH_TYPES);
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
-  await createServer(exchange).connect(transport);
+  await server.connect(transport);
   const response = await transport.handleRequest(request, { parsedBody });
-  if (exchange.method === "initialize") response.headers.set(SESSION_HEADER, crypto.randomUUID());
+  if (method === "initialize") response.headers.set(SESSION_HEADER, crypto.randomUUID());
   return response;
 }
 
-const exchanges = new WeakMap<Request, Exchange>();
-
-const handler = createMcpHandler(
-  ({ requestInfo }) => {
-    const exchange = requestInfo && exchanges.get(requestInfo);
-    if (!exchange) throw new Error("The SDK did not pass on the request.");
-    return createServer(exchange);
-  },
-  // Origin and CORS are handled for every route alike, before this.
-  { legacy: "reject", corsOptions: false, allowedOriginHostnames: "*" },
-);
-
 function serve2026(exchange: Exchange, parsedBody: unknown): Promise<Response> {
   if (exchange.method === "subscriptions/listen") return stream2026(exchange, parsedBody);
-  exchanges.set(exchange.c.req.raw, exchange);
-  return handler.fetch(exchange.c.req.raw, { parsedBody });
+  const { req } = exchange.c;
+  // The route, Origin and CORS have been dealt with before this, as for any other request.
+  const handler = createMcpHandler(() => createServer(exchange), {
+    route: new URL(req.url).pathname,
+    legacy: "reject",
+    corsOptions: false,
+    allowedOriginHostnames: "*",
+  });
+  return handler.fetch(req.raw, { parsedBody });
 }

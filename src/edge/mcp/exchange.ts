@@ -1,24 +1,22 @@
-import { INTERNAL_ERROR, INVALID_PARAMS, ProtocolError } from "@modelcontextprotocol/server";
+import {
+  INTERNAL_ERROR,
+  INVALID_PARAMS,
+  ProtocolError,
+  type Result,
+  type Server,
+  type StandardSchemaV1,
+} from "@modelcontextprotocol/server";
 import type { Failure } from "../../model/failure.ts";
-import type { Principal } from "../auth/principal.ts";
-import type { Context } from "../context.ts";
+import type { CallerContext } from "../context.ts";
 import { toFailure } from "../failure.ts";
 
 /** One HTTP request to `/mcp`. */
 export interface Exchange {
-  c: Context;
-  principal: Principal;
+  c: CallerContext;
   /** Absent for a batch, which 2025-03-26 allows. */
   method?: unknown;
   /** A failure that clients must see as an HTTP status. It replaces the SDK's response. */
   refusal?: Failure;
-}
-
-export const SESSION_HEADER = "mcp-session-id";
-
-/** A session is only a name for a set of subscriptions, so any id that a client still has will do. */
-export function sessionOf(c: Context): string | undefined {
-  return c.req.header(SESSION_HEADER)?.slice(0, 64) || undefined;
 }
 
 export function failureIn(exchange: Exchange, error: unknown): Failure {
@@ -29,8 +27,8 @@ export function failureIn(exchange: Exchange, error: unknown): Failure {
 }
 
 /** These are for the client to act on, by signing in again or waiting; the rest are for the model. */
-function needsStatus({ principal }: Exchange, { code, details }: Failure): boolean {
-  if (details?.needed_scope) return principal.proof.kind === "grant";
+function needsStatus({ c }: Exchange, { code, details }: Failure): boolean {
+  if (details?.needed_scope) return c.caller.credential.kind === "grant";
   return code === "unauthorized" || code === "rate_limited" || code === "unavailable";
 }
 
@@ -52,4 +50,22 @@ export async function guarded<Value>(
       { code, details },
     );
   }
+}
+
+/** Registers a handler. Given the schema, the SDK blames malformed params on the client and not on itself. */
+export function handle<Params extends StandardSchemaV1>(
+  { server, exchange }: Serving,
+  method: string,
+  params: Params,
+  handler: (params: StandardSchemaV1.InferOutput<Params>) => Promise<Result>,
+): void {
+  server.setRequestHandler(method, { params }, (parsed) =>
+    guarded(exchange, () => handler(parsed)),
+  );
+}
+
+/** The SDK's server for one exchange. */
+export interface Serving {
+  server: Server;
+  exchange: Exchange;
 }

@@ -1,9 +1,11 @@
-import type { PromptArgument, Server } from "@modelcontextprotocol/server";
+import type { PromptArgument } from "@modelcontextprotocol/server";
+import { specTypeSchemas } from "@modelcontextprotocol/server";
 import { covers, type Scope } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
+import { badArgument } from "../../model/parse.ts";
 import { quote } from "../../model/text.ts";
-import { accessOf } from "../auth/principal.ts";
-import { type Exchange, guarded } from "./exchange.ts";
+import { accessOf } from "../auth/identify.ts";
+import { handle, type Serving } from "./exchange.ts";
 
 interface Prompt {
   name: string;
@@ -36,7 +38,7 @@ const PROMPTS: Prompt[] = [
     ],
     scope: "write",
     text: ({ agent, label }) =>
-      `Work through Docket's queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. End with update_task: status completed and a note on what you did; waiting if a person must decide; or pending if you cannot finish, with a note on what you tried. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
+      `Work through the task queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. End with update_task: status completed and a note on what you did; waiting if a person must decide; or pending if you cannot finish, with a note on what you tried. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
   },
   {
     name: "report_status",
@@ -51,19 +53,20 @@ const PROMPTS: Prompt[] = [
   },
 ];
 
-export function servePrompts(server: Server, exchange: Exchange): void {
+export function servePrompts(serving: Serving): void {
   const offered = async () => {
-    const { scope } = await accessOf(exchange.c.env, exchange.principal);
+    const { scope } = await accessOf(serving.exchange.c);
     return PROMPTS.filter((prompt) => covers(scope, prompt.scope));
   };
 
-  server.setRequestHandler("prompts/list", () =>
-    guarded(exchange, async () => ({
-      prompts: (await offered()).map(({ scope: _, text: __, ...prompt }) => prompt),
-    })),
-  );
-  server.setRequestHandler("prompts/get", ({ params: { name, arguments: args = {} } }) =>
-    guarded(exchange, async () => {
+  handle(serving, "prompts/list", specTypeSchemas.PaginatedRequestParams, async () => ({
+    prompts: (await offered()).map(({ scope: _, text: __, ...prompt }) => prompt),
+  }));
+  handle(
+    serving,
+    "prompts/get",
+    specTypeSchemas.GetPromptRequestParams,
+    async ({ name, arguments: args = {} }) => {
       const prompts = await offered();
       const prompt = prompts.find((candidate) => candidate.name === name);
       if (!prompt) {
@@ -76,9 +79,9 @@ export function servePrompts(server: Server, exchange: Exchange): void {
       const missing = prompt.arguments.find(
         (argument) => argument.required && !args[argument.name],
       );
-      if (missing) throw new Refusal("invalid_argument", `${missing.name} is required.`);
+      if (missing) throw badArgument(missing.name, "is required.");
       const content = { type: "text" as const, text: prompt.text(args) };
       return { description: prompt.description, messages: [{ role: "user" as const, content }] };
-    }),
+    },
   );
 }

@@ -1,11 +1,14 @@
-import { ResourceNotFoundError, type Server } from "@modelcontextprotocol/server";
-import { BOARD_APP } from "../../model/console.ts";
-import { type Outcome, Refusal } from "../../model/failure.ts";
+import { ResourceNotFoundError, specTypeSchemas } from "@modelcontextprotocol/server";
+import { isRefusal, type Outcome, Refusal } from "../../model/failure.ts";
 import { DOCUMENT_TEMPLATE, keyOf, parseUri, type Ref, TASK_TEMPLATE } from "../../model/item.ts";
+import { taskNumber } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
-import { askWorkspace, type WorkspaceStub } from "../rpc.ts";
-import { asset } from "../web/assets.ts";
-import { type Exchange, guarded, sessionOf } from "./exchange.ts";
+import { BOARD_APP } from "../../model/web.ts";
+import type { Context } from "../context.ts";
+import { callWorkspace, type WorkspaceStub } from "../rpc.ts";
+import { consoleFile } from "../web/assets.ts";
+import { handle, type Serving } from "./exchange.ts";
+import { sessionOf } from "./sessions.ts";
 
 const resourceTemplates = [
   { name: "task", title: "A task", uriTemplate: TASK_TEMPLATE, mimeType: "application/json" },
@@ -28,51 +31,54 @@ function refIn(uri: string): Ref {
 }
 
 /** One file that needs no network, so it asks its host for no domains. */
-async function boardApp(env: Env) {
-  const text = await (await asset(env, "/board.html")).text();
+async function boardApp({ docket }: Context) {
+  const text = await consoleFile(docket.site, "board.html");
   return { contents: [{ ...BOARD_APP, text, _meta: { ui: { prefersBorder: true } } }] };
 }
 
-export function serveResources(server: Server, exchange: Exchange): void {
-  const { c, principal } = exchange;
-  const { proof } = principal;
-  const ask = <Value>(send: (stub: WorkspaceStub) => Promise<Outcome<Value>>) =>
-    guarded(exchange, () => askWorkspace(c.env, principal.workspace, send));
-  const session = () => {
-    const id = sessionOf(c);
-    if (id) return id;
-    throw new Refusal(
-      "invalid_argument",
-      "A subscription needs the Mcp-Session-Id header that initialize returned.",
-    );
-  };
+function requireSession(c: Context): string {
+  const session = sessionOf(c);
+  if (session) return session;
+  const message = "A subscription needs the Mcp-Session-Id header that initialize returned.";
+  throw new Refusal("invalid_argument", message);
+}
 
-  server.setRequestHandler("resources/templates/list", () => ({ resourceTemplates }));
-  server.setRequestHandler("resources/list", ({ params }) =>
-    ask((stub) => stub.listResources(proof, params?.cursor)),
+export function serveResources(serving: Serving): void {
+  const { c } = serving.exchange;
+  const { workspace, credential } = c.caller;
+  const ask = <Value>(send: (stub: WorkspaceStub) => Promise<Outcome<Value>>) =>
+    callWorkspace(c, workspace, send);
+  const { PaginatedRequestParams, ResourceRequestParams, CompleteRequestParams } = specTypeSchemas;
+
+  handle(serving, "resources/templates/list", PaginatedRequestParams, async () => ({
+    resourceTemplates,
+  }));
+  handle(serving, "resources/list", PaginatedRequestParams, ({ cursor }) =>
+    ask((stub) => stub.listResources(credential, cursor)),
   );
-  server.setRequestHandler("resources/read", async ({ params: { uri } }) => {
-    if (uri === BOARD_APP.uri) return guarded(exchange, () => boardApp(c.env));
-    const content = await ask(async (stub) => {
-      const outcome = await stub.readResource(proof, refIn(uri));
-      if (outcome.ok || outcome.failure.code !== "not_found") return outcome;
-      throw new ResourceNotFoundError(uri, `not_found: ${outcome.failure.message}`);
-    });
-    return { contents: [{ uri, ...content }] };
+  handle(serving, "resources/read", ResourceRequestParams, async ({ uri }) => {
+    if (uri === BOARD_APP.uri) return boardApp(c);
+    const { id } = refIn(uri);
+    try {
+      const content = await ask((stub) => stub.readResource(credential, taskNumber(id) ?? id));
+      return { contents: [{ uri, ...content }] };
+    } catch (error) {
+      if (!isRefusal(error, "not_found")) throw error;
+      throw new ResourceNotFoundError(uri, `not_found: ${error.message}`);
+    }
   });
-  server.setRequestHandler("resources/subscribe", async ({ params: { uri } }) => {
-    await ask((stub) => stub.subscribe(proof, session(), keyOf(refIn(uri)), uri));
+  handle(serving, "resources/subscribe", ResourceRequestParams, async ({ uri }) => {
+    await ask((stub) => stub.subscribe(credential, requireSession(c), keyOf(refIn(uri)), uri));
     return {};
   });
-  server.setRequestHandler("resources/unsubscribe", async ({ params: { uri } }) => {
-    await ask((stub) => stub.unsubscribe(proof, session(), keyOf(refIn(uri))));
+  handle(serving, "resources/unsubscribe", ResourceRequestParams, async ({ uri }) => {
+    await ask((stub) => stub.unsubscribe(credential, requireSession(c), keyOf(refIn(uri))));
     return {};
   });
-  server.setRequestHandler("completion/complete", async ({ params: { argument } }) => {
+  handle(serving, "completion/complete", CompleteRequestParams, async ({ argument }) => {
     const kind = COMPLETED.get(argument.name);
+    if (!kind) return { completion: { values: [] } };
     const typed = argument.value.slice(0, 1000);
-    return {
-      completion: kind ? await ask((stub) => stub.completeId(proof, kind, typed)) : { values: [] },
-    };
+    return { completion: await ask((stub) => stub.completeId(credential, kind, typed)) };
   });
 }

@@ -1,8 +1,7 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Failure } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
-import type { Result } from "../../tools/run.ts";
-import type { Tool } from "../../tools/tool.ts";
+import type { Result, Tool } from "../../tools/tool.ts";
 
 /** Clients show the model either the text or the structure, so each holds the whole answer. */
 export function toolResult({ verbatim }: Tool, result: Result): CallToolResult {

@@ -1,31 +1,33 @@
 import { Refusal } from "../../model/failure.ts";
-import { askWorkspace } from "../rpc.ts";
-import { type Exchange, sessionOf } from "./exchange.ts";
+import { callerKey } from "../auth/identify.ts";
+import type { CallerContext, Context } from "../context.ts";
+import { callWorkspace } from "../rpc.ts";
 
-/**
- * Who ended each session. Storing this would cost every call a look-up, so only the isolate that
- * took the DELETE knows. Elsewhere the id still works, as a session without subscriptions.
- */
-const ended = new Map<string, string>();
-const REMEMBERED = 1000;
+// A session is only a name for a set of subscriptions, so any id that a client still has will do.
+// Storing which have ended would cost every call a look-up, so only the isolate that took the DELETE
+// knows. Elsewhere the id still works, as a session without subscriptions.
 
-const callerOf = ({ principal }: Exchange) =>
-  `${principal.workspace} ${JSON.stringify(principal.proof)}`;
+export const SESSION_HEADER = "mcp-session-id";
+const MOST_REMEMBERED = 1000;
 
-export async function endSession(exchange: Exchange): Promise<void> {
-  const { c, principal } = exchange;
-  const session = sessionOf(c);
-  await askWorkspace(c.env, principal.workspace, (stub) =>
-    stub.unsubscribe(principal.proof, session ?? ""),
-  );
-  if (!session) return;
-  const [oldest] = ended.keys();
-  if (oldest && ended.size >= REMEMBERED) ended.delete(oldest);
-  ended.set(session, callerOf(exchange));
+export function sessionOf(c: Context): string | undefined {
+  return c.req.header(SESSION_HEADER)?.slice(0, 64) || undefined;
 }
 
-export function refuseEndedSession(exchange: Exchange): void {
-  const endedBy = ended.get(sessionOf(exchange.c) ?? "");
-  if (endedBy && exchange.method !== "initialize" && endedBy === callerOf(exchange))
+export async function endSession(c: CallerContext): Promise<void> {
+  const { workspace, credential } = c.caller;
+  const session = sessionOf(c);
+  await callWorkspace(c, workspace, (stub) => stub.unsubscribe(credential, session ?? ""));
+  if (!session) return;
+
+  const ended = c.docket.endedSessions;
+  const [oldest] = ended;
+  if (oldest && ended.size >= MOST_REMEMBERED) ended.delete(oldest);
+  ended.add(`${session} ${callerKey(c.caller)}`);
+}
+
+export function refuseEndedSession(c: CallerContext): void {
+  const session = sessionOf(c);
+  if (session && c.docket.endedSessions.has(`${session} ${callerKey(c.caller)}`))
     throw new Refusal("not_found", "This session was ended. Send initialize to begin another.");
 }

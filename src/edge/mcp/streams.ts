@@ -6,9 +6,10 @@ import {
 import { z } from "zod";
 import { keyOf, parseUri } from "../../model/item.ts";
 import type { News } from "../../model/live.ts";
-import { type Line, listen } from "../live.ts";
-import { type Exchange, sessionOf } from "./exchange.ts";
+import { listen, type NewsFeed } from "../listen.ts";
+import type { Exchange } from "./exchange.ts";
 import { createServer } from "./server.ts";
+import { sessionOf } from "./sessions.ts";
 
 // Each stream has its own socket to the caller's workspace, so it can carry no other's events.
 
@@ -23,11 +24,11 @@ function relay(news: News, notify: Notifier, urisOf: (updated: string) => string
   for (const uri of news.updated?.flatMap(urisOf) ?? []) notify.resourceUpdated(uri);
 }
 
-/** Passes the SDK's stream on, and ends the line when the client leaves or stops reading. */
-function held({ c }: Exchange, response: Response, line: Line): Response {
+/** Passes the SDK's stream on, and ends the feed when the client leaves or stops reading. */
+function held({ c }: Exchange, response: Response, feed: NewsFeed): Response {
   const { body, headers } = response;
   if (!body || !headers.get("content-type")?.startsWith("text/event-stream")) {
-    line.close();
+    feed.close();
     return response;
   }
   const pump = async (stream: ReadableStreamDefaultController) => {
@@ -42,19 +43,19 @@ function held({ c }: Exchange, response: Response, line: Line): Response {
     } catch {
       // The client cancelled the stream.
     }
-    line.close();
+    feed.close();
   };
-  c.req.raw.signal.addEventListener("abort", line.close);
+  c.req.raw.signal.addEventListener("abort", feed.close);
   return new Response(
-    new ReadableStream({ start: (stream) => void pump(stream), cancel: line.close }),
+    new ReadableStream({ start: (stream) => void pump(stream), cancel: feed.close }),
     response,
   );
 }
 
 /** The GET stream of a 2025 session. */
 export async function stream2025(exchange: Exchange): Promise<Response> {
-  const { c, principal } = exchange;
-  const line = await listen(c.env, principal, { hears: "session", session: sessionOf(c) });
+  const { c } = exchange;
+  const feed = await listen(c, { hears: "session", session: sessionOf(c) });
   const transport = new WebStandardStreamableHTTPServerTransport();
   const request = new Request(c.req.url, { headers: c.req.raw.headers });
   request.headers.set("accept", "text/event-stream");
@@ -67,11 +68,11 @@ export async function stream2025(exchange: Exchange): Promise<Response> {
     resourcesChanged: () => send("resources/list_changed"),
     resourceUpdated: (uri) => send("resources/updated", { uri }),
   };
-  line.open(
+  feed.open(
     (news) => relay(news, notify, (uri) => [uri]),
     () => void transport.close(),
   );
-  return held(exchange, response, line);
+  return held(exchange, response, feed);
 }
 
 const Subscribed = z.object({
@@ -80,7 +81,7 @@ const Subscribed = z.object({
 
 /** `subscriptions/listen`. The handler in `agents` has one event bus for all tenants, so it is not used. */
 export async function stream2026(exchange: Exchange, parsedBody: unknown): Promise<Response> {
-  const { c, principal } = exchange;
+  const { c } = exchange;
   const uris =
     Subscribed.safeParse(parsedBody).data?.params.notifications.resourceSubscriptions ?? [];
   // The workspace names an item by its key; the client must hear its own spelling of the URI.
@@ -89,12 +90,12 @@ export async function stream2026(exchange: Exchange, parsedBody: unknown): Promi
     return ref && keyOf(ref);
   });
 
-  const line = await listen(c.env, principal, { hears: "changes" });
+  const feed = await listen(c, { hears: "changes" });
   const handler = createMcpHandler(() => createServer(exchange), { legacy: "reject" });
   const response = await handler.fetch(c.req.raw, { parsedBody });
-  line.open(
+  feed.open(
     (news) => relay(news, handler.notify, (key) => spellings.get(key) ?? []),
     () => void handler.close(),
   );
-  return held(exchange, response, line);
+  return held(exchange, response, feed);
 }

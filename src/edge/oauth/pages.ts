@@ -1,8 +1,10 @@
 import type { ConsentDescription } from "@cloudflare/workers-oauth-provider";
 import { html, raw } from "hono/html";
 import type { Scope } from "../../model/access.ts";
-import { SIGN_IN_FRAGMENT } from "../../model/console.ts";
 import { clip } from "../../model/text.ts";
+import { accentColor, SIGN_IN_FRAGMENT, type Site } from "../../model/web.ts";
+import type { Context } from "../context.ts";
+import { imageSources } from "../web/assets.ts";
 
 // Everything put into these templates is escaped. Anyone can register an app under any name.
 
@@ -15,7 +17,8 @@ body { margin: 0; padding: 6vh 1rem 2rem; font: 16px/1.5 system-ui, sans-serif; 
 main { max-width: 27rem; margin: auto; padding: 2rem; border: 1px solid var(--line); border-radius: 12px; background: light-dark(#fff, #1d1f26); overflow-wrap: anywhere; }
 h1 { margin: .25rem 0 1rem; font-size: 1.35rem; line-height: 1.3; }
 small, dt, .brand { color: light-dark(#5b6070, #a3a8b8); }
-.brand { margin: 0; font-weight: 600; }
+.brand { display: flex; gap: .5rem; align-items: center; margin: 0; font-weight: 600; }
+.brand img { height: 1.5rem; }
 dl { display: grid; grid-template-columns: auto 1fr; gap: .4rem 1rem; margin: 0 0 1rem; }
 dt { white-space: nowrap; }
 dd { margin: 0; }
@@ -31,7 +34,12 @@ button.primary { border-color: var(--accent); background: var(--accent); color: 
 .warning { padding: .6rem .8rem; border-radius: 8px; background: light-dark(#fff3d6, #3d3114); }
 `;
 
+function accentStyle({ accent }: Site): string {
+  return accent ? `:root { --accent: ${accentColor(accent)}; }` : "";
+}
+
 export async function page(
+  { docket: { site } }: Context,
   title: string,
   content: Html,
   init: { status?: number; headers?: Headers } = {},
@@ -42,7 +50,7 @@ export async function page(
   // No form-action: browsers apply it to the redirect back to the app.
   headers.set(
     "content-security-policy",
-    "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; frame-ancestors 'none'",
+    `default-src 'none'; style-src 'unsafe-inline'; img-src ${imageSources(site)}; base-uri 'none'; frame-ancestors 'none'`,
   );
   // Some of these URLs hold a secret. With no-referrer, a form would be sent with Origin: null.
   headers.set("referrer-policy", "same-origin");
@@ -50,9 +58,9 @@ export async function page(
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title} · Docket</title>
-<style>${raw(STYLE)}</style>
-<main><p class="brand">Docket</p><h1>${title}</h1>${content}</main>
+<title>${title} · ${site.name}</title>
+<style>${raw(STYLE + accentStyle(site))}</style>
+<main><p class="brand">${site.logo && html`<img src="${site.logo}" alt="">`}${site.name}</p><h1>${title}</h1>${content}</main>
 </html>`;
   return new Response(`${body}`, { status: init.status, headers });
 }
@@ -87,7 +95,7 @@ export interface Consent {
   handle: string;
 }
 
-export function consentForm({ app, person, scopes, handle }: Consent): Html {
+export function consentForm(basePath: string, { app, person, scopes, handle }: Consent): Html {
   const { protocol, host } = new URL(app.redirectUri);
   const isLocal = app.redirectIsLoopback || !protocol.startsWith("http");
   const choices = scopes.map(
@@ -102,7 +110,7 @@ export function consentForm({ app, person, scopes, handle }: Consent): Html {
 <dt>Workspace</dt><dd><strong>${person.workspace}</strong><small>as ${person.name}</small></dd>
 </dl>
 ${isLocal && html`<p class="warning">Access goes to a program on this computer. Allow it only if you just started connecting from one.</p>`}
-<form method="post" action="/oauth/consent">
+<form method="post" action="${basePath}/oauth/consent">
 <input type="hidden" name="handle" value="${handle}">
 <fieldset aria-label="What the app may do">${choices}</fieldset>
 <button class="primary" name="decision" value="allow">Allow</button>
@@ -110,11 +118,11 @@ ${isLocal && html`<p class="warning">Access goes to a program on this computer. 
 </form>`;
 }
 
-export function invitationText(name: string, url: string, secret: string): Html {
+export function invitationText(base: string, name: string, secret: string): Html {
   return html`<p>Add this address to your AI app as a custom connector or MCP server:</p>
-<p><strong>${url}</strong></p>
+<p><strong>${base}/mcp</strong></p>
 <p>When the app opens a sign-in page in this browser, you will be recognised as ${name}.</p>
-<p>Or <a href="/${SIGN_IN_FRAGMENT}${secret}">open the console</a>, to see the tasks and documents yourself.</p>
+<p>Or <a href="${base}/${SIGN_IN_FRAGMENT}${secret}">open the console</a>, to see the tasks and documents yourself.</p>
 <small>The invitation works once: for one app, or for one browser.</small>`;
 }
 

@@ -1,12 +1,12 @@
 import { OAuthAuthorizationServer, OAuthError } from "@cloudflare/workers-oauth-provider";
-import { type Proof, SCOPES, widest } from "../../model/access.ts";
+import { type Credential, SCOPES, widest } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS, SECOND } from "../../model/limits.ts";
 import { log } from "../../model/log.ts";
 import { byteLength } from "../../model/text.ts";
-import { type Context, publicOrigin } from "../context.ts";
+import { baseUrl, type Context, publicOrigin } from "../context.ts";
 import { isLoopback } from "../origin.ts";
-import { askWorkspace } from "../rpc.ts";
+import { callWorkspace } from "../rpc.ts";
 
 // The library's "user" is one of our grants: `<object id>.<grant id>`. Its tokens start with that.
 
@@ -21,27 +21,34 @@ export function grantIn(token: string) {
 }
 
 export function resourceOf(c: Context): string {
-  return `${publicOrigin(c)}/mcp`;
+  return `${baseUrl(c)}/mcp`;
+}
+
+/** What the library is given as its environment, and hands back to our callbacks. */
+export interface LibraryEnv {
+  OAUTH_KV: KVNamespace;
+  context: Context;
 }
 
 const KV_KEY_BYTES = 512;
 
 /** The library builds keys from what a caller sends, and KV throws at one too long to exist. */
-export function libraryEnv({ env }: Context): Env {
+export function libraryEnv(c: Context): LibraryEnv {
+  const { env } = c;
   const get = async (key: string, options?: KVNamespaceGetOptions<undefined>) =>
     byteLength(key) > KV_KEY_BYTES ? null : env.OAUTH_KV.get(key, options);
   const OAUTH_KV = new Proxy(env.OAUTH_KV, {
     get: (store, name) => (name === "get" ? get : Reflect.get(store, name).bind(store)),
   });
-  return { ...env, OAUTH_KV };
+  return { OAUTH_KV, context: c };
 }
 
-const servers = new Map<string, OAuthAuthorizationServer<Env>>();
-
-/** The issuer is the origin that the client used, which `checkHost` has vetted. */
-export function provider(c: Context): OAuthAuthorizationServer<Env> {
-  const issuer = publicOrigin(c);
-  const documents = `${c.env.OAUTH_CLIENT_DOCUMENTS}` !== "false";
+/** The issuer has the origin that the client used, which `checkHost` has vetted. */
+export function provider(c: Context): OAuthAuthorizationServer<LibraryEnv> {
+  const { config } = c;
+  const servers = c.docket.oauthServers;
+  const issuer = baseUrl(c);
+  const documents = config.OAUTH_CLIENT_DOCUMENTS;
   const key = `${issuer} ${documents}`;
   const known = servers.get(key);
   if (known) return known;
@@ -51,18 +58,18 @@ export function provider(c: Context): OAuthAuthorizationServer<Env> {
       "OAuth needs HTTPS. The operator can set PUBLIC_URL to this server's https address.",
     );
   }
-  const { env } = c;
-  const server = new OAuthAuthorizationServer<Env>({
+  const server = new OAuthAuthorizationServer<LibraryEnv>({
     issuer,
     resources: [resourceOf(c)],
     scopesSupported: [...SCOPES],
-    clientRegistrationEndpoint: "/oauth/register",
+    clientRegistrationEndpoint: `${c.docket.site.basePath}/oauth/register`,
     clientIdMetadataDocumentEnabled: documents,
     // Cursor returns through cursor://.
     allowPrivateUseRedirectUris: true,
     refreshTokenIdleTTL: LIMITS.grantIdleMs / SECOND,
-    tokenExchangeCallback: (exchange) => extendGrant(exchange.env, exchange.userId),
-    onError: ({ code, internal }) => log(env, "warn", "oauth", { code, reason: internal.reason }),
+    tokenExchangeCallback: (exchange) => extendGrant(exchange.env.context, exchange.userId),
+    onError: ({ code, internal }) =>
+      log(config, "warn", "oauth", { code, reason: internal.reason }),
   });
   // The port in a Host header is the client's to choose, so there could be many.
   if (servers.size >= 100) servers.clear();
@@ -71,12 +78,17 @@ export function provider(c: Context): OAuthAuthorizationServer<Env> {
 }
 
 /** No token is issued without the workspace's word that the grant still holds. */
-async function extendGrant(env: Env, userId: string): Promise<void> {
+async function extendGrant(c: Context, userId: string): Promise<void> {
   const { objectId = "", id = "" } = grantIn(userId) ?? {};
-  const proof: Proof = { kind: "grant", id, scope: "read", until: Number.MAX_SAFE_INTEGER };
+  const credential: Credential = {
+    kind: "grant",
+    id,
+    scope: "read",
+    until: Number.MAX_SAFE_INTEGER,
+  };
   try {
-    await askWorkspace(env, env.WORKSPACES.idFromString(objectId), (stub) =>
-      stub.extendGrant(proof),
+    await callWorkspace(c, c.env.WORKSPACES.idFromString(objectId), (stub) =>
+      stub.extendGrant(credential),
     );
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -97,8 +109,13 @@ export async function readAccessToken(c: Context, token: string) {
     const message = `This OAuth token is expired, revoked, or not for ${resourceOf(c)}. Refresh it, or sign in again.`;
     throw new Refusal("unauthorized", message);
   }
-  const proof: Proof = { kind: "grant", id: grant.id, scope, until: valid.expiresAt * SECOND };
-  return { workspace: c.env.WORKSPACES.idFromString(grant.objectId), proof };
+  const credential: Credential = {
+    kind: "grant",
+    id: grant.id,
+    scope,
+    until: valid.expiresAt * SECOND,
+  };
+  return { workspace: c.env.WORKSPACES.idFromString(grant.objectId), credential };
 }
 
 /** The request as the client made it. Behind a TLS proxy, it arrives under another URL. */

@@ -1,5 +1,5 @@
-import type { Route } from "../api/route.ts";
-import { delegate, register, resourceMetadata, token } from "./endpoints.ts";
+import type { Route, RouteFor } from "../route.ts";
+import { register, resourceMetadata, serverMetadata, token } from "./endpoints.ts";
 import {
   asPage,
   begin,
@@ -13,8 +13,8 @@ const json = (
   method: Route["method"],
   path: string,
   summary: string,
-  serve: Route["serve"],
-): Route => ({
+  serve: RouteFor<"none">["serve"],
+): RouteFor<"none"> => ({
   method,
   path,
   summary,
@@ -27,8 +27,8 @@ const html = (
   method: Route["method"],
   path: string,
   summary: string,
-  step: Route["serve"],
-): Route => ({
+  step: RouteFor<"none">["serve"],
+): RouteFor<"none"> => ({
   ...json(method, path, summary, asPage(step)),
   produces: "text/html",
 });
@@ -46,8 +46,11 @@ export const oauthRoutes: Route[] = [
     "The same, where some clients look",
     resourceMetadata,
   ),
-  json("GET", "/.well-known/oauth-authorization-server", "OAuth server metadata (RFC 8414)", (c) =>
-    delegate(c),
+  json(
+    "GET",
+    "/.well-known/oauth-authorization-server",
+    "OAuth server metadata (RFC 8414)",
+    serverMetadata,
   ),
   {
     ...json("POST", "/oauth/register", "Register an OAuth client (RFC 7591)", register),

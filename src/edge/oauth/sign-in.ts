@@ -10,15 +10,17 @@ import { DAY } from "../../model/limits.ts";
 import { readCookie, writeCookie } from "../auth/cookie.ts";
 import { readJwt } from "../auth/jwt.ts";
 import { readSecret } from "../auth/key.ts";
-import { signIn, signInWith, vendorLifetime, vendorLogin, vendorName } from "../auth/sign-in.ts";
+import { signIn, signInWith } from "../auth/sign-in.ts";
+import { vendorCaller, vendorLifetime, vendorLogin, vendorName } from "../auth/vendor.ts";
 import { readBytes } from "../body.ts";
 import type { Context } from "../context.ts";
+import { baseUrl } from "../context.ts";
 import { retryHeaders, toFailure } from "../failure.ts";
-import { askWorkspace } from "../rpc.ts";
+import { callWorkspace } from "../rpc.ts";
 import { CONSOLE_STATE, returnToConsole } from "../web/session.ts";
 import { FORM_BYTES } from "./endpoints.ts";
 import { appName, consentForm, invitationText, page, problemText, signInForm } from "./pages.ts";
-import { asSent, libraryEnv, provider, resourceOf, userIdOf } from "./provider.ts";
+import { asSent, libraryEnv, provider, userIdOf } from "./provider.ts";
 
 // The pages that a person goes through: sign in, which tells us the workspace, and then consent.
 
@@ -35,7 +37,7 @@ function redirect(location: string, headers = new Headers()): Response {
 }
 
 async function readForm(c: Context): Promise<URLSearchParams> {
-  return new URLSearchParams(new TextDecoder().decode(await readBytes(c.req.raw, FORM_BYTES)));
+  return new URLSearchParams(new TextDecoder().decode(await readBytes(c, FORM_BYTES)));
 }
 
 /** Shows a person what went wrong. It goes back to the app only once its address is known to be its own. */
@@ -48,7 +50,7 @@ export function asPage(step: (c: Context) => Promise<Response>) {
         return redirect(thrown.redirectTo);
       const failure = toFailure(c, inPlainWords(thrown));
       const init = { status: STATUS_OF[failure.code], headers: retryHeaders(failure) };
-      return page("That did not work", problemText(failure.message), init);
+      return page(c, "That did not work", problemText(failure.message), init);
     }
   };
 }
@@ -77,14 +79,15 @@ async function askConsent(
   const client = `${appName(app)} (${app.clientDomain ?? app.redirectHost})`;
   const pending: Pending = {
     ...request,
-    signedIn: { objectId: `${who.workspace}`, proof: who.proof, client },
+    signedIn: { objectId: `${who.workspace}`, proof: who.credential, client },
   };
   const { handle, headers } = await oauth(c).beginConsent(pending);
   for (const cookie of cookies?.getSetCookie() ?? []) headers.append("set-cookie", cookie);
   const scopes = included(narrower(who.person.scope, widest(request.scope) ?? "write"));
   return page(
+    c,
     `Connect ${appName(app)}?`,
-    consentForm({ app, person: who.person, scopes, handle }),
+    consentForm(c.docket.site.basePath, { app, person: who.person, scopes, handle }),
     { headers },
   );
 }
@@ -92,12 +95,12 @@ async function askConsent(
 async function askSignIn(c: Context, request: AuthRequest, refused?: unknown): Promise<Response> {
   const vendor = vendorName(c);
   const title = `Sign in to connect ${appName(await oauth(c).describeConsent(request))}`;
-  if (!refused) return page(title, signInForm(vendor));
+  if (!refused) return page(c, title, signInForm(vendor));
   const failure = toFailure(c, refused);
   const headers = retryHeaders(failure);
   if (failure.code === "unauthorized")
     headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
-  return page(title, signInForm(vendor, failure.message), {
+  return page(c, title, signInForm(vendor, failure.message), {
     status: STATUS_OF[failure.code],
     headers,
   });
@@ -118,8 +121,9 @@ export async function openInvitation(c: Context): Promise<Response> {
     "set-cookie": writeCookie(c, "invitation", secret, DAY),
   });
   return page(
+    c,
     `You are invited to ${person.workspace}`,
-    invitationText(person.name, resourceOf(c), secret),
+    invitationText(baseUrl(c), person.name, secret),
     { headers },
   );
 }
@@ -127,13 +131,15 @@ export async function openInvitation(c: Context): Promise<Response> {
 export async function begin(c: Context): Promise<Response> {
   const request = await oauth(c).parseAuthRequest(asSent(c));
   const invitation = readCookie(c, "invitation");
-  return invitation ? trySecret(c, request, invitation) : askSignIn(c, request);
+  if (invitation) return trySecret(c, request, invitation);
+  const user = await vendorCaller(c);
+  return user ? askConsent(c, request, await signIn(c, async () => user)) : askSignIn(c, request);
 }
 
 export async function submitSignIn(c: Context): Promise<Response> {
   const form = await readForm(c);
   const request = await oauth(c).parseAuthRequest(asSent(c));
-  if (form.get("via") !== "vendor" || !c.env.VENDOR_LOGIN_URL)
+  if (form.get("via") !== "vendor" || !c.config.VENDOR_LOGIN_URL)
     return trySecret(c, request, form.get("secret") ?? "");
 
   const { state, headers } = await oauth(c).beginUpstream(request);
@@ -145,7 +151,7 @@ export async function returnFromVendor(c: Context): Promise<Response> {
   const { request, headers } = await oauth(c).finishUpstream(asSent(c));
   const { state, token } = c.req.query();
   if (!token) return redirect(authorizationErrorRedirect(request, "access_denied"), headers);
-  return askConsent(c, request, await signIn(c, () => readJwt(c.env, token, state)), headers);
+  return askConsent(c, request, await signIn(c, () => readJwt(c, token, state)), headers);
 }
 
 export async function submitConsent(c: Context): Promise<Response> {
@@ -159,18 +165,18 @@ export async function submitConsent(c: Context): Promise<Response> {
   const approved = await oauth(c).approveConsent(asSent(c), handle);
   // The library hands back the record that askConsent gave it.
   const { signedIn, ...request } = approved.request as Pending;
-  const { proof, client } = signedIn;
+  const { proof: credential, client } = signedIn;
   const chosen = narrower(
     Scope.catch("read").parse(form.get("scope")),
     widest(request.scope) ?? "write",
   );
-  const lifetime = vendorLifetime(c, proof);
+  const lifetime = vendorLifetime(c, credential);
 
   const workspace = c.env.WORKSPACES.idFromString(signedIn.objectId);
-  const grant = await askWorkspace(
-    c.env,
+  const grant = await callWorkspace(
+    c,
     workspace,
-    (stub) => stub.createGrant(proof, { client, scope: chosen, lifetime }),
+    (stub) => stub.createGrant(credential, { client, scope: chosen, lifetime }),
     {
       repeatable: false,
     },
@@ -183,7 +189,7 @@ export async function submitConsent(c: Context): Promise<Response> {
     props: {},
     revokeExistingGrants: false,
   });
-  if (proof.kind === "invitation")
+  if (credential.kind === "invitation")
     approved.headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
   return redirect(redirectTo, approved.headers);
 }

@@ -10,9 +10,9 @@ import {
   titleKeyOf,
 } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { idempotencyOf, sha256 } from "../digest.ts";
+import { retryKeyOf, sha256 } from "../digest.ts";
+import { withParserLock } from "./parser-lock.ts";
 import { BATCH_ROWS, batchesOf, type Transfer } from "./steps.ts";
-import { inTurn } from "./turn.ts";
 
 type Options = ImportOptions & { format?: BacklogFormat | undefined };
 
@@ -38,12 +38,12 @@ export async function importBacklog(
   const { step, timezone } = transfer;
   const { dry_run, source } = options;
   const fingerprint = await fingerprintOf(file, options);
-  const request = dry_run ? undefined : await idempotencyOf(key, ["import", fingerprint]);
+  const request = dry_run ? undefined : await retryKeyOf(key, ["import", fingerprint]);
   const earlier = request && (await step("earlierImport", request));
   if (earlier) return earlier;
 
   const { readBacklog } = await import("../../formats/backlogs/read.ts");
-  const backlog = await inTurn(() => readBacklog(file, { ...options, timezone }));
+  const backlog = await withParserLock(() => readBacklog(file, { ...options, timezone }));
   const { format, count: total, absent, weakIds, addsBlockers } = backlog;
   // A sheet is the same backlog whether it is saved as CSV or as a workbook.
   const family = format === "xlsx" ? "csv" : format;

@@ -3,22 +3,23 @@ import { ArchiveWriter } from "../../formats/archive.ts";
 import { CSV_HEADER, csvRow } from "../../formats/backlogs/export.ts";
 import { Refusal } from "../../model/failure.ts";
 import { strict } from "../../model/parse.ts";
-import { type Route, readQuery } from "../api/route.ts";
 import type { Context } from "../context.ts";
 import { toFailure } from "../failure.ts";
+import { type Route, readQuery } from "../route.ts";
+import type { StepOutput } from "../rpc.ts";
 import { download } from "./download.ts";
 import { openTransfer, type Transfer } from "./steps.ts";
 
 const Query = strict({ format: z.enum(["jsonl", "csv"]).optional() });
 
-type Start = TransferSteps["beginExport"]["output"];
+type Start = StepOutput<"beginExport">;
 
 async function* archive(c: Context, { step }: Transfer, { header, position }: Start) {
   const writer = new ArchiveWriter();
   yield await writer.write([JSON.stringify(header)]);
   try {
     for (let next: typeof position | undefined = position; next; ) {
-      const page: TransferSteps["exportPage"]["output"] = await step("exportPage", next);
+      const page: StepOutput<"exportPage"> = await step("exportPage", next);
       if (page.lines.length > 0) yield await writer.write(page.lines);
       next = page.next;
     }
@@ -46,6 +47,7 @@ export const exportRoute: Route = {
   path: "/v1/export",
   summary: "The whole workspace as JSON Lines, or its tasks as CSV",
   credential: "workspace",
+  checkedByItsCall: true,
   input: Query,
   produces: "application/x-ndjson",
   async serve(c) {

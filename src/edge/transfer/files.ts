@@ -3,14 +3,13 @@ import { Refusal } from "../../model/failure.ts";
 import { UploadOptions, UploadResult } from "../../model/file.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { parse, strict } from "../../model/parse.ts";
-import { param, type Route, readQuery } from "../api/route.ts";
-import { readBytes } from "../body.ts";
+import { readBytes, refuseForm } from "../body.ts";
 import type { Context } from "../context.ts";
 import { sha256 } from "../digest.ts";
+import { param, type Route, readQuery } from "../route.ts";
 import { download } from "./download.ts";
-import { refuseForm } from "./form.ts";
+import { withParserLock } from "./parser-lock.ts";
 import { openTransfer } from "./steps.ts";
-import { inTurn } from "./turn.ts";
 
 const PATH = "/v1/files/:doc_id{.+}";
 const Named = strict({ doc_id: DocId });
@@ -22,20 +21,22 @@ const upload: Route = {
   path: PATH,
   summary: "Store a PDF, Word, Excel, HTML or text file, and its text as a document",
   credential: "workspace",
+  checkedByItsCall: true,
   takesFile: true,
   input: UploadOptions,
   produces: UploadResult,
   async serve(c) {
     const { step } = await openTransfer(c, "upload");
     refuseForm(c.req.raw);
-    const [doc_id, { charset, expected_version }] = [docIdOf(c), readQuery(c, UploadOptions)];
-    const file = new Uint8Array(await readBytes(c.req.raw, LIMITS.fileBytes, "An uploaded file"));
+    const doc_id = docIdOf(c);
+    const { charset, expected_version } = readQuery(c, UploadOptions);
+    const file = new Uint8Array(await readBytes(c, LIMITS.fileBytes, "An uploaded file"));
     const { convertFile } = await import("../../formats/documents/convert.ts");
     const {
       text,
       mediaType: media_type,
       warnings,
-    } = await inTurn(() => convertFile(file, charset));
+    } = await withParserLock(() => convertFile(file, charset));
 
     const made = { file, text, media_type, sha256: await sha256(file) };
     const stored = await step("upload", { doc_id, expected_version, ...made });
@@ -49,6 +50,7 @@ const fetchFile: Route = {
   path: PATH,
   summary: "The file that a document was made from, byte for byte; its text, if it has none",
   credential: "workspace",
+  checkedByItsCall: true,
   produces: "application/octet-stream",
   async serve(c) {
     const { step } = await openTransfer(c, "read");

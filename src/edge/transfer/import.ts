@@ -3,10 +3,9 @@ import { ARCHIVE_MARK_BYTES, isArchive } from "../../formats/archive.ts";
 import { Refusal } from "../../model/failure.ts";
 import { ImportOptions, ImportResult, JobView } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { type Route, readQuery } from "../api/route.ts";
-import { chunksOf, gather, tooLarge } from "../body.ts";
+import { chunksOf, gather, refuseForm, tooLarge } from "../body.ts";
+import { type Route, readQuery } from "../route.ts";
 import { importBacklog } from "./backlog.ts";
-import { refuseForm } from "./form.ts";
 import { restore } from "./restore.ts";
 import { openTransfer } from "./steps.ts";
 
@@ -32,6 +31,7 @@ const start: Route = {
   path: "/v1/import",
   summary: "Import a backlog from another tool or a spreadsheet, or restore a Docket export",
   credential: "workspace",
+  checkedByItsCall: true,
   takesFile: true,
   input: ImportOptions,
   produces: ImportResult,
@@ -39,7 +39,7 @@ const start: Route = {
     const transfer = await openTransfer(c, "import");
     refuseForm(c.req.raw);
     const { format, ...options } = readQuery(c, ImportOptions);
-    const { start, chunks } = await peek(chunksOf(c.req.raw), ARCHIVE_MARK_BYTES);
+    const { start, chunks } = await peek(chunksOf(c), ARCHIVE_MARK_BYTES);
     if (isArchive(start)) {
       const restoring = restore(transfer, chunks, options.dry_run);
       // A sender who vanishes ends the request, and what was stored must still be taken back.
@@ -47,7 +47,8 @@ const start: Route = {
       return Response.json(await restoring);
     }
     if (format === "docket") {
-      const message = "This file does not begin as a Docket export does. Leave format out.";
+      const message =
+        "This file does not begin as the export of a workspace does. Leave format out.";
       throw new Refusal("invalid_argument", message);
     }
 
@@ -65,6 +66,7 @@ const progress: Route = {
   path: "/v1/import",
   summary: "How far the latest import has come",
   credential: "workspace",
+  checkedByItsCall: true,
   produces: z.object({ job: JobView.optional() }),
   async serve(c) {
     const { step } = await openTransfer(c, "read");

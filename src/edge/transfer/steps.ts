@@ -1,26 +1,30 @@
 import type { Outcome } from "../../model/failure.ts";
-import type { Upload } from "../../model/file.ts";
-import { identify } from "../auth/principal.ts";
-import type { Context } from "../context.ts";
-import { askWorkspace, type WorkspaceStub } from "../rpc.ts";
+import type { CallerContext } from "../context.ts";
+import {
+  callWorkspace,
+  type StepInput,
+  type StepName,
+  type StepOutput,
+  type WorkspaceStub,
+} from "../rpc.ts";
 
 export type Transfer = Awaited<ReturnType<typeof openTransfer>>;
 
 /** Checks the caller's right to a transfer, and returns the means to take its steps. */
-export async function openTransfer(c: Context, kind: "upload" | "import" | "read") {
-  const { workspace, proof } = await identify(c);
-  c.get("trace").read = kind === "read";
-  const { timezone } = await askWorkspace(c.env, workspace, (stub) =>
-    stub.openTransfer(proof, kind),
+export async function openTransfer(c: CallerContext, kind: "upload" | "import" | "read") {
+  const { workspace, credential } = c.caller;
+  c.trace.read = kind === "read";
+  const { timezone } = await callWorkspace(c, workspace, (stub) =>
+    stub.openTransfer(credential, kind),
   );
 
-  function step<Name extends keyof TransferSteps>(name: Name, input: TransferSteps[Name]["input"]) {
-    // `TransferSteps` ties each name to its input and its output.
-    const sent = name === "upload" ? (input as Upload) : JSON.stringify(input);
+  function step<Name extends StepName>(name: Name, input: StepInput<Name>) {
+    const sent = name === "upload" ? input : JSON.stringify(input);
+    // A stub's type loses the tie between a step's name and its output.
     const send = (stub: WorkspaceStub) =>
-      stub.transfer(proof, name, sent) as Promise<Outcome<TransferSteps[Name]["output"]>>;
+      stub.transfer(credential, name, sent) as Promise<Outcome<StepOutput<Name>>>;
     // A second start would find the first one's lock.
-    return askWorkspace(c.env, workspace, send, { repeatable: name !== "beginRestore" });
+    return callWorkspace(c, workspace, send, { repeatable: name !== "beginRestore" });
   }
   return { timezone, step };
 }
@@ -39,7 +43,8 @@ export async function* batchesOf<Item>(
     size += sizeOf(item);
     if (batch.push(item) < most && size < 1_000_000) continue;
     yield batch;
-    [batch, size] = [[], 0];
+    batch = [];
+    size = 0;
     // Where the Worker and its objects share a thread, only a timer lets other requests in.
     await scheduler.wait(1);
   }

@@ -1,32 +1,67 @@
+import { html } from "hono/html";
+import { loadConsoleFiles } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
-import type { Route } from "../api/route.ts";
+import { SITE_META, type Site } from "../../model/web.ts";
 import type { Context } from "../context.ts";
+import type { Route } from "../route.ts";
+import { param } from "../route.ts";
 
-const POLICY = [
-  "default-src 'none'",
-  ...["script", "style", "img", "connect"].map((kind) => `${kind}-src 'self'`),
-  "base-uri 'none'",
-  "form-action 'none'",
-  "frame-ancestors 'none'",
-  // With this, the browser itself refuses to parse a string as markup.
-  "require-trusted-types-for 'script'",
-].join("; ");
+const MEDIA_TYPES: Record<string, string> = {
+  html: "text/html; charset=utf-8",
+  js: "text/javascript; charset=utf-8",
+  css: "text/css; charset=utf-8",
+  svg: "image/svg+xml",
+};
 
-/** A file of the built console. */
-export async function asset(env: Env, path: string): Promise<Response> {
-  const response = await env.ASSETS.fetch(new URL(path, "http://assets/"));
-  if (response.ok) return new Response(response.body, response);
-  throw new Refusal("not_found", "The console has no such file. Reload the page.");
+/** Where a page may load images from, for its Content-Security-Policy. */
+export function imageSources({ logo }: Site): string {
+  if (logo?.startsWith("data:")) return "'self' data:";
+  return `'self' ${URL.parse(logo ?? "")?.origin ?? ""}`.trim();
 }
 
-async function serveAsset(c: Context, path: string, caching: string): Promise<Response> {
-  const response = await asset(c.env, path);
-  c.get("trace").read = true;
-  response.headers.set("cache-control", caching);
-  response.headers.set("content-security-policy", POLICY);
-  response.headers.set("x-content-type-options", "nosniff");
-  response.headers.set("referrer-policy", "no-referrer");
-  return response;
+function policyOf(site: Site): string {
+  const rules = [
+    "default-src 'none'",
+    "script-src 'self'",
+    "style-src 'self'",
+    `img-src ${imageSources(site)}`,
+    "connect-src 'self'",
+    "base-uri 'none'",
+    "form-action 'none'",
+    "frame-ancestors 'none'",
+    // With this, the browser itself refuses to parse a string as markup.
+    "require-trusted-types-for 'script'",
+  ];
+  return rules.join("; ");
+}
+
+/** A file of the built console. A page is given the site's name and base path. */
+export async function consoleFile(site: Site, name: string): Promise<string> {
+  const { files } = await loadConsoleFiles();
+  const text = files.get(name);
+  if (text === undefined)
+    throw new Refusal("not_found", "The console has no such file. Reload the page.");
+  if (!name.endsWith(".html")) return text;
+
+  const head =
+    await html`<title>${site.name}</title><meta name="${SITE_META}" content="${JSON.stringify(site)}">`;
+  return text
+    .replaceAll('="./assets/', `="${site.basePath}/assets/`)
+    .replace(/<title>.*?<\/title>/, () => `${head}`);
+}
+
+async function serveAsset(c: Context, name: string, caching: string): Promise<Response> {
+  const { site } = c.docket;
+  const text = await consoleFile(site, name);
+  c.trace.read = true;
+  const headers = {
+    "content-type": MEDIA_TYPES[name.slice(name.lastIndexOf(".") + 1)] ?? "text/plain",
+    "cache-control": caching,
+    "content-security-policy": policyOf(site),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+  };
+  return new Response(text, { headers });
 }
 
 const PAGES = [
@@ -42,7 +77,7 @@ export const assetRoutes: Route[] = [
       summary: "The console",
       credential: "none",
       produces: "text/html",
-      serve: (c) => serveAsset(c, "/index.html", "no-cache"),
+      serve: (c) => serveAsset(c, "index.html", "no-cache"),
     }),
   ),
   {
@@ -50,6 +85,7 @@ export const assetRoutes: Route[] = [
     path: "/assets/:file",
     summary: "The console's scripts and styles, each named by its content",
     credential: "none",
-    serve: (c) => serveAsset(c, c.req.path, "public, max-age=31536000, immutable"),
+    serve: (c) =>
+      serveAsset(c, `assets/${param(c, "file")}`, "public, max-age=31536000, immutable"),
   },
 ];

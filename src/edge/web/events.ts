@@ -1,7 +1,6 @@
 import { SECOND } from "../../model/limits.ts";
-import type { Route } from "../api/route.ts";
-import { identify } from "../auth/principal.ts";
-import { listen } from "../live.ts";
+import { listen } from "../listen.ts";
+import type { Route } from "../route.ts";
 
 const KEEP_ALIVE = 15 * SECOND;
 /** A client this many events behind is not reading. */
@@ -13,18 +12,19 @@ export const eventsRoute: Route = {
   path: "/v1/events",
   summary: "An event whenever tasks or documents change. list_changes says how",
   credential: "workspace",
+  checkedByItsCall: true,
   produces: "text/event-stream",
   async serve(c) {
-    const line = await listen(c.env, await identify(c), { hears: "changes" });
+    const feed = await listen(c, { hears: "changes" });
     let cancelled = false;
     const body = new ReadableStream<Uint8Array>({
       start(stream) {
         const send = (text: string) =>
           (stream.desiredSize ?? 0) < -BACKLOG
-            ? line.close()
+            ? feed.close()
             : stream.enqueue(encoder.encode(`${text}\n\n`));
         const keepAlive = setInterval(send, KEEP_ALIVE, ": open");
-        line.open(
+        feed.open(
           ({ updated, resourcesChanged }) => (updated || resourcesChanged) && send("data: changed"),
           () => {
             clearInterval(keepAlive);
@@ -35,12 +35,12 @@ export const eventsRoute: Route = {
       },
       cancel() {
         cancelled = true;
-        line.close();
+        feed.close();
       },
     });
-    c.req.raw.signal.addEventListener("abort", line.close);
+    c.req.raw.signal.addEventListener("abort", feed.close);
     // Hono routes HEAD as GET, and drops the body.
-    if (c.req.method === "HEAD") line.close();
+    if (c.req.method === "HEAD") feed.close();
     const headers = {
       "content-type": "text/event-stream",
       "cache-control": "no-store",

@@ -1,67 +1,73 @@
 import { z } from "zod";
 import { SessionView, type SignIn } from "../../model/access.ts";
-import { SIGN_IN_FRAGMENT } from "../../model/console.ts";
-import { Refusal } from "../../model/failure.ts";
+import { isRefusal, Refusal } from "../../model/failure.ts";
 import { LIMITS, MINUTE } from "../../model/limits.ts";
 import { strict, text } from "../../model/parse.ts";
 import { randomToken } from "../../model/text.ts";
-import { type Route, readInput, route } from "../api/route.ts";
+import { SIGN_IN_FRAGMENT } from "../../model/web.ts";
 import { checkFromConsole, readCookie, writeCookie } from "../auth/cookie.ts";
+import { sessionCaller } from "../auth/identify.ts";
 import { readJwt } from "../auth/jwt.ts";
 import { newSecret } from "../auth/key.ts";
-import { identify, type Principal, sessionOf } from "../auth/principal.ts";
-import { signIn, signInWith, vendorLifetime, vendorLogin, vendorName } from "../auth/sign-in.ts";
-import { type Context, publicOrigin } from "../context.ts";
-import { askWorkspace } from "../rpc.ts";
+import { signIn, signInWith } from "../auth/sign-in.ts";
+import { vendorCaller, vendorLifetime, vendorLogin, vendorName } from "../auth/vendor.ts";
+import { baseUrl, type Caller, type Context } from "../context.ts";
+import { type Route, readInput, route } from "../route.ts";
+import { callWorkspace } from "../rpc.ts";
 
-const Standing = z.object({
+const SessionStatus = z.object({
   session: SessionView.optional().describe("Absent if nobody is signed in"),
   vendor: z.string().optional().describe("Whose login can be used"),
+  signed_in_by_vendor: z
+    .boolean()
+    .optional()
+    .describe("Only the vendor's own site can sign this person out"),
 });
 const Secret = strict({ secret: text(1000).describe("A key, or an invitation or its link") });
 const NO_STORE = { "cache-control": "no-store" };
 
 /** Returns the cookie. */
-async function startSession(c: Context, who: { workspace: DurableObjectId; proof: SignIn }) {
+async function startSession(c: Context, who: Caller<SignIn>) {
   const { secret, secretHash } = await newSecret("session", who.workspace);
-  const lifetime = Math.min(LIMITS.sessionMs, vendorLifetime(c, who.proof) ?? Infinity);
-  await askWorkspace(
-    c.env,
+  const lifetime = Math.min(LIMITS.sessionMs, vendorLifetime(c, who.credential) ?? Infinity);
+  await callWorkspace(
+    c,
     who.workspace,
-    (stub) => stub.createSession(who.proof, secretHash, lifetime),
+    (stub) => stub.createSession(who.credential, secretHash, lifetime),
     { repeatable: false },
   );
   return writeCookie(c, "session", secret, lifetime);
 }
 
-/** Nothing, if the request has no session that still holds. */
-async function inSession<Value>(c: Context, work: (session: Principal) => Promise<Value>) {
+/** Does some work in the request's console session. Returns nothing if it has none that still holds. */
+async function inSession<Value>(c: Context, work: (session: Caller) => Promise<Value>) {
   try {
-    const session = await sessionOf(c);
+    const session = await sessionCaller(c);
     return session && (await work(session));
   } catch (error) {
-    if (error instanceof Refusal && error.code === "unauthorized") return undefined;
+    if (isRefusal(error, "unauthorized")) return undefined;
     throw error;
   }
 }
 
-const SESSION = { path: "/v1/session", credential: "none" } as const;
-
 export const sessionRoutes: Route[] = [
   route({
-    ...SESSION,
+    path: "/v1/session",
+    credential: "none",
     method: "GET",
     summary: "Who is signed in to the console",
-    output: Standing,
-    handle: async (c) => ({
-      vendor: vendorName(c),
-      session: await inSession(c, ({ workspace, proof }) =>
-        askWorkspace(c.env, workspace, (stub) => stub.showSession(proof)),
-      ),
-    }),
+    output: SessionStatus,
+    async handle(c) {
+      const show = ({ workspace, credential }: Caller) =>
+        callWorkspace(c, workspace, (stub) => stub.showSession(credential));
+      const user = await vendorCaller(c);
+      if (user) return { session: await show(user), signed_in_by_vendor: true };
+      return { session: await inSession(c, show), vendor: vendorName(c) };
+    },
   }),
   {
-    ...SESSION,
+    path: "/v1/session",
+    credential: "none",
     method: "POST",
     summary: "Sign in to the console, which sets its cookie",
     input: Secret,
@@ -76,13 +82,14 @@ export const sessionRoutes: Route[] = [
     },
   },
   {
-    ...SESSION,
+    path: "/v1/session",
+    credential: "none",
     method: "DELETE",
     summary: "Sign out of the console, which revokes its grant",
     produces: z.object({}),
     async serve(c) {
-      await inSession(c, ({ workspace, proof }) =>
-        askWorkspace(c.env, workspace, (stub) => stub.endSession(proof)),
+      await inSession(c, ({ workspace, credential }) =>
+        callWorkspace(c, workspace, (stub) => stub.endSession(credential)),
       );
       return Response.json({}, { headers: { "set-cookie": writeCookie(c, "session", "", 0) } });
     },
@@ -95,12 +102,12 @@ export const sessionRoutes: Route[] = [
     status: 201,
     output: z.object({ url: z.string() }),
     async handle(c) {
-      const { workspace, proof } = await identify(c);
+      const { workspace, credential } = c.caller;
       const { secret, secretHash } = await newSecret("invitation", workspace);
-      await askWorkspace(c.env, workspace, (stub) => stub.createSignInLink(proof, secretHash), {
+      await callWorkspace(c, workspace, (stub) => stub.createSignInLink(credential, secretHash), {
         repeatable: false,
       });
-      return { url: `${publicOrigin(c)}/${SIGN_IN_FRAGMENT}${secret}` };
+      return { url: `${baseUrl(c)}/${SIGN_IN_FRAGMENT}${secret}` };
     },
   }),
   {
@@ -130,7 +137,7 @@ export async function returnToConsole(c: Context): Promise<Response> {
       "This sign-in has expired, or began in another browser. Open the console again.";
     throw new Refusal("invalid_argument", message);
   }
-  const location = publicOrigin(c) + (/^\/[!-~]*$/.test(to) ? to : "/");
+  const location = baseUrl(c) + (/^\/[!-~]*$/.test(to) ? to : "/");
   const headers = new Headers({
     ...NO_STORE,
     location,
@@ -139,7 +146,7 @@ export async function returnToConsole(c: Context): Promise<Response> {
   if (token)
     headers.append(
       "set-cookie",
-      await startSession(c, await signIn(c, () => readJwt(c.env, token, state))),
+      await startSession(c, await signIn(c, () => readJwt(c, token, state))),
     );
   return new Response(null, { status: 303, headers });
 }

@@ -1,6 +1,6 @@
+import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { loadParsers } from "../load-parsers.ts";
 import { type Archive, readParts } from "../zip.ts";
 import { markdownOfHtml } from "./html.ts";
 import type { Extract } from "./markdown.ts";

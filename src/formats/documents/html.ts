@@ -1,6 +1,6 @@
+import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { loadParsers } from "../load-parsers.ts";
 import { blocksOf, type Element, imageOf, inlineOf, isInline } from "./html-blocks.ts";
 import { checkLength, escapeStructure } from "./markdown.ts";
 

@@ -1,6 +1,6 @@
+import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { loadParsers } from "../load-parsers.ts";
 
 /** Deflate expands at most about 1000 times, so one slice gives at most 4 MiB. */
 const SLICE_BYTES = 4096;

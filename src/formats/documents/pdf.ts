@@ -1,8 +1,8 @@
 import type { PDFDocumentProxy } from "unpdf/pdfjs";
+import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { listSome } from "../../model/text.ts";
-import { loadParsers } from "../load-parsers.ts";
 import { checkLength, type Extract, escapeStructure } from "./markdown.ts";
 import { checkStreams, find } from "./pdf-streams.ts";
 

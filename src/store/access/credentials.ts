@@ -1,9 +1,9 @@
 import {
   type Actor,
+  type Credential,
   type CredentialKind,
   type CredentialView,
   narrower,
-  type Proof,
   type Scope,
   type SignIn,
   unknownCredential,
@@ -15,7 +15,7 @@ import type { Reading } from "../context.ts";
 import type { Sql } from "../sql.ts";
 
 /** A key, an invitation or a grant to an app or a browser. */
-export interface Credential {
+export interface CredentialRow {
   id: string;
   kind: CredentialKind;
   name: string;
@@ -31,37 +31,37 @@ export interface Credential {
   revoked_at: number | null;
 }
 
-/** A credential and the key it came from, as one. It holds until the next change to any credential. */
-export type Standing = Pick<
-  Credential,
-  "id" | "kind" | "name" | "scope" | "parent" | "expires_at" | "revoked_at"
+/** Whether a credential holds, taking into account the key that it came from. */
+export type CredentialState = Pick<
+  CredentialRow,
+  "id" | "kind" | "name" | "scope" | "parent" | "subject" | "expires_at" | "revoked_at"
 > & {
   retired_at: number | null;
 };
 
-type Stored = Exclude<Proof | SignIn, { kind: "jwt" }>;
+export type StoredCredential = Exclude<Credential | SignIn, { kind: "jwt" }>;
 
-export function standingOf(sql: Sql, proof: Stored): Standing {
+export function loadCredentialState(sql: Sql, credential: StoredCredential): CredentialState {
   const secret =
-    proof.kind === "grant"
-      ? { credential: proof.id, retired_at: null }
+    credential.kind === "grant"
+      ? { credential: credential.id, retired_at: null }
       : sql.first<{ credential: string; retired_at: number | null }>(
           "SELECT * FROM secrets WHERE hash = ?",
-          proof.secretHash,
+          credential.secretHash,
         );
   const found =
     secret &&
-    sql.first<Omit<Standing, "retired_at">>(
-      `SELECT own.id, own.kind, own.name, own.scope, own.parent,
+    sql.first<Omit<CredentialState, "retired_at">>(
+      `SELECT own.id, own.kind, own.name, own.scope, own.parent, own.subject,
        coalesce(own.revoked_at, key.revoked_at) AS revoked_at,
        min(own.expires_at, coalesce(key.expires_at, own.expires_at)) AS expires_at
      FROM credentials AS own LEFT JOIN credentials AS key ON key.id = own.parent WHERE own.id = ?`,
       secret.credential,
     );
   // A session is a grant that has a secret.
-  if (secret && found?.kind === (proof.kind === "session" ? "grant" : proof.kind))
+  if (secret && found?.kind === (credential.kind === "session" ? "grant" : credential.kind))
     return { ...found, retired_at: secret.retired_at };
-  throw unknownCredential(proof.kind);
+  throw unknownCredential(credential.kind);
 }
 
 const NEXT_STEP = {
@@ -70,24 +70,26 @@ const NEXT_STEP = {
   grant: "Sign in again.",
 };
 
-/** The one place where any credential becomes an actor. `lookUp` may remember standings. */
-export function admit(
-  proof: Proof | SignIn,
+/** The one place where any credential becomes an actor. `lookUp` may answer from a cache. */
+export function actorOf(
+  credential: Credential | SignIn,
   now: number,
-  lookUp: (proof: Stored) => Standing,
+  lookUp: (credential: StoredCredential) => CredentialState,
 ): Actor {
   const refuse = (message: string) => new Refusal("unauthorized", message);
-  if ("until" in proof && proof.until <= now)
-    throw refuse(`This token expired at ${iso(proof.until)}. Get a new one.`);
-  if (proof.kind === "jwt")
+  if ("until" in credential && credential.until <= now)
+    throw refuse(`This token expired at ${iso(credential.until)}. Get a new one.`);
+  if (credential.kind === "jwt")
     return {
-      id: `user_${proof.subject}`,
-      name: proof.name,
-      scope: proof.scope,
-      until: proof.until,
+      id: `user_${credential.subject}`,
+      subject: credential.subject,
+      name: credential.name,
+      scope: credential.scope,
+      until: credential.until,
     };
 
-  const { id, kind, name, scope, parent, expires_at, revoked_at, retired_at } = lookUp(proof);
+  const { id, kind, name, scope, parent, subject, expires_at, revoked_at, retired_at } =
+    lookUp(credential);
   if (revoked_at !== null) {
     const how = kind === "invitation" ? "used or revoked" : "revoked";
     throw refuse(`This ${kind} was ${how} at ${iso(revoked_at)}. ${NEXT_STEP[kind]}`);
@@ -99,13 +101,14 @@ export function admit(
       `This ${kind} was replaced, and stopped working at ${iso(retired_at)}. Use the new one.`,
     );
   }
-  const token = proof.kind === "grant" ? proof : { scope, until: Infinity };
+  const token = credential.kind === "grant" ? credential : { scope, until: Infinity };
   const until = Math.min(expires_at ?? Infinity, retired_at ?? Infinity, token.until);
-  const key = kind === "key" ? id : (proof.kind !== "grant" && parent) || undefined;
+  const key = kind === "key" ? id : (credential.kind !== "grant" && parent) || undefined;
   return {
     id,
     name,
     key,
+    subject: subject ?? undefined,
     scope: narrower(scope, token.scope),
     until: until < Infinity ? until : null,
   };
@@ -113,15 +116,15 @@ export function admit(
 
 export function insertCredential(
   db: Reading,
-  fields: Pick<Credential, "kind" | "name" | "scope"> & Partial<Credential>,
+  fields: Pick<CredentialRow, "kind" | "name" | "scope"> & Partial<CredentialRow>,
 ) {
   const id = `${fields.kind}_${randomToken(6)}`;
   db.sql.put("credentials", { ...fields, id, created_at: db.now });
   return id;
 }
 
-export function requireCredential(sql: Sql, kind: CredentialKind, id: string): Credential {
-  const credential = sql.first<Credential>(
+export function requireCredential(sql: Sql, kind: CredentialKind, id: string): CredentialRow {
+  const credential = sql.first<CredentialRow>(
     "SELECT * FROM credentials WHERE id = ? AND kind = ?",
     id,
     kind,
@@ -133,7 +136,7 @@ export function requireCredential(sql: Sql, kind: CredentialKind, id: string): C
   );
 }
 
-export function credentialView(credential: Credential): CredentialView {
+export function credentialView(credential: CredentialRow): CredentialView {
   return {
     id: credential.id,
     name: credential.name,
@@ -149,7 +152,7 @@ export function credentialView(credential: Credential): CredentialView {
 
 export function listCredentials({ sql }: Reading, kind: CredentialKind): CredentialView[] {
   return sql
-    .all<Credential>("SELECT * FROM credentials WHERE kind = ? ORDER BY created_at, id", kind)
+    .all<CredentialRow>("SELECT * FROM credentials WHERE kind = ? ORDER BY created_at, id", kind)
     .map(credentialView);
 }
 

@@ -1,4 +1,4 @@
-import type { CredentialView, Minting, NewCredential } from "../../model/access.ts";
+import type { CredentialView, NewCredential, NewSecret } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { DAY, MINUTE, SECOND } from "../../model/limits.ts";
 import { badArgument } from "../../model/parse.ts";
@@ -20,7 +20,7 @@ const LINK_LIFETIME = 60 * MINUTE;
 function mint(
   db: Reading,
   kind: Kind,
-  { secretHash, request }: Minting,
+  { secretHash, request }: NewSecret,
   prepare: () => string,
 ): CredentialView {
   const lost = request && earlierReply<{ id: string; secretHash: string }>(db, request);
@@ -39,9 +39,9 @@ export function createCredential(
   db: Reading,
   kind: Kind,
   { name, scope, expires_at }: NewCredential,
-  minting: Minting,
+  secret: NewSecret,
 ) {
-  return mint(db, kind, minting, () => {
+  return mint(db, kind, secret, () => {
     const usual = kind === "invitation" ? db.now + INVITATION_LIFETIME : null;
     const expiry = expires_at ? resolveMoment(expires_at, db.now, db.settings.timezone) : usual;
     if (expiry !== null && expiry <= db.now) {
@@ -65,8 +65,8 @@ export function createSignInLink(db: Reading, secretHash: string): void {
   mint(db, "invitation", { secretHash }, () => insertCredential(db, link));
 }
 
-export function rotateKey(db: Reading, id: string, graceSeconds: number, minting: Minting) {
-  return mint(db, "key", minting, () => {
+export function rotateKey(db: Reading, id: string, graceSeconds: number, secret: NewSecret) {
+  return mint(db, "key", secret, () => {
     db.sql.run(
       "UPDATE secrets SET retired_at = ?1 WHERE credential = ?2 AND coalesce(retired_at > ?1, 1)",
       db.now + graceSeconds * SECOND,

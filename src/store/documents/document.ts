@@ -69,15 +69,21 @@ export function requireDocument(sql: Sql, path: string): Document {
 }
 
 /** Reads `spec.md` or `spec.md#Heading`. Both parts may hold a #, so the longest id that exists wins. */
-export function requireDocumentPart(
+export function findDocumentPart(
   sql: Sql,
   name: string,
-): [Document, section: string | undefined] {
+): [Document, section: string | undefined] | undefined {
   const parts = withoutRoot(name).split("#");
   for (let count = parts.length; count > 0; count--) {
     const document = findDocument(sql, parts.slice(0, count).join("#"));
     if (document) return [document, parts.slice(count).join("#").trim() || undefined];
   }
+  return undefined;
+}
+
+export function requireDocumentPart(sql: Sql, name: string) {
+  const part = findDocumentPart(sql, name);
+  if (part) return part;
   throw missingDocument(sql, name);
 }
 

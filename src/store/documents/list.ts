@@ -4,7 +4,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { fold } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import { cappedCount, cursors, fillPage, total } from "../paging.ts";
+import { cappedCount, cursors, fillPage, MOST_COMPLETIONS, total } from "../paging.ts";
 import type { Document } from "./document.ts";
 
 type Row = Pick<Document, "path" | "version" | "bytes" | "updated_at"> & {
@@ -52,7 +52,7 @@ export function listDocuments(
 export function completeDocId(db: Reading, typed: string) {
   const { documents, next_cursor } = listDocuments(db, {
     prefix: typed,
-    limit: LIMITS.completions,
+    limit: MOST_COMPLETIONS,
   });
   return { values: documents.map(({ doc_id }) => doc_id), hasMore: next_cursor !== undefined };
 }

@@ -7,10 +7,10 @@ import { byteLength, clip } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
 import { index, unindex } from "../search/index.ts";
-import { keepDelta } from "./deltas.ts";
 import { type Document, toRow } from "./document.ts";
 import { spliceText } from "./pieces.ts";
 import type { Splice } from "./splices.ts";
+import { keepDelta } from "./versions.ts";
 
 // Every logged edit of a document goes through this file, which keeps the log and the history in step.
 

@@ -3,11 +3,11 @@ import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
-import { eraseDeltas } from "./deltas.ts";
 import { type Document, documentsNamed, loadDocument, missingDocument, toRow } from "./document.ts";
 import { eraseOriginals, expireOriginal } from "./originals.ts";
 import { erasePieces } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
+import { eraseDeltas } from "./versions.ts";
 
 export function trashDocument(tx: Writing, document: Document): Document {
   return saveDocument(tx, document, "deleted", { deleted_at: tx.now });

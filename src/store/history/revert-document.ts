@@ -1,12 +1,11 @@
 import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
-import { readDelta } from "../documents/deltas.ts";
 import { type Document, findDocument, loadDocument } from "../documents/document.ts";
 import { originalChange } from "../documents/originals.ts";
 import { readText } from "../documents/pieces.ts";
 import { saveDocument } from "../documents/save.ts";
 import { type Splice, splicesBetween } from "../documents/splices.ts";
-import { textAt, type Version } from "../documents/versions.ts";
+import { readDelta, textAt, type Version } from "../documents/versions.ts";
 import type { Entry } from "../log.ts";
 import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
 

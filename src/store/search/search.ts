@@ -1,5 +1,6 @@
 import { documentRef, type Kind, type Ref, taskRef } from "../../model/item.ts";
 import { type Status, taskId, taskNumber } from "../../model/task.ts";
+import { characterStart } from "../../model/text.ts";
 import { loadDocument } from "../documents/document.ts";
 import { lengthOf, readText } from "../documents/pieces.ts";
 import { sectionAt } from "../documents/sections.ts";
@@ -7,8 +8,7 @@ import type { Sql } from "../sql.ts";
 import { noteText } from "../tasks/notes.ts";
 import { loadTask, requireTask } from "../tasks/task.ts";
 import { SOURCES } from "./index.ts";
-import { placeOf, snippetAt } from "./snippet.ts";
-import { looseTerms, phrase, termsOf } from "./words.ts";
+import { looseTerms, phrase, plain, termsOf } from "./words.ts";
 
 export interface Found {
   ref: Ref;
@@ -107,4 +107,26 @@ function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
     section,
     snippet: snippetAt(upToPiece, start + (at ?? 0)),
   };
+}
+
+const BEFORE = 60;
+const LENGTH = 200;
+
+/** Where the longest of the terms occurs, or the start of it, as the index also matches stems. */
+export function placeOf(text: string, terms: string[]): number | undefined {
+  // Each character is replaced by as many units, so that offsets carry over.
+  const searched = text
+    .replace(/\P{ASCII}/gu, (one) => plain(one).padEnd(one.length).slice(0, one.length))
+    .toLowerCase();
+  const longestFirst = terms.toSorted((a, b) => b.length - a.length);
+  const stems = longestFirst.map((term) => term.slice(0, Math.max(3, term.length - 4)));
+  return [...longestFirst, ...stems].map((term) => searched.indexOf(term)).find((at) => at !== -1);
+}
+
+export function snippetAt(text: string, at = 0): string {
+  const earliest = characterStart(text, Math.max(at - BEFORE, 0));
+  const start = earliest === 0 ? 0 : earliest + text.slice(earliest, at).search(/\s/) + 1;
+  const end = characterStart(text, start + LENGTH);
+  const body = text.slice(start, end).replace(/\s+/g, " ").trim();
+  return `${start > 0 ? "…" : ""}${body}${end < text.length ? "…" : ""}`;
 }

@@ -5,7 +5,7 @@ import type { ListedTask } from "../../model/task-views.ts";
 import { dateIn } from "../../model/time.ts";
 import { hasDrifted } from "../claims/drift.ts";
 import type { Reading } from "../context.ts";
-import { cappedCount, cursors, fillPage, total } from "../paging.ts";
+import { cappedCount, cursors, fillPage, MOST_COMPLETIONS, total } from "../paging.ts";
 import { type Clause, clause } from "../sql.ts";
 import { type Filters, filtersOf, planner } from "./filters.ts";
 import { waitsFor } from "./relations.ts";
@@ -111,7 +111,7 @@ export function completeTaskId({ sql }: Reading, typed: string) {
   const scales = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
   const ranges = start ? scales.map((scale) => [start * scale, (start + 1) * scale]) : [[1, LAST]];
 
-  const most = LIMITS.completions;
+  const most = MOST_COMPLETIONS;
   const query = `SELECT id FROM tasks WHERE id >= ? AND id < ? AND deleted_at IS NULL LIMIT ${most + 1}`;
   const ids: number[] = [];
   for (const range of ranges)

@@ -47,7 +47,25 @@ const PAGE_BYTES = 2_000_000;
 const PAGE_ROWS = 500;
 const MOST_ROUNDS = 100;
 
-export function beginExport({ sql, settings, now }: Reading) {
+/** An export reads every item, so it is refused unless the vendor would let the caller read each. */
+function askVendorForEverything({ sql, askVendor }: Reading): void {
+  if (!askVendor) return;
+  const via = "export";
+  askVendor({ tool: "list_changes", args: {}, via });
+  for (const kind of KINDS) {
+    const { listTool, describe, readCall } = ITEM_KINDS[kind];
+    askVendor({ tool: listTool, args: {}, via });
+    for (const row of sql.column<number>(`SELECT id FROM ${kind}s WHERE purged_at IS NULL`))
+      askVendor({ ...readCall(describe(sql, row).id), via });
+  }
+}
+
+export function beginExport(db: Reading) {
+  const { sql, settings, now } = db;
+  askVendorForEverything(db);
+  const vendorTables = sql.column<string>(
+    "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'app_*'",
+  );
   const pruned = prunedThrough(sql);
   const header: ArchiveHeader = {
     docket: "export",
@@ -56,6 +74,7 @@ export function beginExport({ sql, settings, now }: Reading) {
     workspace: settings.id,
     exported_at: iso(now),
     pruned_through: pruned,
+    omitted_tables: vendorTables.length > 0 ? vendorTables : undefined,
   };
   const position: ExportPosition = { pruned, round: 0, since: 0, mark: lastSeq(sql), section: 0 };
   return { header, position };

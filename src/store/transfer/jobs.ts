@@ -27,7 +27,7 @@ export type Job = {
 };
 
 /** A job that takes no step for this long has lost its Worker. */
-export const JOB_PATIENCE = MINUTE;
+export const JOB_TIMEOUT_MS = MINUTE;
 const KEPT = 20;
 
 export function latestJob(sql: Sql, where = "1", ...values: (string | number)[]): Job | undefined {
@@ -53,7 +53,7 @@ export function startJob(db: Reading, job: Pick<Job, "format" | "fingerprint" | 
     started_at: now,
     updated_at: now,
   });
-  sql.run("DELETE FROM jobs WHERE id <= ? AND updated_at < ?", id - KEPT, now - JOB_PATIENCE);
+  sql.run("DELETE FROM jobs WHERE id <= ? AND updated_at < ?", id - KEPT, now - JOB_TIMEOUT_MS);
   return id;
 }
 
@@ -64,7 +64,7 @@ export function advanceJob({ sql, now }: Reading, job: Job, step: Partial<Job>):
 export function showJob({ sql, now }: Reading): { job?: JobView } {
   const job = latestJob(sql);
   if (!job) return {};
-  const stalled = now - job.updated_at > JOB_PATIENCE;
+  const stalled = now - job.updated_at > JOB_TIMEOUT_MS;
   return {
     job: {
       format: job.format,

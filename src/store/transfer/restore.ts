@@ -2,12 +2,13 @@ import { z } from "zod";
 import type { ArchiveHeader, ArchiveRecord } from "../../model/archive.ts";
 import { Refusal } from "../../model/failure.ts";
 import { KINDS } from "../../model/item.ts";
-import type { Reading } from "../context.ts";
-import { readDelta } from "../documents/deltas.ts";
+import type { Reading, ToolUse } from "../context.ts";
+import { readDelta } from "../documents/versions.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { settleAll } from "../tasks/readiness.ts";
+import { shownFields } from "../tasks/view.ts";
 import { recordsOf } from "./archive.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 
@@ -43,6 +44,7 @@ export function beginRestore(db: Reading, header: ArchiveHeader): number {
 export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], done: number) {
   const { sql } = db;
   const job = requireJob(sql, id);
+  if (db.askVendor) askVendorForEach(db.askVendor, records);
   for (const kind of KINDS) ITEM_KINDS[kind].archive.restore(sql, records);
   const entries = recordsOf(records, "change").map((entry) => ({
     ...entry,
@@ -50,6 +52,15 @@ export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], 
   }));
   sql.insertAll("log", entries);
   advanceJob(db, job, { done });
+}
+
+/** Each item stands for the call that would create it. */
+function askVendorForEach(askVendor: (use: ToolUse) => void, records: ArchiveRecord[]): void {
+  const via = "import";
+  for (const task of recordsOf(records, "task"))
+    askVendor({ tool: "create_task", args: shownFields(task, () => undefined), via });
+  for (const { path, text } of recordsOf(records, "document"))
+    askVendor({ tool: "write_document", args: { doc_id: path, content: text }, via });
 }
 
 /** What no line can show by itself. Each query finds a fault. */

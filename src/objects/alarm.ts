@@ -1,5 +1,5 @@
 import { DAY, MINUTE, SECOND } from "../model/limits.ts";
-import { describeError, log } from "../model/log.ts";
+import { describeError, type Logging, log } from "../model/log.ts";
 import { iso } from "../model/time.ts";
 import { prune } from "../store/history/prune.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
@@ -8,13 +8,13 @@ import { hasWebhooks } from "../store/webhooks.ts";
 import { deliver, nextDelivery } from "../webhooks/deliver.ts";
 
 /** Just inside the ten seconds after which an idle object loses its memory. */
-const USAGE_DELAY = 8 * SECOND;
+const USAGE_DELAY_MS = 8 * SECOND;
 
 /** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune. */
-export class Chores {
+export class Alarm {
   readonly #storage: DurableObjectStorage;
   readonly #sql: Sql;
-  readonly #env: Env;
+  readonly #logging: Logging;
   #alarmAt = Infinity;
   #running = false;
   /** False once it is known that there is no endpoint, which saves each write a query. */
@@ -22,19 +22,21 @@ export class Chores {
   /** Calls that are not stored yet, by days since 1970. */
   readonly #calls = new Map<number, { reads: number; writes: number }>();
 
-  constructor(ctx: DurableObjectState, sql: Sql, env: Env) {
-    [this.#storage, this.#sql, this.#env] = [ctx.storage, sql, env];
+  constructor(ctx: DurableObjectState, sql: Sql, logging: Logging) {
+    this.#storage = ctx.storage;
+    this.#sql = sql;
+    this.#logging = logging;
     ctx.blockConcurrencyWhile(async () => {
       this.#alarmAt = (await ctx.storage.getAlarm()) ?? Infinity;
     });
   }
 
-  count(kind: "reads" | "writes", now: number): void {
+  countCall(kind: "reads" | "writes", now: number): void {
     const day = Math.floor(now / DAY);
     const calls = this.#calls.get(day) ?? { reads: 0, writes: 0 };
     calls[kind]++;
     this.#calls.set(day, calls);
-    this.#ringBy(now + USAGE_DELAY);
+    this.#scheduleAlarm(now + USAGE_DELAY_MS);
   }
 
   storeUsage(): void {
@@ -46,7 +48,7 @@ export class Chores {
   /** Call when the log has grown, or an endpoint was rewound. */
   planDeliveries(now: number): void {
     this.#mayHaveWebhooks &&= hasWebhooks(this.#sql);
-    if (this.#mayHaveWebhooks) this.#ringBy(nextDelivery(this.#sql, now));
+    if (this.#mayHaveWebhooks) this.#scheduleAlarm(nextDelivery(this.#sql, now));
   }
 
   /** Call when an endpoint is added. */
@@ -62,33 +64,33 @@ export class Chores {
       this.storeUsage();
       await deliver(this.#sql, workspace);
       this.storeUsage();
-      this.#ringBy(this.#sql.atomically(() => prune(this.#sql, Date.now(), listening)));
+      this.#scheduleAlarm(this.#sql.atomically(() => prune(this.#sql, Date.now(), listening)));
       this.planDeliveries(Date.now());
     } catch (error) {
       // The workspace may have been erased during a delivery.
       if (!hasTables(this.#sql)) return;
-      log(this.#env, "error", "alarm", describeError(error));
+      log(this.#logging, "error", "alarm", describeError(error));
       // The runtime would give up after six tries.
-      this.#ringBy(Date.now() + MINUTE);
+      this.#scheduleAlarm(Date.now() + MINUTE);
     } finally {
       this.#running = false;
     }
   }
 
-  /** In place of a `run`. */
+  /** Call in place of `run`, to have the alarm come again soon. */
   postpone(): void {
     this.#alarmAt = Infinity;
-    this.#ringBy(Date.now() + USAGE_DELAY);
+    this.#scheduleAlarm(Date.now() + USAGE_DELAY_MS);
   }
 
   /** Call when storage is wiped. */
-  drop(): void {
+  reset(): void {
     this.#calls.clear();
     this.#alarmAt = Infinity;
   }
 
   /** Setting an alarm is billed as a row written, so one that is early enough is left alone. */
-  #ringBy(time: number | undefined): void {
+  #scheduleAlarm(time: number | undefined): void {
     if (time === undefined || time >= this.#alarmAt) return;
     this.#alarmAt = time;
     // The runtime holds back the object's replies until this is stored.

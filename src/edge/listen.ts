@@ -1,28 +1,25 @@
 import type { Outcome } from "../model/failure.ts";
 import { LISTENER_HEADER, type Listener, type News } from "../model/live.ts";
-import type { Principal } from "./auth/principal.ts";
-import { askWorkspace } from "./rpc.ts";
+import type { CallerContext } from "./context.ts";
+import { callWorkspace } from "./rpc.ts";
 
 /** setTimeout takes no more than this, about 24 days. */
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-export interface Line {
+/** An open connection on which a workspace sends news. */
+export interface NewsFeed {
   /** Starts delivery. `onEnd` is called once, whichever side ends it. */
   open(onNews: (news: News) => void, onEnd: () => void): void;
   close(): void;
 }
 
 /** Opens a socket to the caller's workspace. The Worker holds it, so the object is free to sleep. */
-export async function listen(
-  env: Env,
-  principal: Principal,
-  wanted: Omit<Listener, "proof">,
-): Promise<Line> {
-  const listener = encodeURIComponent(JSON.stringify({ ...wanted, proof: principal.proof }));
+export async function listen(c: CallerContext, wanted: Omit<Listener, "proof">): Promise<NewsFeed> {
+  const listener = encodeURIComponent(JSON.stringify({ ...wanted, proof: c.caller.credential }));
   const headers = { upgrade: "websocket", [LISTENER_HEADER]: listener };
-  const socket = await askWorkspace(
-    env,
-    principal.workspace,
+  const socket = await callWorkspace(
+    c,
+    c.caller.workspace,
     async (stub): Promise<Outcome<WebSocket>> => {
       const response = await stub.fetch(new Request("http://workspace/", { headers }));
       return response.webSocket ? { ok: true, value: response.webSocket } : response.json();

@@ -1,0 +1,59 @@
+import { accessRoutes } from "./api/access.ts";
+import { health } from "./api/health.ts";
+import { openApiDocument } from "./api/openapi.ts";
+import { callRoute, manifestRoute } from "./api/tools.ts";
+import { webhookRoutes } from "./api/webhooks.ts";
+import { usageRoutes, workspaceRoutes } from "./api/workspaces.ts";
+import { mcpRoutes } from "./mcp/endpoint.ts";
+import { exposition } from "./metrics.ts";
+import { oauthRoutes } from "./oauth/routes.ts";
+import type { Route } from "./route.ts";
+import { exportRoute } from "./transfer/export.ts";
+import { fileRoutes } from "./transfer/files.ts";
+import { importRoutes } from "./transfer/import.ts";
+import { assetRoutes } from "./web/assets.ts";
+import { eventsRoute } from "./web/events.ts";
+import { sessionRoutes } from "./web/session.ts";
+
+const metrics: Route = {
+  method: "GET",
+  path: "/metrics",
+  summary: "Counts and times, for Prometheus",
+  credential: "metrics",
+  produces: "text/plain",
+  async serve(c) {
+    return new Response(await exposition(c), {
+      headers: { "content-type": "text/plain; version=0.0.4" },
+    });
+  },
+};
+
+const openApi: Route = {
+  method: "GET",
+  path: "/v1/openapi.json",
+  summary: "This document",
+  credential: "none",
+  produces: "application/json",
+  serve: async (c) => Response.json(openApiDocument(c, ROUTES)),
+};
+
+/** Every route. Each instance mounts these under its base path. */
+export const ROUTES: Route[] = [
+  ...mcpRoutes,
+  manifestRoute,
+  callRoute,
+  ...fileRoutes,
+  ...importRoutes,
+  exportRoute,
+  ...workspaceRoutes,
+  ...accessRoutes,
+  ...webhookRoutes,
+  ...usageRoutes,
+  ...oauthRoutes,
+  ...sessionRoutes,
+  eventsRoute,
+  ...assetRoutes,
+  health,
+  metrics,
+  openApi,
+];

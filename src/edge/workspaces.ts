@@ -1,0 +1,85 @@
+import type { RetryKey } from "../model/access.ts";
+import { type FailureCode, isRefusal, Refusal } from "../model/failure.ts";
+import { quote } from "../model/text.ts";
+import { iso } from "../model/time.ts";
+import type { DirectoryEntry, NewWorkspace } from "../model/workspace.ts";
+import type { Context } from "./context.ts";
+import { callDirectory, callWorkspace } from "./rpc.ts";
+
+/**
+ * Makes a workspace and returns its object. The object is made first and listed last, so the directory
+ * never shows half a workspace. Each gets a new object, so nothing issued under an earlier use of the
+ * same id leads to it.
+ */
+export async function provision(
+  c: Context,
+  wanted: NewWorkspace,
+  terms: { request?: RetryKey; mayRevive: boolean },
+) {
+  const { id, location_hint, jurisdiction, ...settings } = wanted;
+  const earlier = await callDirectory(c, (directory) => directory.checkFree(id, terms.request));
+  if (earlier) return c.env.WORKSPACES.idFromString(earlier);
+
+  const object = newObjectId(c, jurisdiction);
+  const objectId = object.toString();
+  const listing = {
+    id,
+    name: settings.name ?? id,
+    created_at: iso(Date.now()),
+    location_hint,
+    jurisdiction,
+  };
+  await callWorkspace(c, object, (stub) => stub.provision(listing, settings), {
+    locationHint: location_hint,
+  });
+
+  const discard = () => callWorkspace(c, object, (stub) => stub.erase());
+  const listed = await callDirectory(c, (directory) =>
+    directory.register({ objectId, listing }, terms),
+  ).catch(async (error) => {
+    if (error instanceof Refusal && error.code !== "unavailable") await discard();
+    throw error;
+  });
+  if (listed !== objectId) await discard();
+  return c.env.WORKSPACES.idFromString(listed);
+}
+
+function newObjectId(c: Context, jurisdiction: NewWorkspace["jurisdiction"]): DurableObjectId {
+  if (!jurisdiction) return c.env.WORKSPACES.newUniqueId();
+  try {
+    return c.env.WORKSPACES.jurisdiction(jurisdiction).newUniqueId();
+  } catch (cause) {
+    const message = `This server cannot keep a workspace in the jurisdiction "${jurisdiction}": only Cloudflare's network can. Leave jurisdiction out.`;
+    throw new Refusal("invalid_argument", message, { argument: "jurisdiction", cause });
+  }
+}
+
+/** The data goes first, so a failure half way leaves a listing whose erasure can be repeated. */
+export async function erase(c: Context, id: string): Promise<void> {
+  const objectId = await callDirectory(c, (directory) => directory.objectOf(id));
+  await callWorkspace(c, c.env.WORKSPACES.idFromString(objectId), (stub) => stub.erase());
+  await callDirectory(c, (directory) => directory.markErased(id, objectId));
+  c.docket.directory.forget(id);
+}
+
+/** The workspace that a vendor names for one of its users. With `create`, its first use makes it. */
+export function findWorkspace(c: Context, id: string, create: boolean): Promise<DirectoryEntry> {
+  const locate = () =>
+    callDirectory(c, (directory) => directory.locate(id)).catch(ignoring("not_found"));
+  return c.docket.directory.get(id, async () => {
+    let entry = await locate();
+    if (!entry && create) {
+      // Another first request may win the race, and an erased id is refused. Looking again tells which.
+      await provision(c, { id }, { mayRevive: false }).catch(ignoring("conflict", "not_found"));
+      entry = await locate();
+    }
+    if (entry) return entry;
+    throw new Refusal("unauthorized", `The workspace ${quote(id)} does not exist, or was erased.`);
+  });
+}
+
+function ignoring(...codes: FailureCode[]) {
+  return (error: unknown): undefined => {
+    if (!codes.some((code) => isRefusal(error, code))) throw error;
+  };
+}

@@ -1,0 +1,101 @@
+import { z } from "zod";
+import { Refusal } from "./failure.ts";
+import { LOG_LEVELS } from "./log.ts";
+
+// The deployment's settings, which docs/configuration.md describes. Each arrives as text, except
+// that a value under `[vars]` in wrangler.toml keeps its own type.
+
+const Text = z.union([z.string(), z.number().transform(String)], "must be text");
+
+const List = Text.transform((list) =>
+  list
+    .split(",")
+    .map((item) => item.trim())
+    .filter(Boolean),
+);
+
+const Switch = z.union(
+  [z.boolean(), z.stringbool({ truthy: ["true"], falsy: ["false"] })],
+  "must be true or false",
+);
+
+const HttpUrl = z.url({
+  protocol: /^https?$/,
+  error: "must be a URL that starts with https:// or http://",
+});
+
+const KeySet = z.preprocess(
+  (value) => (typeof value === "string" ? parseJson(value) : value),
+  z.object(
+    { keys: z.array(z.looseObject({}), "must be a JSON key set") },
+    'must be a JSON key set, as in {"keys": […]}',
+  ),
+);
+
+export const LogLevel = z
+  .string()
+  .trim()
+  .toLowerCase()
+  .pipe(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}`));
+
+const Settings = z.object({
+  ADMIN_TOKEN: List.default([]),
+  METRICS_TOKEN: List.default([]),
+  PROXY_SECRET: Text.optional(),
+  PUBLIC_URL: HttpUrl.transform((url) => new URL(url)).optional(),
+  ALLOWED_HOSTS: List.transform((hosts) => hosts.map((host) => host.toLowerCase())).default([]),
+  ALLOWED_ORIGINS: List.default([]),
+  LOG_LEVEL: LogLevel.default("info"),
+  OAUTH_CLIENT_DOCUMENTS: Switch.default(true),
+  JWT_ISSUER: Text.optional(),
+  JWT_AUDIENCE: Text.optional(),
+  JWT_JWKS_URL: HttpUrl.optional(),
+  JWT_JWKS: KeySet.optional(),
+  JWT_ALGORITHMS: List.default(["RS256", "ES256", "EdDSA"]),
+  JWT_WORKSPACE_CLAIM: Text.default("workspace"),
+  JWT_SCOPE_CLAIM: Text.default("scope"),
+  JWT_CREATE_WORKSPACES: Switch.default(false),
+  VENDOR_LOGIN_URL: HttpUrl.optional(),
+  VENDOR_NAME: Text.optional(),
+  VENDOR_GRANT_DAYS: z.coerce
+    .number("must be a number of days")
+    .positive("must be more than 0")
+    .default(30),
+});
+
+export type Config = z.output<typeof Settings>;
+
+export const SETTING_NAMES = Settings.keyof().options;
+
+export const DEFAULT_CONFIG: Config = Settings.parse({});
+
+/** Reads the settings in an environment. A bad one is named, but not quoted, as it may be a secret. */
+export function readConfig(env: object, basePath: string): Config {
+  const given = SETTING_NAMES.map((name) => [name, Reflect.get(env, name)]);
+  const parsed = Settings.safeParse(Object.fromEntries(given.filter(([, value]) => value !== "")));
+  if (!parsed.success) {
+    const [issue] = parsed.error.issues;
+    throw badSetting(String(issue?.path[0]), `${issue?.message}`);
+  }
+  const path = parsed.data.PUBLIC_URL?.pathname.replace(/\/$/, "");
+  if (path && path !== basePath) {
+    const wanted = basePath ? `no path, or the basePath ${basePath}` : "no path";
+    throw badSetting(
+      "PUBLIC_URL",
+      `must have ${wanted}. To serve under a path, give createDocket a basePath`,
+    );
+  }
+  return parsed.data;
+}
+
+function badSetting(setting: string, problem: string): Refusal {
+  return new Refusal("internal", `The server's setting ${setting} ${problem}.`, { setting });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

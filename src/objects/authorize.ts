@@ -1,0 +1,136 @@
+import {
+  type Actor,
+  type AdminCredential,
+  requireScope,
+  type Scope,
+  type SignIn,
+  unknownCredential,
+} from "../model/access.ts";
+import { attempt, Refusal } from "../model/failure.ts";
+import { taskId } from "../model/task.ts";
+import {
+  actorOf,
+  loadCredentialState,
+  type StoredCredential,
+} from "../store/access/credentials.ts";
+import type { Reading, ToolUse } from "../store/context.ts";
+import { findDocumentPart } from "../store/documents/document.ts";
+import type { Sql } from "../store/sql.ts";
+import { TOOLS } from "../tools/catalogue.ts";
+import { requireToolEnabled } from "../tools/run.ts";
+import type { Tool } from "../tools/tool.ts";
+import type { WorkspaceState } from "./state.ts";
+
+/** What a call needs, and how it is charged. */
+export interface Policy {
+  /** The narrowest scope that will do, and how a refusal names the action that needs it. */
+  scope?: { needed: Scope; action: string };
+  /** The caller must be a key, or a console that was signed in to with one. */
+  onlyKeys?: boolean;
+  /** The tool call that this is, or stands for. The tool's scope, its switch and the vendor's rule all apply. */
+  call?: ToolUse;
+  /** False for a later step of a call that has been charged, and for signing in and out. */
+  rateLimit?: boolean;
+  usage?: "reads" | "writes" | undefined;
+}
+
+const OPERATOR: Actor = { id: "operator", name: "operator", scope: "admin", until: null };
+
+/**
+ * Decides whether a credential may do something, and returns the context to do it in. Do it without
+ * yielding, so that a revocation cannot come in between.
+ */
+export function authorize(
+  state: WorkspaceState,
+  credential: AdminCredential | SignIn,
+  policy: Policy = {},
+): Reading {
+  const { scope, onlyKeys, call, rateLimit = true, usage } = policy;
+  const { sql, settings } = state;
+  const now = Date.now();
+  if (credential === "operator") {
+    if (!settings) throw new Refusal("not_found", "The workspace was erased.");
+    return { sql, settings, actor: OPERATOR, now, askVendor: undefined };
+  }
+
+  if (!settings) throw unknownCredential(credential.kind);
+  const actor = actorOf(credential, now, (stored) => lookUp(state, stored));
+  if (settings.suspended) {
+    const message =
+      "This workspace is suspended. Its data is intact; ask the operator to resume it.";
+    throw new Refusal("forbidden", message);
+  }
+  if (rateLimit) state.rateLimiter.charge(actor, settings, now);
+  if (usage) state.alarm.countCall(usage, now);
+
+  const db = { sql, settings, actor, now, askVendor: vendorRule(state, actor, settings.id) };
+  if (onlyKeys && !actor.key) {
+    const message = `${scope?.action} takes an admin key, or a console that was signed in to with one; not an OAuth token or a JWT.`;
+    throw new Refusal("forbidden", message);
+  }
+  if (scope) requireScope(actor, scope.needed, scope.action);
+  if (call) authorizeCall(state, db, call);
+  return db;
+}
+
+export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse): void {
+  requireToolEnabled(db, toolNamed(state, call.tool));
+  db.askVendor?.(call);
+}
+
+/** The Worker has checked the name, so only an object that still runs the previous release can lack the tool. */
+export function toolNamed({ options }: WorkspaceState, name: string): Tool {
+  const tool = options.tools.get(name);
+  if (tool) return tool;
+  throw new Refusal("unavailable", "The server is being updated.", { retry_after_seconds: 30 });
+}
+
+/** Call after any change to a credential, or to the workspace's settings. */
+export function recheckAccess(state: WorkspaceState): void {
+  state.credentials.clear();
+  state.listeners.recheck((credential) =>
+    attempt(() => authorize(state, credential, { rateLimit: false }).actor),
+  );
+}
+
+function lookUp({ credentials, sql }: WorkspaceState, credential: StoredCredential) {
+  const key = credential.kind === "grant" ? credential.id : credential.kind + credential.secretHash;
+  const cached = credentials.get(key);
+  if (cached) return cached;
+  const loaded = loadCredentialState(sql, credential);
+  credentials.set(key, loaded);
+  return loaded;
+}
+
+function vendorRule({ options, sql }: WorkspaceState, actor: Actor, workspace: string) {
+  const rule = options.authorize;
+  if (!rule) return undefined;
+  return ({ tool, args, via }: ToolUse) => {
+    const isBuiltIn = TOOLS.some(({ name }) => name === tool);
+    const answer = rule({
+      actor,
+      workspace,
+      tool,
+      via,
+      args: isBuiltIn ? withCanonicalIds(sql, args) : args,
+    });
+    // Ignoring either would let through a call that the vendor meant to refuse.
+    if (answer instanceof Promise || answer === false)
+      throw new Error("authorize must be synchronous, and must refuse by throwing a Refusal");
+  };
+}
+
+const TASK_ARGUMENT = /^(task_ids?|parent_id|(add_|remove_)?blocked_by)$/;
+
+/** Spells ids as results do, so that a rule about "T-2" or "secret.md" also holds for 2 or "SECRET.md". */
+function withCanonicalIds(sql: Sql, args: ToolUse["args"]): ToolUse["args"] {
+  const canonical = (name: string, value: unknown): unknown => {
+    if (Array.isArray(value)) return value.map((item) => canonical(name, item));
+    if (typeof value === "number" && TASK_ARGUMENT.test(name)) return taskId(value);
+    if (typeof value !== "string" || name !== "doc_id") return value;
+    return findDocumentPart(sql, value)?.[0].path ?? value;
+  };
+  return Object.fromEntries(
+    Object.entries(args).map(([name, value]) => [name, canonical(name, value)]),
+  );
+}

@@ -1,0 +1,59 @@
+import type { RetryKey } from "../model/access.ts";
+import { Refusal } from "../model/failure.ts";
+import { newChange, type Reading, type Writing } from "../store/context.ts";
+import { earlierReply, keepReply } from "../store/replies.ts";
+import type { WorkspaceState } from "./state.ts";
+
+export interface Write<Value> {
+  /** What history shows as the change's tool. */
+  name: string;
+  /** A repeat of a request that has this key gets the first result, and does nothing. */
+  retryKey?: RetryKey | undefined;
+  /** Whether a result is no answer to keep for such a repeat. */
+  isIdle?: ((result: Value) => boolean) | undefined;
+  /** It is how room is made, so it runs even at the storage quota. */
+  freesSpace?: boolean | undefined;
+  /** It is a step of the restore that holds the lock. */
+  restoring?: boolean;
+}
+
+/**
+ * The one way in which tasks and documents are written, whether by a tool, an upload, an import or a
+ * restore. The work is one transaction, so a refusal leaves nothing behind. Listeners hear of it afterwards.
+ */
+export function transact<Value>(
+  state: WorkspaceState,
+  db: Reading,
+  write: Write<Value>,
+  work: (tx: Writing) => Value,
+): Value {
+  const { retryKey } = write;
+  if (!write.restoring) state.restoreLock.check();
+  const earlier = retryKey && earlierReply<Value>(db, retryKey);
+  if (earlier) return earlier;
+  if (!write.freesSpace) requireRoom(db);
+
+  const change = newChange(write.name);
+  const { result } = db.sql.atomically(() => {
+    const result = work({ ...db, change });
+    if (retryKey && !write.isIdle?.(result)) keepReply(db, retryKey, result);
+    return { result };
+  });
+
+  if (change.id !== undefined) {
+    state.listeners.announce(db.sql, change);
+    state.alarm.planDeliveries(db.now);
+  }
+  return result;
+}
+
+function requireRoom({ sql, settings }: Reading): void {
+  const { bytes } = sql;
+  if (bytes < settings.limits.storage_bytes) return;
+  const problem = `The workspace is full: it holds ${bytes} of its ${settings.limits.storage_bytes} bytes.`;
+  throw new Refusal("limit_exceeded", problem, {
+    advice:
+      "Reads, export and deletes still work. An admin can make room with permanent deletes, or the operator can raise storage_bytes.",
+    reason: "workspace_full",
+  });
+}
