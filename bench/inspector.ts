@@ -37,7 +37,8 @@ export async function inspect({ inspector, origin }: Server) {
   }
 
   async function peakDuring(work: () => Promise<unknown>): Promise<number> {
-    let [peak, running] = [0, true];
+    let peak = 0;
+    let running = true;
     const working = work().finally(() => {
       running = false;
     });

@@ -80,7 +80,8 @@ async function saturate(
   let sent = 0;
   const keepBusy = async () => {
     while (more(sent)) {
-      const [request, start] = [requests(sent++), performance.now()];
+      const request = requests(sent++);
+      const start = performance.now();
       await send(pool, request, expected);
       times.push(performance.now() - start);
     }

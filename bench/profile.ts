@@ -52,7 +52,8 @@ export async function profileCalls(server: Docket, { rounds, seconds }: Timing):
     "List page": () => toolCall(server, "2025", "list_tasks", {}),
     Write: () => toolCall(server, "2025", ...WRITE()),
   };
-  const [inspector, map] = [await inspect(server), sources()];
+  const inspector = await inspect(server);
+  const map = sources();
   const columns: Map<string, number>[] = [];
   for (const requests of Object.values(loads)) {
     await load(server, requests, "", WARM_UP_SECONDS);

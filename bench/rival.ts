@@ -13,10 +13,8 @@ const PRIORITIES = ["low", "low", "medium", "high", "high"];
 
 /** Installs Backlog.md in a scratch folder, with task files as its own `task create` writes them. */
 function backlogProject(folder: string): StdioClientTransport {
-  const [cwd, command] = [
-    path.join(folder, "project"),
-    path.join(folder, "node_modules/.bin/backlog"),
-  ];
+  const cwd = path.join(folder, "project");
+  const command = path.join(folder, "node_modules/.bin/backlog");
   mkdirSync(cwd, { recursive: true });
   const run = (program: string, ...args: string[]) =>
     execFileSync(program, args, { cwd, stdio: "pipe" });

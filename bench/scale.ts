@@ -147,7 +147,8 @@ export async function compareTenants(server: Docket, { rounds, seconds }: Timing
     await load(server, next, "", WARM_UP_SECONDS);
     const runs = [];
     while (runs.length < rounds) runs.push((await load(server, next, "", 2 * seconds)).perSecond);
-    const [live, resident] = [await heap.live(), residentMegabytes(server)];
+    const live = await heap.live();
+    const resident = residentMegabytes(server);
     rows.push([`${count}`, spread(runs, 0), live.toFixed(0), resident.toFixed(0)]);
   }
   heap.close();

@@ -19,11 +19,9 @@ export function compareStartup(): void {
     help: timeOf(["dist/cli/main.js", "--help"]),
   }));
   const median = (pick: (pair: (typeof pairs)[number]) => number) => quantile(pairs.map(pick), 0.5);
-  const [empty, help, ratio] = [
-    median(({ empty }) => empty),
-    median(({ help }) => help),
-    median(({ empty, help }) => help / empty),
-  ];
+  const empty = median(({ empty }) => empty);
+  const help = median(({ help }) => help);
+  const ratio = median(({ empty, help }) => help / empty);
   console.log(`\nStart-up, medians of ${RUNS} runs on Node ${process.versions.node}\n`);
   console.log(
     `docket --help: ${help.toFixed(0)} ms; an empty script: ${empty.toFixed(0)} ms; ${ratio.toFixed(2)} times as long`,

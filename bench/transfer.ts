@@ -13,7 +13,8 @@ const ROUNDS = 3;
 export async function compareImports(server: Docket): Promise<void> {
   const waits: number[] = [];
   const importing = async (count: number, watched = false) => {
-    const [{ docket }, file] = [await server.newWorkspace(), csvOf(count)];
+    const { docket } = await server.newWorkspace();
+    const file = csvOf(count);
     let running = true;
     const reading = (async () => {
       for (; watched && running; await sleep(20))
@@ -87,11 +88,13 @@ function largestFiles(): Record<string, Uint8Array> {
 }
 
 export async function measureHeap(server: Docket): Promise<void> {
-  const [files, backlog] = [largestFiles(), csvOf(LIMITS.importTasks, 68)];
+  const files = largestFiles();
+  const backlog = csvOf(LIMITS.importTasks, 68);
   // Making those takes long enough for the server to close an idle connection unnoticed.
   await sleep(100);
   const heap = await inspect(server);
-  const [{ docket }, copy] = [await server.newWorkspace(), await server.newWorkspace()];
+  const { docket } = await server.newWorkspace();
+  const copy = await server.newWorkspace();
   const rows = [["At rest", "", (await heap.live()).toFixed(0)]];
   const measure = async (what: string, work: () => Promise<Blob>) => {
     let size = 0;

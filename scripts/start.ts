@@ -3,7 +3,7 @@
 import { spawn } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { parseArgs, parseEnv } from "node:util";
-import { consoleLink } from "../src/cli/console-link.ts";
+import { consoleLink } from "../src/cli/first-key.ts";
 import { DocketClient } from "../src/client/client.ts";
 import { firstToken } from "../src/host/token.ts";
 import { demoKey } from "./demo.ts";

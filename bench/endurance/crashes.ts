@@ -161,7 +161,8 @@ export async function survive(scratch: string, kills: number): Promise<void> {
     limits: UNLIMITED,
   });
 
-  let [running, interrupted] = [true, 0];
+  let running = true;
+  let interrupted = 0;
   const onRetry = ({ attempt }: { attempt: number }) => (interrupted += Number(attempt === 1));
   // Pauses that stay short keep every writer at work when the next kill comes.
   const docket = new DocketClient({

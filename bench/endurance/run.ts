@@ -7,7 +7,8 @@ import { soak } from "./soak.ts";
 const { values } = parseArgs({
   options: { kills: { type: "string", default: "50" }, minutes: { type: "string", default: "10" } },
 });
-const [kills, minutes] = [Number(values.kills), Number(values.minutes)];
+const kills = Number(values.kills);
+const minutes = Number(values.minutes);
 
 await using bench = new Bench();
 if (kills > 0) await survive(bench.scratch, kills);

@@ -57,7 +57,8 @@ export async function soak(server: Docket, duration: number): Promise<void> {
   const calls = workspaces.map((workspace) => mixedCalls(workspace, TASKS));
   const heap = await inspect(server);
 
-  const [start, tally] = [Date.now(), { opened: 0, heard: 0 }];
+  const start = Date.now();
+  const tally = { opened: 0, heard: 0 };
   const samples: { live: number; resident: number }[] = [];
   async function sample() {
     for (let count = 1; count <= SAMPLES; count++) {

@@ -45,7 +45,8 @@ export class Conversation {
     let cut = this.messages.length - KEPT_MESSAGES;
     if (this.messages[cut]?.role === "tool") cut--;
     if (cut <= 1) return false;
-    const [older, kept] = [this.messages.slice(0, cut), this.messages.slice(cut)];
+    const older = this.messages.slice(0, cut);
+    const kept = this.messages.slice(cut);
 
     const share = Math.max(Math.floor(TRANSCRIPT_CHARACTERS / older.length), 200);
     const lines = older.map(

@@ -124,7 +124,8 @@ export function gateway(options: AgentOptions, emit: Emit): AskModel {
       onError: () => {},
     });
 
-    let [text, reasoning] = ["", ""];
+    let text = "";
+    let reasoning = "";
     const calls: ToolCallPart[] = [];
     for await (const part of result.stream) {
       if (part.type === "error") throw part.error;

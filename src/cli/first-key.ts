@@ -35,3 +35,8 @@ export async function firstKey(url: string, adminToken: string, id: string, keyF
 export function personalKeyFile(folder: string): string {
   return path.join(folder, "personal-key");
 }
+
+/** A link that signs one browser in to the console, as the client's key. */
+export async function consoleLink(docket: DocketClient): Promise<string> {
+  return (await docket.request<{ url: string }>("POST", "/v1/sign-in-links")).url;
+}

@@ -5,8 +5,7 @@ import { readIfThere } from "../host/files.ts";
 import type { Holder } from "../host/folder.ts";
 import { readConfig, SETTING_NAMES } from "../model/config.ts";
 import { attempt } from "../model/failure.ts";
-import { consoleLink } from "./console-link.ts";
-import { firstKey, personalKeyFile } from "./first-key.ts";
+import { consoleLink, firstKey, personalKeyFile } from "./first-key.ts";
 import { DIST, needRecentNode, untilAskedToStop } from "./runtime.ts";
 import { print, warn } from "./terminal.ts";
 

@@ -26,7 +26,8 @@ async function* filesIn(place: string, id: string): AsyncGenerator<{ file: strin
   const entries = await readdir(place, { withFileTypes: true });
   for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
     if (/^(\.|~\$|node_modules$)/.test(entry.name)) continue;
-    const [file, inner] = [path.join(place, entry.name), path.posix.join(id, entry.name)];
+    const file = path.join(place, entry.name);
+    const inner = path.posix.join(id, entry.name);
     if (entry.isDirectory()) yield* filesIn(file, inner);
     else if (entry.isFile()) yield { file, id: inner };
   }

@@ -3,8 +3,8 @@ import { describeError, type Logging, log } from "../model/log.ts";
 import { iso } from "../model/time.ts";
 import { prune } from "../store/history/prune.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
-import { addUsage } from "../store/usage.ts";
 import { hasWebhooks } from "../store/webhooks.ts";
+import { addUsage } from "../store/workspace.ts";
 import { deliver, nextDelivery } from "../webhooks/deliver.ts";
 
 /** Just inside the ten seconds after which an idle object loses its memory. */

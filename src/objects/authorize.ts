@@ -6,7 +6,7 @@ import {
   type SignIn,
   unknownCredential,
 } from "../model/access.ts";
-import { attempt, Refusal } from "../model/failure.ts";
+import { attempt, Refusal, reply } from "../model/failure.ts";
 import { taskId } from "../model/task.ts";
 import {
   actorOf,
@@ -33,6 +33,8 @@ export interface Policy {
   rateLimit?: boolean;
   usage?: "reads" | "writes" | undefined;
 }
+
+export const UNCHARGED: Policy = { rateLimit: false };
 
 const OPERATOR: Actor = { id: "operator", name: "operator", scope: "admin", until: null };
 
@@ -71,6 +73,16 @@ export function authorize(
   if (scope) requireScope(actor, scope.needed, scope.action);
   if (call) authorizeCall(state, db, call);
   return db;
+}
+
+/** Authorizes a credential, does the work, and returns its result or its refusal as the reply to an RPC. */
+export function authorized<Value>(
+  state: WorkspaceState,
+  credential: AdminCredential | SignIn,
+  policy: Policy,
+  work: (db: Reading) => Value,
+) {
+  return reply(() => work(authorize(state, credential, policy)));
 }
 
 export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse): void {

@@ -23,8 +23,8 @@ export class Listeners {
     // A client that opens a second stream for its session has given up on the first.
     if (session) this.endSession(session);
 
-    const [what, most] =
-      listener.hears === "work" ? ["waits", LIMITS.waits] : ["streams", LIMITS.streams];
+    const what = listener.hears === "work" ? "waits" : "streams";
+    const most = LIMITS[what];
     const quota = `${what} ${actor.id}`;
     if (this.#open(quota).length >= most) {
       throw new Refusal(

@@ -1,33 +1,24 @@
-import { DurableObject } from "cloudflare:workers";
-import type {
-  Access,
-  AdminCredential,
-  Credential,
-  CredentialKind,
-  NewCredential,
-  NewSecret,
-  RetryKey,
-  SignIn,
-} from "../model/access.ts";
+import type { Access, Credential, RetryKey } from "../model/access.ts";
 import { LogLevel } from "../model/config.ts";
 import { attempt, type Outcome, reply } from "../model/failure.ts";
 import { KINDS, type Kind, type Ref, refOf } from "../model/item.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
-import { DEFAULT_SETTINGS, type Listing, type SettingsPatch } from "../model/workspace.ts";
-import { listCredentials, revokeCredential } from "../store/access/credentials.ts";
-import * as grants from "../store/access/grants.ts";
-import * as keys from "../store/access/keys.ts";
 import type { Reading } from "../store/context.ts";
 import { ITEM_KINDS } from "../store/kinds.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
 import * as resources from "../store/resources.ts";
-import { saveSettings } from "../store/settings.ts";
 import { sessionKey, subscribe, unsubscribe } from "../store/subscriptions.ts";
-import { usageBetween } from "../store/usage.ts";
-import * as webhooks from "../store/webhooks.ts";
 import { type Call, runWrite } from "../tools/run.ts";
 import type { Result } from "../tools/tool.ts";
-import { authorize, authorizeCall, type Policy, recheckAccess, toolNamed } from "./authorize.ts";
+import { Administration } from "./administration.ts";
+import {
+  authorize,
+  authorizeCall,
+  authorized,
+  type Policy,
+  toolNamed,
+  UNCHARGED,
+} from "./authorize.ts";
 import { type WorkspaceOptions, WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
 import {
@@ -38,17 +29,16 @@ import {
   takeStep,
 } from "./transfers.ts";
 
-const UNCHARGED: Policy = { rateLimit: false };
-
 /** One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy. */
-export class Workspace extends DurableObject<unknown> {
+export class Workspace extends Administration {
   readonly #state: WorkspaceState;
 
   constructor(ctx: DurableObjectState, env: { LOG_LEVEL?: unknown }, options: WorkspaceOptions) {
-    super(ctx, env);
     // The Worker refuses every request while the setting is bad.
     const LOG_LEVEL = LogLevel.catch("info").parse(env.LOG_LEVEL);
-    this.#state = new WorkspaceState(ctx, { LOG_LEVEL }, options);
+    const state = new WorkspaceState(ctx, { LOG_LEVEL }, options);
+    super(ctx, env, state);
+    this.#state = state;
   }
 
   /** Runs a tool. It takes a `[Credential, Call]` and returns an `Outcome`, as JSON: strings cross RPC at half the cost. */
@@ -83,13 +73,13 @@ export class Workspace extends DurableObject<unknown> {
 
   /** Keeps an edge tool's result for a repeat of its call. */
   keepResult(credential: Credential, retryKey: RetryKey, json: string) {
-    return this.#authorized(credential, UNCHARGED, (db) =>
+    return authorized(this.#state, credential, UNCHARGED, (db) =>
       keepReply(db, retryKey, JSON.parse(json)),
     );
   }
 
   access(credential: Credential): Outcome<Access> {
-    return this.#authorized(credential, {}, ({ actor, settings }) => ({
+    return authorized(this.#state, credential, {}, ({ actor, settings }) => ({
       scope: actor.scope,
       disabledTools: settings.disabled_tools,
     }));
@@ -118,7 +108,7 @@ export class Workspace extends DurableObject<unknown> {
   // MCP resources
 
   listResources(credential: Credential, cursor: string | undefined) {
-    return this.#authorized(credential, { usage: "reads" }, (db) => {
+    return authorized(this.#state, credential, { usage: "reads" }, (db) => {
       const kinds = KINDS.filter((kind) => this.#mayList(db, kind));
       return resources.listResources(db, kinds, cursor);
     });
@@ -127,13 +117,13 @@ export class Workspace extends DurableObject<unknown> {
   /** `id` is a task's number or a document's path. */
   readResource(credential: Credential, id: number | string) {
     const ref = refOf(`${id}`);
-    return this.#authorized(credential, readingResource(ref), (db) =>
+    return authorized(this.#state, credential, readingResource(ref), (db) =>
       resources.readResource(db, ref),
     );
   }
 
   completeId(credential: Credential, kind: Kind, typed: string) {
-    return this.#authorized(credential, { usage: "reads" }, (db) =>
+    return authorized(this.#state, credential, { usage: "reads" }, (db) =>
       this.#mayList(db, kind)
         ? ITEM_KINDS[kind].complete(db, typed)
         : { values: [], hasMore: false },
@@ -141,7 +131,7 @@ export class Workspace extends DurableObject<unknown> {
   }
 
   subscribe(credential: Credential, session: string, resource: string, uri: string) {
-    return this.#authorized(credential, readingResource(refOf(resource)), (db) => {
+    return authorized(this.#state, credential, readingResource(refOf(resource)), (db) => {
       const listening = this.#state.listeners.sessions();
       subscribe(db, sessionKey(db.actor.id, session), resource, uri, listening);
     });
@@ -149,7 +139,7 @@ export class Workspace extends DurableObject<unknown> {
 
   /** Without a resource, ends the whole session. */
   unsubscribe(credential: Credential, session: string, resource?: string) {
-    return this.#authorized(credential, {}, (db) => {
+    return authorized(this.#state, credential, {}, (db) => {
       const key = sessionKey(db.actor.id, session);
       unsubscribe(db.sql, key, resource);
       if (resource === undefined) this.#state.listeners.endSession(key);
@@ -169,7 +159,8 @@ export class Workspace extends DurableObject<unknown> {
       decodeURIComponent(request.headers.get(LISTENER_HEADER) ?? ""),
     );
     // A wait was charged with its call.
-    const outcome = this.#authorized(
+    const outcome = authorized(
+      this.#state,
       listener.proof,
       { rateLimit: listener.hears !== "work" },
       (db) => {
@@ -194,183 +185,8 @@ export class Workspace extends DurableObject<unknown> {
     if (restoreLock.isHeld()) alarm.postpone();
     else await alarm.run(settings.id, listeners.sessions());
   }
-
-  // The workspace itself
-
-  provision({ id, name, created_at }: Listing, patch: SettingsPatch) {
-    const state = this.#state;
-    state.settings ??= state.sql.atomically(() => {
-      state.migrate();
-      return saveSettings(state.sql, { ...DEFAULT_SETTINGS, id, name, created_at }, patch);
-    });
-    return this.show();
-  }
-
-  show() {
-    return this.#authorized("operator", {}, (db) => db.settings);
-  }
-
-  configure(patch: SettingsPatch) {
-    const state = this.#state;
-    return this.#authorized("operator", {}, (db) => {
-      const settings = saveSettings(db.sql, db.settings, patch);
-      state.settings = settings;
-      if (patch.limits) state.rateLimiter.refill();
-      if (`${settings.disabled_tools}` !== `${db.settings.disabled_tools}`)
-        state.listeners.announceToolChange();
-      recheckAccess(state);
-      return settings;
-    });
-  }
-
-  usage(credential: AdminCredential, from?: string, to?: string) {
-    return this.#authorized(
-      credential,
-      { scope: { needed: "admin", action: "Seeing usage" } },
-      (db) => {
-        this.#state.alarm.storeUsage();
-        return { ...usageBetween(db.sql, from, to), limits: db.settings.limits };
-      },
-    );
-  }
-
-  async erase(): Promise<Outcome<void>> {
-    this.#state.settings = undefined;
-    recheckAccess(this.#state);
-    this.#state.alarm.reset();
-    await this.ctx.storage.deleteAll();
-    return { ok: true, value: undefined };
-  }
-
-  // Keys, invitations, grants and sessions
-
-  listCredentials(credential: AdminCredential, kind: CredentialKind) {
-    return this.#authorized(credential, managing(kind), (db) => listCredentials(db, kind));
-  }
-
-  createCredential(
-    credential: AdminCredential,
-    kind: "key" | "invitation",
-    wanted: NewCredential,
-    secret: NewSecret,
-  ) {
-    return this.#changeAccess(credential, managing(kind), (db) =>
-      keys.createCredential(db, kind, wanted, secret),
-    );
-  }
-
-  rotateKey(credential: AdminCredential, id: string, graceSeconds: number, secret: NewSecret) {
-    return this.#changeAccess(credential, managing("key"), (db) =>
-      keys.rotateKey(db, id, graceSeconds, secret),
-    );
-  }
-
-  revokeCredential(credential: AdminCredential, kind: CredentialKind, id: string) {
-    return this.#changeAccess(credential, managing(kind), (db) => revokeCredential(db, kind, id));
-  }
-
-  revokeSubject(credential: AdminCredential, subject: string) {
-    return this.#changeAccess(credential, managing("grant"), (db) =>
-      grants.revokeSubject(db, subject),
-    );
-  }
-
-  /** What a consent page shows of the person and the workspace. */
-  signIn(signIn: SignIn) {
-    return this.#authorized(signIn, UNCHARGED, ({ actor, settings }) => ({
-      workspace: settings.name,
-      name: actor.name,
-      scope: actor.scope,
-    }));
-  }
-
-  createGrant(signIn: SignIn, grant: grants.NewGrant) {
-    return this.#changeAccess(signIn, UNCHARGED, (db) => grants.createGrant(db, signIn, grant));
-  }
-
-  createSession(signIn: SignIn, secretHash: string, lifetime: number) {
-    return this.#changeAccess(signIn, UNCHARGED, (db) =>
-      grants.createSession(db, signIn, secretHash, lifetime),
-    );
-  }
-
-  showSession(credential: Credential) {
-    return this.#authorized(credential, {}, grants.showSession);
-  }
-
-  endSession(credential: Credential) {
-    return this.#changeAccess(credential, UNCHARGED, (db) =>
-      revokeCredential(db, "grant", db.actor.id),
-    );
-  }
-
-  createSignInLink(credential: Credential, secretHash: string) {
-    return this.#changeAccess(credential, {}, (db) => keys.createSignInLink(db, secretHash));
-  }
-
-  extendGrant(credential: Credential) {
-    return this.#changeAccess(credential, UNCHARGED, grants.extendGrant);
-  }
-
-  // Webhooks
-
-  listWebhooks() {
-    return this.#authorized("operator", {}, webhooks.listWebhooks);
-  }
-
-  createWebhook(url: string, request?: RetryKey) {
-    this.#state.alarm.expectWebhooks();
-    return this.#authorized("operator", {}, (db) =>
-      db.sql.atomically(() => webhooks.createWebhook(db, url, request)),
-    );
-  }
-
-  rotateWebhook(id: string, graceSeconds: number, request?: RetryKey) {
-    return this.#authorized("operator", {}, (db) =>
-      db.sql.atomically(() => webhooks.rotateWebhook(db, id, graceSeconds, request)),
-    );
-  }
-
-  replayWebhook(id: string, fromChange?: number) {
-    return this.#authorized("operator", {}, (db) => {
-      const webhook = webhooks.replayWebhook(db, id, fromChange);
-      this.#state.alarm.planDeliveries(db.now);
-      return webhook;
-    });
-  }
-
-  deleteWebhook(id: string) {
-    return this.#authorized("operator", {}, (db) => webhooks.deleteWebhook(db, id));
-  }
-
-  /** Authorizes a credential, does the work, and returns its result or its refusal. */
-  #authorized<Value>(
-    credential: AdminCredential | SignIn,
-    policy: Policy,
-    work: (db: Reading) => Value,
-  ) {
-    return reply(() => work(authorize(this.#state, credential, policy)));
-  }
-
-  /** As `#authorized`, for work that changes credentials. Streams that it leaves without a right are ended. */
-  #changeAccess<Value>(
-    credential: AdminCredential | SignIn,
-    policy: Policy,
-    work: (db: Reading) => Value,
-  ) {
-    return this.#authorized(credential, policy, (db) => {
-      const { value } = db.sql.atomically(() => ({ value: work(db) }));
-      recheckAccess(this.#state);
-      return value;
-    });
-  }
 }
 
 function readingResource({ kind, id }: Ref): Policy {
   return { usage: "reads", call: { ...ITEM_KINDS[kind].readCall(id), via: "resource" } };
-}
-
-function managing(kind: CredentialKind): Policy {
-  // Without `onlyKeys`, a token that lasts an hour could leave behind access that lasts for ever.
-  return { scope: { needed: "admin", action: `Managing ${kind}s` }, onlyKeys: kind !== "grant" };
 }

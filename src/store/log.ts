@@ -120,7 +120,8 @@ export const OF_ITEM = `seq IN (
 
 /** The last `seq` from before a time, by bisection. */
 export function seqBefore(sql: Sql, time: number): number {
-  let [low, high] = [prunedThrough(sql), lastSeq(sql)];
+  let low = prunedThrough(sql);
+  let high = lastSeq(sql);
   while (low < high) {
     const middle = Math.ceil((low + high) / 2);
     const at = sql.number("SELECT at FROM log WHERE seq <= ? ORDER BY seq DESC LIMIT 1", middle);

@@ -111,7 +111,8 @@ export function replayWebhook(
   id: string,
   fromChange: number | undefined,
 ): WebhookView {
-  const [first, last] = [prunedThrough(sql) + 1, lastSeq(sql)];
+  const first = prunedThrough(sql) + 1;
+  const last = lastSeq(sql);
   if (fromChange !== undefined && (fromChange < first || fromChange > last)) {
     throw badArgument(
       "from_change",

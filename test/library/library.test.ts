@@ -155,7 +155,8 @@ test("REST and OpenAPI have the vendor's tools, and an export names the tables t
   expect(
     paths["/v1/tools/file_ticket"].post.requestBody.content["application/json"].schema.required,
   ).toEqual(["customer", "title"]);
-  const [header] = (await (await u.rest.export()).text()).split("\n");
+  const exported = await (await u.rest.export()).arrayBuffer();
+  const [header] = new TextDecoder().decode(exported).split("\n");
   expect(JSON.parse(header).omitted_tables).toEqual(["app_tickets"]);
 });
 

@@ -3,7 +3,8 @@ import { isObject } from "../../model/parse.ts";
 import type { Tool } from "../../tools/tool.ts";
 import type { Context } from "../context.ts";
 import type { Exchange } from "./exchange.ts";
-import { REVISION_2026, REVISIONS_2025, serverInfo, toolCallResult } from "./server.ts";
+import { toolCallResult } from "./results.ts";
+import { REVISION_2026, REVISIONS_2025, serverInfo } from "./server.ts";
 import { refuseEndedSession } from "./sessions.ts";
 
 // Nearly every message is a plain call of a tool, and building an SDK server for one would take a third

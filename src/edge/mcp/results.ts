@@ -2,9 +2,25 @@ import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Failure } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
 import type { Result, Tool } from "../../tools/tool.ts";
+import { callTool } from "../call.ts";
+import type { Exchange } from "./exchange.ts";
+import { failureIn } from "./exchange.ts";
+
+/** Runs a tool. A refusal is a result too, for the model to read. */
+export async function toolCallResult(
+  exchange: Exchange,
+  tool: Tool,
+  args: unknown,
+): Promise<CallToolResult> {
+  try {
+    return toolResult(tool, await callTool(exchange.c, tool, args ?? {}));
+  } catch (error) {
+    return toolFailure(failureIn(exchange, error));
+  }
+}
 
 /** Clients show the model either the text or the structure, so each holds the whole answer. */
-export function toolResult({ verbatim }: Tool, result: Result): CallToolResult {
+function toolResult({ verbatim }: Tool, result: Result): CallToolResult {
   const texts = verbatim
     ? [String(result[verbatim]), compactJson({ ...result, [verbatim]: undefined })]
     : [compactJson(result)];
@@ -12,7 +28,7 @@ export function toolResult({ verbatim }: Tool, result: Result): CallToolResult {
 }
 
 /** It has no `structuredContent`, which SDK 1.x would check against the tool's output schema. */
-export function toolFailure({ code, message, details }: Failure): CallToolResult {
+function toolFailure({ code, message, details }: Failure): CallToolResult {
   const text = `${code}: ${message}`;
   return { content: [{ type: "text", text }], isError: true, _meta: { code, details } };
 }

@@ -104,7 +104,8 @@ async function extendGrant(c: Context, userId: string): Promise<void> {
 
 export async function readAccessToken(c: Context, token: string) {
   const valid = await provider(c).validateToken(resourceOf(c), token, libraryEnv(c));
-  const [grant, scope] = [grantIn(valid?.userId ?? ""), widest(valid?.scope ?? [])];
+  const grant = grantIn(valid?.userId ?? "");
+  const scope = widest(valid?.scope ?? []);
   if (!valid || !grant || !scope) {
     const message = `This OAuth token is expired, revoked, or not for ${resourceOf(c)}. Refresh it, or sign in again.`;
     throw new Refusal("unauthorized", message);

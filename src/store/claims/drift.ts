@@ -56,7 +56,8 @@ function drifted(sql: Sql, task: TaskSummary) {
   if (task.claim === null || task.docs.length === 0) return [];
   const seen = seenBy(sql, task);
   return task.docs.flatMap((link) => {
-    const [key, document] = [linkKey(link), loadDocument(sql, link[0])];
+    const key = linkKey(link);
+    const document = loadDocument(sql, link[0]);
     const diff = document && difference(sql, document, link, seen[key]);
     if (!document || diff === undefined) return [];
     return {

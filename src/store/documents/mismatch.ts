@@ -39,7 +39,8 @@ export function explainMiss(text: string, wanted: string, replacement: string): 
  */
 function likeliestPlace(text: string, wanted: string): number | undefined {
   const lower = (value: string) => value.replace(/[A-Z]+/g, (letters) => letters.toLowerCase());
-  const [haystack, needle] = [lower(text), lower(wanted.slice(0, 2000))];
+  const haystack = lower(text);
+  const needle = lower(wanted.slice(0, 2000));
   const gram = Math.min(GRAM, Math.ceil(needle.length / 2));
   const votes = new Map<number, number>();
   const step = Math.ceil(needle.length / 100);

@@ -64,10 +64,12 @@ export function sectionsOf(text: string): Section[] {
 function namesOf(sections: Section[]): string[] {
   const tail = ({ trail }: Section, length: number) => trail.slice(-length).join(" > ");
   const alike = (length: number) => Map.groupBy(sections, (section) => fold(tail(section, length)));
-  const [byTitle, byPair] = [alike(1), alike(2)];
+  const byTitle = alike(1);
+  const byPair = alike(2);
   const counts = new Map<string, number>();
   return sections.map((section) => {
-    const [title, pair] = [tail(section, 1), tail(section, 2)];
+    const title = tail(section, 1);
+    const pair = tail(section, 2);
     const count = (counts.get(fold(title)) ?? 0) + 1;
     counts.set(fold(title), count);
     if (byTitle.get(fold(title))?.length === 1) return title;

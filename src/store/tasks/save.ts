@@ -119,7 +119,8 @@ function mirror(
   from: SqlValue[] = [],
   to: SqlValue[] = [],
 ) {
-  const [had, has] = [new Set(from), new Set(to)];
+  const had = new Set(from);
+  const has = new Set(to);
   for (const item of had.difference(has)) {
     sql.run(`DELETE FROM ${table} WHERE ${column} = ? AND task = ?`, item, task);
   }

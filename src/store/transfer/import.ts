@@ -119,7 +119,8 @@ class Step {
   }
 
   #update(row: ImportedTask, links: RowLinks, match: Match): number {
-    const [{ task, earlier }, { sql, change }] = [match, this.#tx];
+    const { task, earlier } = match;
+    const { sql, change } = this.#tx;
     const last = earlier?.last;
     const warn = (message: string) => this.#warn(row, message);
     if (task.deleted_at !== null) {
@@ -138,7 +139,8 @@ class Step {
     if (changes) this.#askVendor("update_task", merge.edits, taskId(task.id));
     this.result[changes ? "updated" : "unchanged"]++;
 
-    const [seen, before] = [JSON.stringify(merge.seen), JSON.stringify(merge.before)];
+    const seen = JSON.stringify(merge.seen);
+    const before = JSON.stringify(merge.before);
     const { key, origin: given } = importKeyOf(this.#plan, row);
     const origin = given ?? earlier?.origin ?? null;
     if (!this.#job || (!changes && seen === before && origin === earlier?.origin)) return task.id;

@@ -35,7 +35,8 @@ const labelOf = (line: string) => /^[^:]+: /.exec(line)?.[0];
 /** Puts lines such as `Estimate: 5` in place of those with their label in the last paragraph, or after it. */
 function withLines(description: string, extras: string): string {
   const lines = description.split("\n");
-  const [had, wanted] = [new Set(lines), new Set(extras.split("\n"))];
+  const had = new Set(lines);
+  const wanted = new Set(extras.split("\n"));
   const last = lines.lastIndexOf("") + 1;
   const added: string[] = [];
   for (const line of wanted.difference(had)) {

@@ -21,7 +21,8 @@ export function hasSameTitle({ row, task, seen }: Pair): boolean {
 
 function isReworded({ row, task, seen }: Pair): boolean {
   const wordsOf = (title: string) => new Set(title.toLowerCase().match(/[\p{L}\p{N}]+/gu));
-  const [theirs, ours] = [wordsOf(row.title), wordsOf(task.title)];
+  const theirs = wordsOf(row.title);
+  const ours = wordsOf(task.title);
   if (2 * theirs.intersection(ours).size > Math.min(theirs.size, ours.size)) return true;
   return row.description.length > 40 && sumOf(row.description) === seen.description;
 }
