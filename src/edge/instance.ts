@@ -38,6 +38,8 @@ export interface Instance extends InstanceOptions {
   keySets: Map<string, JWTVerifyGetKey>;
   /** By issuer. */
   oauthServers: Map<string, OAuthAuthorizationServer<LibraryEnv>>;
+  /** What the SDK makes of a call's `_meta`, by that and the protocol revision. */
+  envelopes: Map<string, string>;
   /** The MCP sessions that were ended here, each with its caller. */
   endedSessions: Set<string>;
 }
@@ -53,6 +55,7 @@ export function createInstance(options: InstanceOptions): Instance {
     directory: new TtlCache(15 * SECOND),
     keySets: new Map(),
     oauthServers: new Map(),
+    envelopes: new Map(),
     endedSessions: new Set(),
   };
 }

@@ -3,8 +3,8 @@ import type { Context } from "./context.ts";
 const SWEEP_MS = 1000;
 
 /**
- * Time-outs that cost a quick request no timer, as setting one takes the runtime about a tenth of a
- * call's time. One shared timer looks for work that is still unfinished, and only that work sets its own.
+ * Time-outs that cost a quick request no timer, as the runtime's timers are a large part of a
+ * quick call's time. One shared timer looks for work that is still unfinished, and only that work sets its own.
  */
 export class Timeouts {
   /** Calling one of these has its work set its own timer. */

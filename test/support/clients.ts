@@ -9,7 +9,7 @@ export const ERAS = ["2025", "2026"];
 /** An official client: SDK 1.x for 2025, or 2.x pinned to 2026-07-28. */
 export async function connectTo(origin, key, era = "2026", options = {}) {
   const identity = { name: "test", version: "1" };
-  const url = new URL(`${origin}/mcp`);
+  const url = new URL(origin.endsWith("/mcp") ? origin : `${origin}/mcp`);
   const transport = { requestInit: { headers: { authorization: `Bearer ${key}` } }, ...options };
   const client =
     era === "2025"

@@ -18,11 +18,16 @@ export function explainMatches(text: string, matches: number[]): string {
   return shown.map((at, index) => `line ${lines[index]}: ${excerpt(text, at)}`).join("\n");
 }
 
-export function explainMiss(text: string, wanted: string, replacement: string): string {
+/** Returns advice for a model, and the lines that are most like what was wanted, if any are. */
+export function explainMiss(text: string, wanted: string, replacement: string) {
   const applied = replacement.length > 20 && text.includes(replacement);
   const hint = applied ? "new_str is already there, so this edit may have been made. " : "";
   const at = likeliestPlace(text, wanted);
-  if (at === undefined) return `${hint}Nothing in it is similar. Read it with read_doc_contents.`;
+  if (at === undefined)
+    return {
+      advice: `${hint}Nothing in it is similar. Read it with read_doc_contents.`,
+      nearest: "",
+    };
 
   const [first = 1] = lineNumbers(text, [at]);
   const count = Math.min(wanted.trimEnd().split("\n").length, SHOWN_LINES);
@@ -30,7 +35,11 @@ export function explainMiss(text: string, wanted: string, replacement: string): 
   for (let from = at; lines.length < count && from < text.length; from = lineEnd(text, from)) {
     lines.push(`line ${first + lines.length}: ${excerpt(text, from)}`);
   }
-  return `${hint}${difference(text, at, wanted)} Copy the text exactly. The nearest is:\n${lines.join("\n")}`;
+  const nearest = `The nearest is:\n${lines.join("\n")}`;
+  return {
+    advice: `${hint}${difference(text, at, wanted)} Copy the text exactly. ${nearest}`,
+    nearest,
+  };
 }
 
 /**
