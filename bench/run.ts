@@ -1,6 +1,7 @@
 // Measures Docket on loopback. docs/performance.md has the method and the latest figures.
 import os from "node:os";
 import { parseArgs } from "node:util";
+import { measureAgents } from "./agents.ts";
 import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
 import { HEAP_LIMIT } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
@@ -63,6 +64,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     await compareDocumentSizes(docket, timing);
   },
   tenants: async (bench) => compareTenants(await bench.docket({ inspect: true }), timing),
+  agents: async (bench) => measureAgents(await bench.docket()),
   rival: async (bench) => compareWithBacklogMd(await bench.docket(), bench.scratch, timing.rounds),
   import: async (bench) => compareImports(await bench.docket()),
   async memory(bench) {

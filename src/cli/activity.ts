@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ToolResult } from "../client/client.ts";
+import { bylineOfChange } from "../model/author.ts";
 import { examples, gather, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
 import { oneLine, print, printTable, progress, warn, when } from "./terminal.ts";
@@ -10,13 +11,18 @@ type Change = ToolResult<"list_changes">["changes"][number];
 
 const FOLLOW_MS = 1000;
 
-function changeLine({ id, at, actor, agent, action, target, title, fields, note }: Change): string {
+function effectOf({ fields = [], note }: Partial<Pick<Change, "fields" | "note">>): string {
   const edits = fields.map(({ name, from, to }) => `${name}: ${from || "–"} → ${to || "–"}`);
-  const detail = [...edits, ...(note ? [`note: ${note}`] : [])].join("; ") || title;
+  return [...edits, ...(note ? [`note: ${note}`] : [])].join("; ");
+}
+
+function changeLine(change: Change): string {
+  const { id, at, action, target, title } = change;
+  const detail = effectOf(change) || title;
   return [
     `${id}`.padEnd(5),
     when(at),
-    oneLine(agent ?? actor.name),
+    oneLine(bylineOfChange(change)),
     `${action} ${oneLine(target)}`,
     oneLine(detail),
   ]
@@ -24,22 +30,33 @@ function changeLine({ id, at, actor, agent, action, target, title, fields, note 
     .trimEnd();
 }
 
-function printUndo({
-  undone,
-  skipped,
-  undone_count,
-  skipped_count,
-  dry_run,
-  change,
-  notice,
-}: ToolResult<"undo">): void {
-  for (const step of undone)
-    print(`${dry_run ? "Would undo" : "Undid"} ${step.change}: ${step.action} ${step.target}`);
-  for (const step of skipped) print(`Skipped ${step.change}: ${step.target}: ${step.reason}`);
+function printUndo(result: ToolResult<"undo">): void {
+  const { undone_count, skipped_count, not_selected_count, dry_run, change, preview, remaining } =
+    result;
+  const named = ({ target, title }: { target: string; title?: string | undefined }) =>
+    oneLine(title ? `${target} "${title}"` : target);
+
+  for (const step of result.undone) {
+    print(`${dry_run ? "Would undo" : "Undid"} ${step.change}: ${step.action} ${named(step)}`);
+    if (effectOf(step)) print(`  ${oneLine(effectOf(step))}`, "dim");
+  }
+  for (const step of result.skipped)
+    print(`Skipped ${step.change}: ${named(step)}: ${step.reason}`);
   print(
     `${undone_count} ${dry_run ? "to undo" : "undone"}, ${skipped_count} skipped${change ? ` (change ${change})` : ""}`,
   );
-  if (notice) warn(notice);
+
+  if (not_selected_count) {
+    warn(
+      `The same credential did ${not_selected_count} more meanwhile, without that name or claim. This leaves them:`,
+    );
+    for (const step of result.not_selected ?? [])
+      warn(`  ${step.change}: ${step.action} ${named(step)}`);
+  } else if (undone_count + skipped_count === 0)
+    warn('Nothing matches that still stands. "docket changes" shows who did what.');
+  if (dry_run && remaining) print(`${remaining} more are not in this preview.`);
+  if (preview && undone_count > 0)
+    print(`To undo exactly this, replace --dry-run with --preview ${preview}`);
 }
 
 export function addActivityCommands(program: Command): void {
@@ -108,23 +125,27 @@ export function addActivityCommands(program: Command): void {
     .option("--actor <name>")
     .option("--since <time>")
     .option("--dry-run", "only show what would happen")
+    .option("--preview <token>", "do exactly what that dry run showed, or nothing")
     .addHelpText(
       "after",
       examples("docket undo 41 42", "docket undo --actor worker-3 --since today --dry-run"),
     )
-    .action(async (ids, { claim, actor, since, dryRun }, command) => {
+    .action(async (ids, { claim, actor, since, dryRun, preview }, command) => {
       const args = {
         change_ids: ids.map(wholeNumber),
         of_claim: claim,
         actor,
         since,
         dry_run: dryRun,
+        preview,
       };
       for (let more = true; more; ) {
         const result = await clientOf(command).call("undo", args);
         show(command, result, printUndo);
-        more = Boolean(result.remaining) && !dryRun;
+        more = Boolean(result.remaining) && !dryRun && !preview;
         if (more) progress(`${result.remaining} to go…`);
+        else if (preview && result.remaining)
+          warn(`${result.remaining} more were not in that preview.`);
       }
     });
 }

@@ -20,6 +20,8 @@ export interface Upstream {
 
 const PARSE_ERROR = -32700;
 const SERVER_ERROR = -32000;
+/** Long enough for a task that is ready already to be claimed and returned. */
+const LAST_WAIT_MS = 1500;
 const RECONNECTING = {
   maxRetries: Infinity,
   initialReconnectionDelay: 250,
@@ -77,7 +79,7 @@ export async function bridge(find: () => Promise<Upstream>): Promise<void> {
   );
   const unanswered = new Map<
     unknown,
-    { method: string; cancel: AbortController; acknowledged?: boolean }
+    { method: string; cancel: AbortController; waits: boolean; acknowledged?: boolean }
   >();
   const write = (message: object) => process.stdout.write(`${JSON.stringify(message)}\n`);
 
@@ -115,7 +117,8 @@ export async function bridge(find: () => Promise<Upstream>): Promise<void> {
   async function receive(message: JSONRPCMessage): Promise<void> {
     if (isJSONRPCRequest(message)) {
       const cancel = new AbortController();
-      unanswered.set(message.id, { method: message.method, cancel });
+      const waits = Number(Object(message.params?.arguments).wait_seconds) > 0;
+      unanswered.set(message.id, { method: message.method, cancel, waits });
       return forward(repeatable(message), cancel.signal);
     }
     if (isJSONRPCNotification(message) && message.method === "notifications/cancelled") {
@@ -144,7 +147,13 @@ export async function bridge(find: () => Promise<Upstream>): Promise<void> {
       });
     }
   }
+  // With the input ended, nobody would work on a task that a wait went on to claim.
+  const endWaits = setTimeout(() => {
+    for (const { waits, cancel } of unanswered.values())
+      if (waits) cancel.abort(new Error("The input ended while this call was waiting."));
+  }, LAST_WAIT_MS);
   await Promise.all(underWay);
+  clearTimeout(endWaits);
   unanswered.clear();
   await transport.close();
 }

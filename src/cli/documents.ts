@@ -1,20 +1,17 @@
 import type { Command } from "commander";
+import type { ToolResult } from "../client/client.ts";
 import { examples, gather, readText, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
-import { print, printTable, safe, when } from "./terminal.ts";
+import { print, printTable, safe, warn, when } from "./terminal.ts";
 
-function printWrite({
-  doc_id,
-  version,
-  change,
-}: {
-  doc_id: string;
-  version?: number;
-  change?: number;
-}): void {
+function printWrite(result: Partial<ToolResult<"write_document">>): void {
+  const { doc_id, version, change, affects = [], affects_count = 0, broken_links = [] } = result;
   print(
     `${doc_id}${version ? `  version ${version}` : ""}  (${change ? `change ${change}` : "unchanged"})`,
   );
+  for (const { id, status, title } of affects) print(`Affects ${id}  ${status}  ${title}`);
+  if (affects_count > affects.length) print(`and ${affects_count - affects.length} more`);
+  for (const link of broken_links) warn(`${link} no longer exists, and tasks link to it.`);
 }
 
 export function addDocumentCommands(program: Command): Command {

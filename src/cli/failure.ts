@@ -1,5 +1,6 @@
 import { DocketError } from "../client/errors.ts";
 import { explain, type Vocabulary } from "../client/explain.ts";
+import type { FailureDetails } from "../model/failure.ts";
 
 /** What the commands call the arguments whose flags are not simply their names with hyphens. */
 const NAMES = new Map([
@@ -31,6 +32,10 @@ const NAMES = new Map([
   ["grace_seconds", "--grace"],
 ]);
 
+function notesOf(interrupts: FailureDetails["interrupts"] = []): string {
+  return interrupts.map(({ by, text }) => `\n${by}: ${text}`).join("");
+}
+
 const VOCABULARY: Vocabulary = {
   nameOf: (argument) => NAMES.get(argument) ?? `--${argument.replaceAll("_", "-")}`,
   cases: {
@@ -47,10 +52,13 @@ const VOCABULARY: Vocabulary = {
     text_repeated: (summary) => `${summary}\nInclude more of the text around it, or add --all.`,
     held: (summary) =>
       `${summary} If that is you, add --claim with your token. --force ends the claim.`,
-    spec_changed(summary, { doc_changes = [] }) {
+    spec_changed(summary, { doc_changes = [], interrupts }) {
       const diffs = doc_changes.map(({ doc, diff }) => `${doc}:\n${diff}`).join("\n");
-      return `${summary}\n${diffs}\nIf the work fits these changes, add --accept-doc-changes.`;
+      return `${summary}\n${diffs}${notesOf(interrupts)}\nIf the work fits these changes, add --accept-doc-changes.`;
     },
+    interrupted: (summary, { interrupts }) =>
+      `${summary}${notesOf(interrupts)}\nIf the work still stands, complete it again.`,
+    stale_preview: (summary) => `${summary} Run it with --dry-run again.`,
     bad_selection: (summary) =>
       `${summary} Give the ids of changes, or --claim, or --actor with --since.`,
     workspace_full: (summary) =>

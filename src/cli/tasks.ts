@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ToolResult } from "../client/client.ts";
+import { byline } from "../model/author.ts";
 import { collect, examples, gather, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
 import { oneLine, print, printTable, warn, when } from "./terminal.ts";
@@ -9,13 +10,19 @@ type Detail = ToolResult<"get_task">["task"];
 
 function stateOf(task: Row): string {
   if (task.stalled) return "stalled";
+  if (task.outdated) return "outdated";
   return task.status === "pending" && !task.ready ? "blocked" : task.status;
+}
+
+function holderOf({ claimed_by, claimed_by_credential }: Row): string | undefined {
+  return claimed_by && byline(claimed_by, claimed_by_credential);
 }
 
 function printTask(task: Detail): void {
   const facts = {
     Status: `${stateOf(task)}, priority ${task.priority}, version ${task.version}`,
-    "Held by": task.claimed_by && `${task.claimed_by} until ${when(task.lease_expires_at)}`,
+    "Held by": task.claimed_by && `${holderOf(task)} until ${when(task.lease_expires_at)}`,
+    "Done by": task.completed_by && byline(task.completed_by, task.completed_by_credential),
     Assignee: task.assignee,
     Due: task.due,
     Labels: task.labels.join(", "),
@@ -30,9 +37,12 @@ function printTask(task: Detail): void {
     if (value) print(`${name.padEnd(12)}${oneLine(value)}`);
   if (task.description) print(`\n${task.description}`);
   for (const { doc, diff } of task.doc_changes)
-    print(`\n${doc} has changed since the claim:\n${diff}`);
+    print(
+      `\n${doc} has changed since ${task.outdated ? "it was completed" : "the claim"}:\n${diff}`,
+    );
   for (const note of task.notes) {
-    print(`\n${note.by}, ${when(note.at)}`, "dim");
+    const told = note.told_at ? `, told to its holder ${when(note.told_at)}` : "";
+    print(`\n${byline(note.by, note.credential)}, ${when(note.at)}${told}`, "dim");
     print(note.text);
   }
 }
@@ -58,6 +68,8 @@ function printWrite(result: ToolResult<"update_task">): void {
   const { task, change, unblocked = [], notice } = result;
   print(`${task.id}  ${stateOf(task)}  ${task.title}${change ? `  (change ${change})` : ""}`);
   for (const { id, title } of unblocked) print(`Now ready: ${id}  ${title}`);
+  for (const { by, text, interrupt } of result.updates ?? [])
+    print(`${interrupt ? "Interrupt from" : "From"} ${by}: ${text}`);
   if (notice) warn(notice);
 }
 
@@ -73,14 +85,16 @@ function withFields(command: Command): Command {
     .option("--due <date>", "YYYY-MM-DD or an ISO date-time")
     .option("--parent <id>")
     .option("--blocked-by <id>", "can be repeated", collect)
-    .option("--doc <link>", "link spec.md or spec.md#Heading; can be repeated", collect);
+    .option("--doc <link>", "link spec.md or spec.md#Heading; can be repeated", collect)
+    .option("--agent <name>", "your name, if you share the key");
 }
 
 function withEnding(command: Command): Command {
   return command
     .option("-m, --note <text>", "add a note")
+    .option("--interrupt", "the task's holder cannot complete it until shown the note")
     .option("--claim <token>", "your claim on the task")
-    .option("--accept-doc-changes", "complete it though its linked text has changed")
+    .option("--accept-doc-changes", "accept the changes to its spec that you were shown")
     .option("--force", "override someone else's claim");
 }
 
@@ -123,13 +137,17 @@ export function addTaskCommands(program: Command): void {
     .option("-a, --assignee <name>", "a name, me or none")
     .option("--parent <id>")
     .option("--ready", "only what can be started now")
+    .option("--doc <link>", "only those that follow spec.md or spec.md#Heading")
+    .option("--outdated", "only completed tasks whose linked text has changed since")
     .option("--due-before <time>", "an ISO time, now, today, next_week…")
     .option("--sort <order>", "priority, due, created or updated")
     .option("-n, --limit <count>", "show no more than this many", wholeNumber)
     .action(async ({ status, parent, dueBefore, limit, ...same }, command) => {
+      const isAnyStatus =
+        status === "all" || (same.outdated && command.getOptionValueSource("status") === "default");
       const query = {
         ...same,
-        status_filter: status === "all" ? undefined : status,
+        status_filter: isAnyStatus ? undefined : status,
         parent_id: parent,
         due_before: dueBefore,
       };
@@ -138,7 +156,7 @@ export function addTaskCommands(program: Command): void {
           id: (task) => task.id,
           pri: (task) => task.priority,
           status: stateOf,
-          who: (task) => task.claimed_by ?? task.assignee,
+          who: (task) => holderOf(task) ?? task.assignee,
           due: (task) => task.due?.slice(0, 10),
           title: (task) => task.title,
         }),
@@ -204,6 +222,7 @@ export function addTaskCommands(program: Command): void {
     .command("delete <id>")
     .description("move a task to the trash")
     .option("--permanent", "erase it and its history")
+    .option("--agent <name>", "your name, if you share the key")
     .option("--force", "override someone else's claim")
     .action(async (task_id, options, command) => {
       const result = await clientOf(command).call("delete_task", { task_id, ...options });

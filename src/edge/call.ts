@@ -56,10 +56,9 @@ export async function callTool(
     const result = await (tool.kind === "edge" ? runEdgeTool(c, tool, call) : send(c, tool, call));
     answered = Date.now();
 
-    const seconds = Number(call.args.wait_seconds ?? 0);
-    if (seconds === 0 || !tool.idle?.(result)) return result;
+    if (!call.args.wait_seconds || !tool.idle?.(result)) return result;
     const again = () => send(c, tool, { ...call, again: true });
-    return await waitForWork(c, seconds, result, again, tool.idle);
+    return await waitForWork(c, { args: call.args, first: result, again, isIdle: tool.idle });
   } catch (error) {
     outcome = error instanceof Refusal ? error.code : "internal";
     throw error;

@@ -34,6 +34,20 @@ export interface Caller<Presented = Credential> {
 /** A request to a route that takes a workspace's credential. */
 export interface CallerContext extends Context {
   caller: Caller;
+  /** Set for a call that may wait for work. */
+  connection?: Connection;
+}
+
+/** What a wait knows of its caller's connection. */
+export interface Connection {
+  /** Names the MCP request, for its client to cancel. */
+  request: string | undefined;
+  /** Aborts when the caller is seen to have gone. */
+  gone: AbortSignal;
+  /** The call has found nothing, and is waiting. */
+  isWaiting?: boolean;
+  /** The response's status has been sent. */
+  isAnswering?: boolean;
 }
 
 /** What is known of a request, for its log line. It holds no argument, result or secret. */

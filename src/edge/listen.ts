@@ -10,6 +10,8 @@ const LONGEST_TIMER = 2 ** 31 - 1;
 export interface NewsFeed {
   /** Starts delivery. `onEnd` is called once, whichever side ends it. */
   open(onNews: (news: News) => void, onEnd: () => void): void;
+  /** Tells the workspace that a waiter has no task. */
+  report(): void;
   close(): void;
 }
 
@@ -38,6 +40,9 @@ export async function listen(c: CallerContext, wanted: Omit<Listener, "proof">):
   };
   return {
     close,
+    report() {
+      if (socket.readyState === WebSocket.OPEN) socket.send("idle");
+    },
     open(onNews, onEnd) {
       ended = onEnd;
       socket.addEventListener("close", close);

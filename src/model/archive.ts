@@ -5,7 +5,7 @@ import { Original } from "./file.ts";
 import { KINDS } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import { text } from "./parse.ts";
-import { STORED_FIELDS, StoredId, StoredName } from "./task-fields.ts";
+import { STORED_FIELDS, StoredId, StoredLink, StoredName } from "./task-fields.ts";
 
 // The lines of an export. docs/storage.md describes them. Every later version must read these.
 
@@ -35,6 +35,7 @@ const COMPLETION = {
   completed_at: Time.nullable(),
   completed_by: Name.nullable(),
   completed_by_id: Name.nullable(),
+  completed_by_credential: Name.nullable().default(null),
 };
 
 const ITEM = {
@@ -52,6 +53,7 @@ const LOGGED = {
   text: z.string(),
   doc_id: z.string(),
   original: Original.nullable(),
+  outdated: z.boolean(),
 };
 const beforeAndAfter = ([name, value]: [string, z.ZodType]) =>
   [name, z.tuple([value, value]).optional()] as const;
@@ -78,22 +80,42 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     notes: Count,
     claim: Id.nullable(),
     holder: Name.nullable(),
+    holder_credential: Name.nullable().default(null),
     lease_expires_at: Time.nullable(),
     lapses: Count,
   }),
-  record("note", { id: Id, task: Id, at: Time, author: Name, removed: Count, text: text() }),
+  record("note", {
+    id: Id,
+    task: Id,
+    at: Time,
+    author: Name,
+    removed: Count,
+    text: text(),
+    credential: Name.nullable().default(null),
+    interrupt: Count.default(0),
+    told_at: Time.nullable().default(null),
+  }),
   record("claim", {
     id: Id,
     task: Id,
     credential: Name,
     agent: Name.nullable(),
     lease_seconds: Id,
-    seen: Numbers,
+    seen: Numbers.nullable(),
     resumed_at: Time.nullable(),
     ended_at: Time.nullable(),
     ended_how: Name.nullable(),
     ended_note: Id.nullable(),
   }),
+  record("drift", {
+    id: Id,
+    task: Id,
+    part: z.string().max(4000),
+    was: Name,
+    claim: Id.nullable(),
+    seq: Count,
+  }),
+  record("snapshot", { id: Id, digest: Name, part: Count, text: z.string().max(500_000) }),
   record("import", {
     task: Id,
     own: Count,
@@ -109,6 +131,15 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     oldest_version: Id,
     original: Original.nullable(),
     text: text(LIMITS.documentBytes),
+  }),
+  record("anchor", {
+    id: Id,
+    document: Id,
+    key: z.string().max(4000),
+    link: StoredLink,
+    place: z.object({ name: z.string(), trail: z.array(z.string()), nth: Count }).nullable(),
+    gone: Count,
+    changed_at: Time,
   }),
   record("delta", { document: Id, version: Id, part: Count, json: z.string().max(500_000) }),
   record("original", { document: Id, version: Id, part: Count, data: z.base64().max(1_500_000) }),

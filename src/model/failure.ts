@@ -33,6 +33,8 @@ export type Reason =
   | "not_claimable"
   | "blocked"
   | "spec_changed"
+  | "interrupted"
+  | "stale_preview"
   | "bad_selection"
   | "workspace_full"
   | "workspace_not_empty"
@@ -55,8 +57,12 @@ export interface FailureDetails {
   doc_id?: string | undefined;
   deleted_at?: string | undefined;
   holder?: string | undefined;
+  /** Set if `holder` is a name that an agent chose. */
+  holder_credential?: string | undefined;
   lease_expires_at?: string | undefined;
   doc_changes?: { doc: string; diff: string }[] | undefined;
+  /** The notes that the holder had to be shown before completing. */
+  interrupts?: { by: string; text: string }[] | undefined;
   tool?: string | undefined;
   needed_scope?: string | undefined;
   retry_after_seconds?: number | undefined;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Charset } from "./import.ts";
 import { strict } from "./parse.ts";
+import { AFFECTS } from "./task-views.ts";
 
 /** The file that a document's text was made from. */
 export const Original = z.object({
@@ -37,6 +38,7 @@ export const UploadResult = z.object({
   media_type: z.string(),
   bytes: z.int().describe("Of the file"),
   text_bytes: z.int(),
+  ...AFFECTS,
   warnings: z.array(z.string()),
 });
 export type UploadResult = z.infer<typeof UploadResult>;

@@ -6,13 +6,20 @@ import { fold } from "./text.ts";
 import { IsoTime, withOffset } from "./time.ts";
 
 /**
- * A link to a document by its row, so that it follows a rename. `trail` is the headings that were
- * above its section, which tell it from any of the same name that comes later.
+ * A link as it was made: to a document by its row, and to a section by its name and the headings above it.
+ * It never changes, and its anchor says where that text is now. `version` is set only to tell the link
+ * from an earlier one to a section that had the same name.
  */
-export type Link = [document: number, section?: string | undefined, trail?: string[] | undefined];
+export type Link = [
+  document: number,
+  section?: string | undefined,
+  trail?: string[] | undefined,
+  version?: number | undefined,
+];
 
-export function linkKey([document, section]: Link): string {
-  return section === undefined ? `${document}` : `${document}#${fold(section)}`;
+export function linkKey([document, section, , version]: Link): string {
+  const prefix = version === undefined ? `${document}` : `${document}@${version}`;
+  return section === undefined ? prefix : `${prefix}#${fold(section)}`;
 }
 
 /** What a field may ask of the workspace in order to read an argument. */
@@ -83,10 +90,11 @@ function list<Item, Sent extends z.ZodType, Shown extends z.ZodType>(
 export const StoredId = z.int().min(1).max(999_999_999_999);
 export const StoredName = z.string().max(4 * LIMITS.titleCharacters);
 
-const StoredLink: z.ZodType<Link> = z.tuple([
+export const StoredLink: z.ZodType<Link> = z.tuple([
   StoredId,
   z.string().optional(),
   z.array(z.string()).optional(),
+  StoredId.optional(),
 ]);
 
 /**

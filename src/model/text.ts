@@ -58,8 +58,8 @@ export function didYouMean(name: string, candidates: Iterable<string>, count = 1
 }
 
 /** Lists the first few items and counts the rest. */
-export function listSome(items: readonly (string | number)[], most = 10): string {
-  const shown = items.slice(0, most).join(", ");
+export function listSome(items: readonly (string | number)[], most = 10, separator = ", "): string {
+  const shown = items.slice(0, most).join(separator);
   return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }
 

@@ -90,10 +90,13 @@ export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse)
   db.askVendor?.(call);
 }
 
-/** The Worker has checked the name, so only an object that still runs the previous release can lack the tool. */
-export function toolNamed({ options }: WorkspaceState, name: string): Tool {
+/**
+ * The Worker has checked a call, so only an object that still runs the previous release can lack its tool
+ * or one of its arguments. Ignoring an argument could be worse than failing.
+ */
+export function toolNamed({ options }: WorkspaceState, name: string, args: object = {}): Tool {
   const tool = options.tools.get(name);
-  if (tool) return tool;
+  if (tool && Object.keys(args).every((argument) => argument in tool.input.shape)) return tool;
   throw new Refusal("unavailable", "The server is being updated.", { retry_after_seconds: 30 });
 }
 

@@ -18,7 +18,7 @@ export class Listeners {
   }
 
   /** Returns the Worker's end of a new socket. */
-  accept(actor: Actor, listener: Listener): WebSocket {
+  accept(actor: Actor, listener: Listener, waiter?: object): WebSocket {
     const session = listener.session && sessionKey(actor.id, listener.session);
     // A client that opens a second stream for its session has given up on the first.
     if (session) this.endSession(session);
@@ -39,13 +39,17 @@ export class Listeners {
       quota,
       ...(session ? [`session ${session}`] : []),
     ]);
-    ours.serializeAttachment({ proof: listener.proof, session });
+    ours.serializeAttachment({ proof: listener.proof, session, waiter });
     send(ours, { until: actor.until });
     return theirs;
   }
 
+  /** The sockets of the callers who wait for work. */
+  waiting(): WebSocket[] {
+    return this.#open("work");
+  }
+
   announce(sql: Sql, change: Change): void {
-    if (change.offersWork) for (const socket of this.#open("work")) send(socket, { work: true });
     if (change.touched.size === 0) return;
 
     const resourcesChanged = change.listChanged;
@@ -91,7 +95,7 @@ export class Listeners {
   }
 }
 
-function send(socket: WebSocket, news: News): void {
+export function send(socket: WebSocket, news: News): void {
   try {
     socket.send(JSON.stringify(news));
   } catch {

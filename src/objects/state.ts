@@ -5,12 +5,14 @@ import type { CredentialState } from "../store/access/credentials.ts";
 import type { ToolUse } from "../store/context.ts";
 import { WORKSPACE_MIGRATIONS } from "../store/migrations.ts";
 import { hasTables, migrate, Sql } from "../store/sql.ts";
+import { upgradeFormat1 } from "../store/upgrade.ts";
 import { loadSettings } from "../store/workspace.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Alarm } from "./alarm.ts";
 import { Listeners } from "./listeners.ts";
 import { RateLimiter } from "./rate-limiter.ts";
 import { RestoreLock } from "./restore-lock.ts";
+import { Waiters } from "./waiters.ts";
 
 /** What a vendor's `authorize` is asked. */
 export interface Authorization extends ToolUse {
@@ -31,6 +33,7 @@ export class WorkspaceState {
   readonly sql: Sql;
   readonly alarm: Alarm;
   readonly listeners: Listeners;
+  readonly waiters: Waiters;
   readonly restoreLock: RestoreLock;
   readonly rateLimiter = new RateLimiter();
   /** The credentials that have been looked up since the last change to any. */
@@ -43,6 +46,7 @@ export class WorkspaceState {
     this.sql = new Sql(ctx.storage);
     this.alarm = new Alarm(ctx, this.sql, logging);
     this.listeners = new Listeners(ctx);
+    this.waiters = new Waiters(this.sql, this.listeners);
     this.restoreLock = new RestoreLock(this.sql);
     if (!hasTables(this.sql)) return;
     this.migrate();
@@ -50,7 +54,9 @@ export class WorkspaceState {
   }
 
   migrate(): void {
-    migrate(this.sql, WORKSPACE_MIGRATIONS);
+    this.sql.atomically(() => {
+      if (migrate(this.sql, WORKSPACE_MIGRATIONS) === 1) upgradeFormat1(this.sql);
+    });
     migrate(this.sql, this.options.migrations, "vendor_migrations");
   }
 }

@@ -1,6 +1,6 @@
 import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
-import { newChange, type Reading, type Writing } from "../store/context.ts";
+import { type Change, newChange, type Reading, type Writing } from "../store/context.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
 import type { WorkspaceState } from "./state.ts";
 
@@ -34,17 +34,37 @@ export function transact<Value>(
   if (!write.freesSpace) requireRoom(db);
 
   const change = newChange(write.name);
-  const { result } = db.sql.atomically(() => {
-    const result = work({ ...db, change });
-    if (retryKey && !write.isIdle?.(result)) keepReply(db, retryKey, result);
-    return { result };
-  });
-
-  if (change.id !== undefined) {
-    state.listeners.announce(db.sql, change);
-    state.alarm.planDeliveries(db.now);
+  const request = retryKey && `${retryKey.key} ${retryKey.fingerprint}`;
+  let result: Value;
+  try {
+    ({ result } = db.sql.atomically(() => {
+      const result = work({ ...db, change, request });
+      if (retryKey && !write.isIdle?.(result)) keepReply(db, retryKey, result);
+      return { result };
+    }));
+  } catch (error) {
+    if (showsHolderSomething(error)) recordShown(state, change);
+    throw error;
   }
+
+  state.listeners.announce(db.sql, change);
+  if (change.offersWork) state.waiters.offerWork();
+  if (change.id !== undefined) state.alarm.planDeliveries(db.now);
   return result;
+}
+
+function showsHolderSomething(error: unknown): boolean {
+  return (
+    error instanceof Refusal && Boolean(error.details?.doc_changes ?? error.details?.interrupts)
+  );
+}
+
+/** That the holder has been shown a change is the one thing that a refusal stores. */
+function recordShown(state: WorkspaceState, change: Change): void {
+  change.touched.clear();
+  change.listChanged = false;
+  change.recordShown?.();
+  state.listeners.announce(state.sql, change);
 }
 
 function requireRoom({ sql, settings }: Reading): void {

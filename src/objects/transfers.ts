@@ -8,6 +8,7 @@ import { readOriginal } from "../store/documents/originals.ts";
 import { findFile, uploadDocument } from "../store/documents/upload.ts";
 import { ITEM_KINDS } from "../store/kinds.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
+import { effectsOnTasks } from "../store/spec/document-changes.ts";
 import { beginExport, type ExportPosition, exportPage } from "../store/transfer/export.ts";
 import { beginImport, importBatch } from "../store/transfer/import.ts";
 import { showJob } from "../store/transfer/jobs.ts";
@@ -69,7 +70,13 @@ const TABLE = {
           via: "upload",
         });
         const { path, version, bytes } = uploadDocument(tx, upload);
-        return { doc_id: path, version, text_bytes: bytes, change: tx.change.id };
+        return {
+          doc_id: path,
+          version,
+          text_bytes: bytes,
+          change: tx.change.id,
+          ...effectsOnTasks(tx),
+        };
       }),
   },
   findFile: {

@@ -51,7 +51,7 @@ export class Workspace extends Administration {
 
   #runTool(credential: Credential, call: Call): Result {
     const state = this.#state;
-    const tool = toolNamed(state, call.tool);
+    const tool = toolNamed(state, call.tool, call.args);
     const usage = tool.annotations.readOnlyHint ? "reads" : "writes";
     const db = authorize(
       state,
@@ -164,6 +164,7 @@ export class Workspace extends Administration {
       listener.proof,
       { rateLimit: listener.hears !== "work" },
       (db) => {
+        if (listener.hears === "work") return this.#state.waiters.accept(db, listener);
         if (listener.hears === "changes")
           db.askVendor?.({ tool: "list_changes", args: {}, via: "events" });
         return this.#state.listeners.accept(db.actor, listener);
@@ -174,8 +175,20 @@ export class Workspace extends Administration {
       : Response.json(outcome);
   }
 
+  /** Only a waiter sends a message, and only to report that it has no task. */
+  override webSocketMessage(socket: WebSocket): void {
+    this.#state.waiters.reported(socket);
+  }
+
+  /** The runtime answers the close. A waiter may have left a task that it was offered. */
   override webSocketClose(): void {
-    // The runtime answers the close, and a socket has no state to clear.
+    this.#state.waiters.offerWork();
+  }
+
+  cancelWait(credential: Credential, request: string) {
+    return authorized(this.#state, credential, UNCHARGED, ({ actor }) =>
+      this.#state.waiters.cancel(actor.id, request),
+    );
   }
 
   override async alarm(): Promise<void> {

@@ -1,5 +1,6 @@
 import type { Actor } from "../model/access.ts";
 import { attempt, type Outcome } from "../model/failure.ts";
+import type { Link } from "../model/task-fields.ts";
 import type { Settings } from "../model/workspace.ts";
 import type { Sql, Synchronous } from "./sql.ts";
 
@@ -23,7 +24,11 @@ export interface ToolUse {
 export interface Writing extends Reading {
   change: Change;
   /** The claim whose token came with the write. */
-  claim?: { id: number; task: number; agent: string | null } | undefined;
+  claim?: { id: number; task: number } | undefined;
+  /** The name that the writer gave itself, with this write or with its claim. */
+  agent?: string | null | undefined;
+  /** The same text for a request and its retries, if it has an idempotency key. */
+  request?: string | undefined;
   /** The log entry that this write reverses. */
   reverts?: number;
 }
@@ -41,21 +46,40 @@ export interface Change {
   unblocked: Set<number>;
   /** A waiting `claim_task` should look again. */
   offersWork: boolean;
+  /** The links whose text it changed. */
+  changedLinks: Link[];
+  /** The claim that it resumed, whose holder is told its updates as if it had sent the token. */
+  resumed?: Writing["claim"];
+  /** Sentences for the result's `notice`. */
+  notices: string[];
+  /** Records what a refusal shows the holder. It is called once the refused write has been rolled back. */
+  recordShown?: () => void;
 }
 
 export function newChange(tool: string): Change {
-  return { tool, touched: new Set(), listChanged: false, unblocked: new Set(), offersWork: false };
+  return {
+    tool,
+    touched: new Set(),
+    listChanged: false,
+    unblocked: new Set(),
+    offersWork: false,
+    changedLinks: [],
+    notices: [],
+  };
 }
 
-/** The name that notes and messages give the caller. */
-export function callerName({ claim, actor }: Writing): string {
-  return claim?.agent ?? actor.name;
+/** Who is writing: an agent's chosen name with its credential's, or else only the credential's. */
+export function authorOf({ agent, actor }: Writing): { name: string; credential: string | null } {
+  return agent ? { name: agent, credential: actor.name } : { name: actor.name, credential: null };
 }
 
 /** Tries part of a write. If it is refused, none of it is stored, and the rest may go on. */
 export function tentatively<T>({ sql, change }: Writing, work: Synchronous<T>): Outcome<T> {
   const { id } = change;
+  const linksBefore = change.changedLinks.length;
   const outcome = attempt(() => sql.atomically(work));
-  if (!outcome.ok) change.id = id;
+  if (outcome.ok) return outcome;
+  change.id = id;
+  change.changedLinks.length = linksBefore;
   return outcome;
 }

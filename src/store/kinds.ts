@@ -6,13 +6,13 @@ import { documentsNamed, missingDocument, requireDocument } from "./documents/do
 import { completeDocId } from "./documents/list.ts";
 import { readText } from "./documents/pieces.ts";
 import { expireDocumentEntry } from "./documents/trash.ts";
-import type { Reversal } from "./history/later.ts";
-import { revertDocument, type TextCache } from "./history/revert-document.ts";
+import type { Reversal, UndoMemory } from "./history/later.ts";
+import { revertDocument } from "./history/revert-document.ts";
 import { revertTask } from "./history/revert-task.ts";
 import type { Entry, Item } from "./log.ts";
 import type { Sql } from "./sql.ts";
 import { TASK_ARCHIVE } from "./tasks/archive.ts";
-import { taskDetail } from "./tasks/detail.ts";
+import { showTask } from "./tasks/detail.ts";
 import { completeTaskId } from "./tasks/list.ts";
 import { loadTask, missingTask, requireTask } from "./tasks/task.ts";
 import { expireTaskEntry } from "./tasks/trash.ts";
@@ -34,7 +34,7 @@ interface ItemKind {
   /** The ids that start with what has been typed. */
   complete(db: Reading, typed: string): { values: string[]; hasMore: boolean };
   /** Reverses one entry of the log. */
-  revert(tx: Writing, entry: Entry, cache: TextCache): Reversal;
+  revert(tx: Writing, entry: Entry, memory: UndoMemory): Reversal;
   /** Removes what was kept only so that an entry, now expiring, could be read or undone. */
   expire(sql: Sql, entry: Entry, now: number): void;
   archive: Archive;
@@ -56,7 +56,7 @@ export const ITEM_KINDS: Record<Kind, ItemKind> = {
     readCall: (task_id) => ({ tool: "get_task", args: { task_id } }),
     listTool: "list_tasks",
     mimeType: () => "application/json",
-    readResource: (db, id) => JSON.stringify(taskDetail(db, requireTask(db.sql, numberOf(id)))),
+    readResource: (db, id) => JSON.stringify(showTask(db, requireTask(db.sql, numberOf(id)))),
     complete: completeTaskId,
     revert: revertTask,
     expire: expireTaskEntry,

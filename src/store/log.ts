@@ -29,6 +29,8 @@ export interface Entry {
   tool: string;
   kind: Kind;
   item: number;
+  /** The same item's entry before this one. */
+  previous: number | null;
   action: Action;
   version: number;
   reverts: number | null;
@@ -68,7 +70,7 @@ function nextEntry(tx: Writing, kind: Kind, action: Action) {
     at: Math.max(tx.now, last?.at ?? 0),
     actor_id: tx.actor.id,
     actor_name: tx.actor.name,
-    agent: tx.claim?.agent ?? null,
+    agent: tx.agent ?? null,
     claim: tx.claim?.id ?? null,
     tool: tx.change.tool,
     kind,

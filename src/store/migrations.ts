@@ -238,6 +238,80 @@ export const WORKSPACE_MIGRATIONS = [
     disabled_at INTEGER
   ) STRICT, WITHOUT ROWID;
   `,
+  // upgrade.ts fills these for what was stored before them.
+  `
+  ALTER TABLE tasks ADD COLUMN holder_credential TEXT;
+  ALTER TABLE tasks ADD COLUMN completed_by_credential TEXT;
+  ALTER TABLE notes ADD COLUMN credential TEXT;
+  ALTER TABLE notes ADD COLUMN interrupt INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE notes ADD COLUMN told_at INTEGER;
+
+  CREATE TABLE task_links (
+    link TEXT NOT NULL,
+    task INTEGER NOT NULL,
+    PRIMARY KEY (link, task)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE anchors (
+    id INTEGER PRIMARY KEY,
+    document INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    link TEXT NOT NULL,
+    place TEXT NOT NULL,
+    gone INTEGER NOT NULL,
+    changed_at INTEGER NOT NULL,
+    UNIQUE (document, key)
+  ) STRICT;
+
+  CREATE TABLE drift (
+    id INTEGER PRIMARY KEY,
+    task INTEGER NOT NULL,
+    part TEXT NOT NULL,
+    was TEXT NOT NULL,
+    claim INTEGER,
+    shown TEXT,
+    seq INTEGER NOT NULL,
+    UNIQUE (task, part)
+  ) STRICT;
+  CREATE INDEX drift_by_text ON drift (was);
+
+  CREATE TABLE snapshots (
+    id INTEGER PRIMARY KEY,
+    digest TEXT NOT NULL,
+    part INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    UNIQUE (digest, part)
+  ) STRICT;
+
+  CREATE TABLE updates (
+    id INTEGER PRIMARY KEY,
+    claim INTEGER NOT NULL,
+    topic TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    author TEXT NOT NULL,
+    author_id TEXT NOT NULL,
+    text TEXT NOT NULL,
+    note INTEGER,
+    interrupt INTEGER NOT NULL,
+    shown TEXT,
+    UNIQUE (claim, topic)
+  ) STRICT;
+
+  CREATE TABLE give_backs (
+    task INTEGER NOT NULL,
+    agent TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    seq INTEGER NOT NULL,
+    PRIMARY KEY (task, agent)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE undo_progress (
+    request TEXT PRIMARY KEY,
+    oldest INTEGER NOT NULL,
+    newest INTEGER NOT NULL,
+    at INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+  `,
 ];
 
 export const DIRECTORY_MIGRATIONS = [

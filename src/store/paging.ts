@@ -51,7 +51,11 @@ export function fillPage<Row, View>(rows: Row[], limit: number, show: (row: Row)
 }
 
 /** Counting stops just past the exact limit, so that it costs the same in a workspace of any size. */
-export function cappedCount(db: Reading, from: string, values: (string | number)[]): number {
+export function cappedCount(
+  db: Pick<Reading, "sql">,
+  from: string,
+  values: (string | number)[],
+): number {
   const query = `SELECT count(*) FROM (SELECT 1 FROM ${from} LIMIT ${LIMITS.exactTotal + 1})`;
   return db.sql.number(query, ...values);
 }

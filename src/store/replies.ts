@@ -41,9 +41,9 @@ export function keepReply(db: Reading, request: RetryKey, result: unknown): void
 export function eraseReplies(sql: Sql, name: string): void {
   const quoted = JSON.stringify(name);
   sql.run(
-    // An import's warnings may quote a task without naming it.
+    // An import's warnings and a holder's updates may quote a task without naming it.
     `UPDATE replies SET result = NULL
-     WHERE instr(result, ?) OR instr(result, ?) OR instr(result, '"warnings":[{')`,
+     WHERE instr(result, ?) OR instr(result, ?) OR instr(result, '"warnings":[{') OR instr(result, '"updates":[{')`,
     quoted,
     `${quoted.slice(0, -1)}#`,
   );

@@ -1,3 +1,4 @@
+import { characterStart } from "../model/text.ts";
 /** Booleans and objects are left out on purpose: the runtime would bind them as text. */
 export type SqlValue = string | number | Uint8Array | null;
 
@@ -130,10 +131,10 @@ export function hasTables(sql: Sql): boolean {
   return sql.number("SELECT count(*) FROM sqlite_master WHERE name = 'migrations'") > 0;
 }
 
-/** Applies the migrations that this database has not had. The table `ledger` counts those that it has. */
-export function migrate(sql: Sql, migrations: readonly string[], ledger = "migrations"): void {
-  if (migrations.length === 0) return;
-  sql.atomically(() => {
+/** Applies the migrations that this database has not had, and returns how many it had. The table `ledger` counts them. */
+export function migrate(sql: Sql, migrations: readonly string[], ledger = "migrations"): number {
+  if (migrations.length === 0) return 0;
+  return sql.atomically(() => {
     sql.run(`CREATE TABLE IF NOT EXISTS ${ledger} (version INTEGER PRIMARY KEY) STRICT`);
     const applied = sql.number(`SELECT max(version) FROM ${ledger}`);
     for (const [index, migration] of migrations.entries()) {
@@ -141,8 +142,26 @@ export function migrate(sql: Sql, migrations: readonly string[], ledger = "migra
       sql.run(migration);
       sql.insert(ledger, { version: index + 1 });
     }
+    return applied;
   });
 }
+
+/** At 3 bytes a UTF-16 unit, this stays under the 2 MB that a row holds in production. */
+const PART_LENGTH = 500_000;
+
+/** Cuts a text into parts that each fit a row. */
+export function partsOf(text: string): string[] {
+  const parts = [];
+  for (let start = 0; start < text.length; ) {
+    const end = characterStart(text, start + PART_LENGTH);
+    parts.push(text.slice(start, end));
+    start = end;
+  }
+  return parts;
+}
+
+/** Tests that a column is in a list, which is bound as JSON. */
+export const IN_LIST = "IN (SELECT value FROM json_each(?))";
 
 export interface Clause {
   sql: string;

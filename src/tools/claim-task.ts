@@ -7,28 +7,21 @@ import { iso } from "../model/time.ts";
 import { tokenOf } from "../store/claims/claim.ts";
 import { idleReport } from "../store/claims/queue.ts";
 import * as claims from "../store/claims/take.ts";
-import { taskDetail } from "../store/tasks/detail.ts";
-import { linkedContents } from "../store/tasks/links.ts";
-import { writeTool } from "./tool.ts";
-
-const LinkedText = z.object({
-  doc: z.string(),
-  version: z.int(),
-  content: z.string(),
-  cut: z.boolean().optional().describe("read_doc_contents returns the rest"),
-});
+import { LinkedText, linkedContents } from "../store/spec/linked-text.ts";
+import { showTask } from "../store/tasks/detail.ts";
+import { WRITE_INPUT, writeTool } from "./tool.ts";
 
 export const claimTask = writeTool({
   name: "claim_task",
   title: "Claim a task",
   description:
-    "Take the most urgent ready task, or task_id, so that no other agent does it. Returns the task, its linked text and a claim token, or the reason that none is ready. Send the token as claim with every write for that task: each renews your lease. If the lease runs out, another agent may take over.",
+    "Take the most urgent ready task, or task_id, so that no other agent does it. Returns the task, the text that it and its ancestors link to, and a claim token, or the reason that none is ready. Send the token as claim with every write for that task: each renews your lease, and returns updates from others, which you must heed. If the lease runs out, another agent may take over.",
   destructive: false,
   idempotent: false,
   input: {
     task_id: TaskId.optional(),
     with_label: line().optional().describe("Only tasks with this label, or under a parent with it"),
-    agent: line().optional().describe("Your name, shown to others"),
+    agent: WRITE_INPUT.agent,
     resume: z.boolean().optional().describe("Get a new token for the task you hold, if any"),
     lease_seconds: z
       .int()
@@ -52,16 +45,19 @@ export const claimTask = writeTool({
     reason: z.string().optional(),
     open_tasks: z.int().optional(),
     next_lease_expiry: z.string().optional(),
+    notice: z.string().optional(),
   },
-  idle: (result) => result.reason !== undefined,
+  // Updates on a task that the caller already holds must not be lost to a wait.
+  idle: (result) => result.reason !== undefined && !Reflect.get(result, "updates"),
   run(tx, args) {
     const taken = claims.claimTask(tx, args);
     if (!taken) return idleReport(tx, args);
+    if (args.resume) tx.change.resumed = taken.claim;
     return {
-      ...taskDetail(tx, taken.task),
+      ...showTask(tx, taken.task),
       claim: tokenOf(taken.claim),
       lease_expires_at: iso(taken.task.lease_expires_at),
-      linked_text: linkedContents(tx.sql, taken.task.docs),
+      ...linkedContents(tx.sql, taken.task),
     };
   },
 });

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { requireScope } from "../model/access.ts";
 import { DocId } from "../model/document.ts";
+import { AFFECTS } from "../model/task-views.ts";
 import { requireDocument } from "../store/documents/document.ts";
 import { purgeDocument, trashDocument } from "../store/documents/trash.ts";
 import { Permanent, writeTool } from "./tool.ts";
@@ -13,7 +14,7 @@ export const deleteDocument = writeTool({
   idempotent: true,
   freesSpace: true,
   input: { doc_id: DocId, permanent: Permanent },
-  output: { doc_id: z.string() },
+  output: { ...AFFECTS, doc_id: z.string() },
   run(tx, { doc_id, permanent }) {
     if (!permanent) return { doc_id: trashDocument(tx, requireDocument(tx.sql, doc_id)).path };
     requireScope(tx.actor, "admin", "A permanent delete");

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DocId, DocumentText } from "../model/document.ts";
+import { AFFECTS } from "../model/task-views.ts";
 import * as documents from "../store/documents/edit.ts";
 import { originalNotice } from "../store/documents/originals.ts";
 import { Version, writeTool } from "./tool.ts";
@@ -22,6 +23,7 @@ export const editDocument = writeTool({
     expected_version: Version.optional(),
   },
   output: {
+    ...AFFECTS,
     doc_id: z.string(),
     version: z.int(),
     replacements: z.int(),

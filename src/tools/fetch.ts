@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { byline } from "../model/author.ts";
 import { withoutRoot } from "../model/document.ts";
 import { parseUri, pathOf, refOf } from "../model/item.ts";
 import { LIMITS } from "../model/limits.ts";
@@ -11,6 +12,7 @@ import { ITEM_KINDS } from "../store/kinds.ts";
 import { taskDetail } from "../store/tasks/detail.ts";
 import { requireTask } from "../store/tasks/task.ts";
 import { taskRow } from "../store/tasks/view.ts";
+import { requireToolEnabled } from "./run.ts";
 import { readTool } from "./tool.ts";
 
 function continuation(
@@ -22,8 +24,10 @@ function continuation(
 
 function fetchTask(db: Reading, id: string) {
   const stored = requireTask(db.sql, TaskId.parse(id));
-  const { task, next_cursor } = taskDetail(db, stored);
-  const notes = task.notes.map(({ by, at, text }) => `Note by ${by} at ${at}:\n${text}`);
+  const { task, next_cursor } = taskDetail(db, stored).page;
+  const notes = task.notes.map(
+    ({ by, credential, at, text }) => `Note by ${byline(by, credential)} at ${at}:\n${text}`,
+  );
   const text = [task.title, task.description ?? [], notes].flat().join("\n\n");
   return {
     id: task.id,
@@ -55,7 +59,9 @@ export const fetchItem = readTool({
   },
   run(db, { id }) {
     const ref = parseUri(id) ?? refOf(withoutRoot(id));
-    db.askVendor?.({ ...ITEM_KINDS[ref.kind].readCall(ref.id), via: "fetch" });
+    const call = ITEM_KINDS[ref.kind].readCall(ref.id);
+    requireToolEnabled(db, { name: call.tool, scope: "read" });
+    db.askVendor?.({ ...call, via: "fetch" });
     const item = FETCHERS[ref.kind](db, ref.id);
     return { ...item, url: `${db.baseUrl}/${pathOf(refOf(item.id))}` };
   },

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "../model/limits.ts";
 import { line } from "../model/parse.ts";
 import { Priority, STATUSES, TaskId } from "../model/task.ts";
 import { ListedTask } from "../model/task-views.ts";
@@ -20,6 +21,10 @@ export const listTasks = readTool({
     ready: z.boolean().optional().describe("Only tasks that can be started now"),
     due_before: Moment.optional(),
     completed_since: Moment.optional(),
+    doc: line(2 * LIMITS.docIdCharacters)
+      .optional()
+      .describe("They or an ancestor link to this doc_id or doc_id#Heading"),
+    outdated: z.boolean().optional().describe("Completed, and linked text has changed since"),
     sort: z
       .enum(tasks.SORTS)
       .optional()

@@ -1,11 +1,13 @@
 import { type RetryKey, requireScope } from "../model/access.ts";
 import { Refusal, unwrap } from "../model/failure.ts";
 import { taskId } from "../model/task.ts";
-import { renewClaim } from "../store/claims/claim.ts";
-import { watchDrift } from "../store/claims/drift.ts";
+import { type Claim, loadClaim, renewClaim } from "../store/claims/claim.ts";
+import { dropUpdates, takeUpdates } from "../store/claims/updates.ts";
 import { type Reading, type ToolUse, tentatively, type Writing } from "../store/context.ts";
+import { partName } from "../store/spec/diffs.ts";
+import { effectsOnTasks } from "../store/spec/document-changes.ts";
+import { driftOf } from "../store/spec/drift.ts";
 import { mentions } from "../store/tasks/relations.ts";
-import { loadTask, requireTask } from "../store/tasks/task.ts";
 import { readArguments } from "./manifest.ts";
 import type { Result, Tool, ToolContext, WriteTool } from "./tool.ts";
 
@@ -35,25 +37,52 @@ export function requireToolEnabled(
 }
 
 /** Runs a write inside its transaction: renews the caller's claim, runs the tool, and reports the side effects. */
-export function runWrite(tx: ToolContext<Writing>, tool: WriteTool, sent: Call["args"]): Result {
-  const { sql, change } = tx;
+export function runWrite(outer: ToolContext<Writing>, tool: WriteTool, sent: Call["args"]): Result {
+  const { sql, change } = outer;
   const { claim: token, ...args } = sent;
-  const claim = typeof token === "string" ? renewClaim(tx, token) : undefined;
-  const driftAfter = claim && watchDrift(sql, requireTask(sql, claim.task));
+  const claim = typeof token === "string" ? renewClaim(outer, token) : undefined;
+  const agent = typeof args.agent === "string" ? args.agent : (claim?.agent ?? outer.agent);
+  const tx = claim || agent ? { ...outer, claim: claim ?? outer.claim, agent } : outer;
 
-  const result: Result = { ...tool.run(claim ? { ...tx, claim } : tx, args), change: change.id };
+  const result: Result = { ...tool.run(tx, args), change: change.id };
   if (change.unblocked.size > 0) {
     result.unblocked = mentions(sql, change.unblocked);
     result.unblocked_count = change.unblocked.size;
   }
-  const held = claim && loadTask(sql, claim.task);
-  const drifted = held && driftAfter ? driftAfter(held) : [];
-  if (held && drifted.length > 0) {
-    result.doc_changes = drifted;
-    const notice = `Text linked to ${taskId(held.id)} has changed since you claimed it. get_task shows how; read that before you go on.`;
-    result.notice = result.notice ? `${notice} ${result.notice}` : notice;
-  }
-  return result;
+  const { warning, ...affected } = effectsOnTasks(tx) ?? {};
+  const held = change.resumed ?? claim;
+  const { notices = [], ...news } = held ? newsForHolder(tx, held) : {};
+  const notice = [...notices, warning, ...change.notices, result.notice].filter(Boolean).join(" ");
+  return Object.assign(result, affected, news, notice ? { notice } : {});
+}
+
+/** What has happened to a held task since its holder was last told. */
+function newsForHolder(tx: Writing, claim: Pick<Claim, "id" | "task">) {
+  const { sql } = tx;
+  const task = taskId(claim.task);
+  const isStillHeld = loadClaim(sql, claim.id)?.ended_at === null;
+  const { updates, untold } = takeUpdates(tx, claim);
+  if (!isStillHeld) dropUpdates(sql, claim.id);
+  const drifted = isStillHeld
+    ? driftOf(sql, claim.task).map(({ part }) => partName(sql, part))
+    : [];
+
+  const notices = [];
+  if (updates.some(({ interrupt }) => interrupt))
+    notices.push(`Someone has interrupted your work on ${task}. Act on updates before you go on.`);
+  if (drifted.length > 0)
+    notices.push(
+      `The spec of ${task} has changed since you claimed it. get_task shows how; read that before you go on.`,
+    );
+  if (untold > 0)
+    notices.push(
+      `${untold} more updates did not fit; ${isStillHeld ? "your next write has them" : "list_changes shows them"}.`,
+    );
+  return {
+    notices,
+    updates: updates.length > 0 ? updates : undefined,
+    doc_changes: drifted.length > 0 ? drifted : undefined,
+  };
 }
 
 /**

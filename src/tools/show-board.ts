@@ -13,7 +13,9 @@ const Column = z.object({
   status: Status,
   total: PAGE_OUTPUT.total,
   total_is_lower_bound: PAGE_OUTPUT.total_is_lower_bound,
-  first: z.array(TaskRow.pick({ id: true, title: true, claimed_by: true })),
+  first: z.array(
+    TaskRow.pick({ id: true, title: true, claimed_by: true, claimed_by_credential: true }),
+  ),
 });
 
 export const showBoard = readTool({
@@ -35,10 +37,11 @@ export const showBoard = readTool({
         label,
         limit: SHOWN,
       });
-      const first = tasks.map(({ id, title, claimed_by }) => ({
+      const first = tasks.map(({ id, title, claimed_by, claimed_by_credential }) => ({
         id,
         title: clip(title, 80),
         claimed_by,
+        claimed_by_credential,
       }));
       return { status, total, total_is_lower_bound, first };
     });

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Actor, Scope } from "../model/access.ts";
 import { LIMITS } from "../model/limits.ts";
-import { strict } from "../model/parse.ts";
-import { Mention } from "../model/task-views.ts";
+import { line, strict } from "../model/parse.ts";
+import { HolderUpdate, Mention } from "../model/task-views.ts";
 import type { Reading, Writing } from "../store/context.ts";
 
 /** What a tool that runs in the workspace is given, besides its arguments. */
@@ -143,6 +143,7 @@ export function annotationsOf({ destructive, idempotent }: Effects): Tool["annot
 /** Every write takes these arguments, and may return the fields below. */
 export const WRITE_INPUT = {
   claim: z.string().optional().describe("Your claim token"),
+  agent: line().optional().describe("Your name"),
 };
 
 export const WRITE_OUTPUT = {
@@ -150,6 +151,7 @@ export const WRITE_OUTPUT = {
   unblocked: z.array(Mention).optional().describe("The first of the tasks that this made ready"),
   unblocked_count: z.int().optional(),
   doc_changes: z.array(z.string()).optional(),
+  updates: z.array(HolderUpdate).optional(),
   notice: z.string().optional(),
 };
 

@@ -1,6 +1,8 @@
 import { z } from "zod";
+import { ChangeRow } from "../model/change.ts";
 import { LIMITS } from "../model/limits.ts";
 import { line } from "../model/parse.ts";
+import { AFFECTS } from "../model/task-views.ts";
 import { Moment } from "../model/time.ts";
 import * as history from "../store/history/undo.ts";
 import { writeTool } from "./tool.ts";
@@ -8,7 +10,13 @@ import { writeTool } from "./tool.ts";
 const Step = z.object({
   change: z.int(),
   target: z.string(),
+  title: z.string().optional(),
   action: z.string().describe("What the reversed change had done"),
+});
+
+const Undone = Step.extend({
+  fields: ChangeRow.shape.fields.optional().describe("What the undo changes"),
+  note: z.string().optional().describe("The note that it hides or brings back"),
 });
 
 export const undo = writeTool({
@@ -26,14 +34,22 @@ export const undo = writeTool({
       .describe("An agent's name; or a key's name or me, for all who share that key"),
     since: Moment.optional().describe("ISO time, or today, yesterday, this_week"),
     dry_run: z.boolean().optional().describe("Only preview"),
+    preview: line().optional().describe("From a dry run: do exactly what it showed, or nothing"),
   },
   output: {
-    undone: z.array(Step).describe("The first 200, newest first"),
+    ...AFFECTS,
+    undone: z.array(Undone).describe("The first 200, newest first"),
     skipped: z.array(Step.extend({ reason: z.string() })).describe("The first 100"),
     undone_count: z.int(),
     skipped_count: z.int(),
     remaining: z.int().optional(),
+    not_selected: z
+      .array(Step.extend({ agent: z.string().optional() }))
+      .optional()
+      .describe("What the same credential did meanwhile without that name or token"),
+    not_selected_count: z.int().optional(),
     dry_run: z.boolean().optional(),
+    preview: z.string().optional(),
     notice: z.string().optional(),
   },
   run: history.undo,

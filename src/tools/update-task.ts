@@ -3,7 +3,8 @@ import { text } from "../model/parse.ts";
 import { TaskId } from "../model/task.ts";
 import { EDIT_ARGUMENTS } from "../model/task-fields.ts";
 import { TaskView } from "../model/task-views.ts";
-import * as tasks from "../store/tasks/update.ts";
+import { requireTask } from "../store/tasks/task.ts";
+import { updateTasks } from "../store/tasks/update.ts";
 import { taskView } from "../store/tasks/view.ts";
 import { Force, Version, writeTool } from "./tool.ts";
 
@@ -18,16 +19,21 @@ export const updateTask = writeTool({
     task_id: TaskId,
     ...EDIT_ARGUMENTS,
     note: text().optional(),
+    interrupt: z
+      .boolean()
+      .optional()
+      .describe("The task's holder cannot complete it until shown this note"),
     force: Force,
     accept_doc_changes: z
       .boolean()
       .optional()
-      .describe("You have read doc_changes and followed them"),
+      .describe("You have read doc_changes and followed them. Also clears outdated"),
     expected_version: Version.optional().describe("Refuse if the task's version differs"),
   },
   output: { task: TaskView, notice: z.string().optional() },
   run(tx, { task_id, ...update }) {
-    const task = tasks.updateTask(tx, task_id, update);
+    updateTasks(tx, [task_id], update);
+    const task = requireTask(tx.sql, task_id);
     let notice: string | undefined;
     if (tx.change.id === undefined && !tx.claim)
       notice = "Nothing changed. To empty a field, name it in clear.";

@@ -3,7 +3,7 @@ import { LIMITS } from "../model/limits.ts";
 import { text } from "../model/parse.ts";
 import { TaskId, taskId } from "../model/task.ts";
 import { EDIT_ARGUMENTS } from "../model/task-fields.ts";
-import { updateTask } from "../store/tasks/update.ts";
+import * as tasks from "../store/tasks/update.ts";
 import { Force, writeTool } from "./tool.ts";
 
 /** Every edit but those that make sense for only one task at a time. */
@@ -27,12 +27,14 @@ export const updateTasks = writeTool({
     task_ids: z.array(TaskId).min(1).max(LIMITS.batch),
     ...SHARED_EDITS,
     note: text().optional(),
+    interrupt: z.boolean().optional(),
     force: Force,
+    accept_doc_changes: z.boolean().optional(),
   },
   output: { ids: z.array(z.string()) },
   run(tx, { task_ids, ...update }) {
     const ids = [...new Set(task_ids)];
-    for (const id of ids) updateTask(tx, id, update);
+    tasks.updateTasks(tx, ids, update);
     return { ids: ids.map(taskId) };
   },
 });

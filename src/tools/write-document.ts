@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { DocId, DocumentText } from "../model/document.ts";
+import { AFFECTS } from "../model/task-views.ts";
 import { originalNotice } from "../store/documents/originals.ts";
 import * as documents from "../store/documents/write.ts";
 import { Version, writeTool } from "./tool.ts";
@@ -17,7 +18,7 @@ export const writeDocument = writeTool({
     mode: z.enum(documents.WRITE_MODES).optional(),
     expected_version: Version.optional(),
   },
-  output: { doc_id: z.string(), version: z.int(), notice: z.string().optional() },
+  output: { ...AFFECTS, doc_id: z.string(), version: z.int(), notice: z.string().optional() },
   run(tx, args) {
     const document = documents.writeDocument(tx, args);
     return { doc_id: document.path, version: document.version, notice: originalNotice(document) };

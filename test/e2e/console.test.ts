@@ -47,7 +47,7 @@ test("a card moves by drag and by keyboard, and a claim is ended only on purpose
   expect(await page.evaluate(() => document.activeElement.id)).toBe("card-T-9");
 
   await page.getByLabel("Move T-4").selectOption("pending");
-  await page.getByText("frontend is working on T-4").waitFor();
+  await page.getByText("frontend (via agents) is working on T-4").waitFor();
   expect(await taskOf(c, 4)).toMatchObject({ claimed_by: "frontend" });
   await button("End the claim").click();
   await becomes(c, 4, { status: "pending" });

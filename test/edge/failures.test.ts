@@ -1,6 +1,8 @@
+import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { messageOf as forTerminal } from "../../src/cli/failure.ts";
 import { messageOf as forConsole } from "../../src/console/ui/failure.ts";
+import { readSecret } from "../../src/edge/auth/key.ts";
 import { ERAS } from "../support/clients.ts";
 import { clientFor, filing } from "../support/transfer.ts";
 import { admin, workspace } from "../support/workspace.ts";
@@ -93,4 +95,13 @@ test("failures reach programs with details, and people in their own terms", asyn
       expect(words).not.toMatch(/[a-z]_[a-z]|undefined/);
     expect(forConsole(error)).not.toMatch(/--\w|docket |\dT\d/);
   }
+});
+
+test("an object refuses an argument that only a newer Worker knows", async () => {
+  const w = await workspace();
+  const { credential } = await readSecret(env, "key", w.key);
+  const call = { tool: "create_task", args: { title: "x", from_the_future: true } };
+  const { failure } = JSON.parse(await w.stub().call(JSON.stringify([credential, call])));
+  expect(failure.code).toBe("unavailable");
+  expect((await w.call("list_tasks")).total).toBe(0);
 });

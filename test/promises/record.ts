@@ -45,6 +45,11 @@ await docket.call("edit_document", {
   new_str: "soared 😀",
 });
 await docket.call("rename_document", { doc_id: "plan.md", new_doc_id: "plans/main.md" });
+await docket.call("write_document", { doc_id: "rules.md", content: "# Rules\nBe brief.\n" });
+await docket.call("update_tasks", { task_ids: [2, 4], note: "Read the rules", interrupt: true });
+for (const task_id of [2, 4])
+  await docket.call("update_task", { task_id, add_docs: ["rules.md#Rules"] });
+await docket.call("edit_document", { doc_id: "rules.md", old_str: "# Rules", new_str: "# Style" });
 const mistake = await docket.call("update_task", { task_id: 5, title: "A mistake", note: "Oops" });
 await docket.call("undo", { change_ids: [mistake.change] });
 await docket.call("delete_document", { doc_id: "specs/refunds.md", permanent: true });

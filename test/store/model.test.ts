@@ -52,11 +52,13 @@ const OPERATIONS = {
     };
     return { ok: true, call: ["claim_task", {}], after, involvesClaim: true };
   },
-  finish(model, { n }) {
+  finish(model, { n, step }) {
     const held = model.tasks.find(({ claim }) => claim);
     if (!held) return undefined;
     const status = ["completed", "pending", "waiting"][n % 3];
     const blocked = model.blockersOver(held).some((task) => STATUSES.indexOf(task.status) < 3);
+    if (status === "pending" && model.isReady({ ...held, status }))
+      model.givenBack.set(held.id, step);
     const rule = (task) =>
       !(blocked && status === "completed") && Object.assign(task, { status, claim: undefined });
     return { ...update(model, held.id, { status, claim: held.claim }, rule), involvesClaim: true };
@@ -79,6 +81,7 @@ function update(model, id, args, rule) {
 }
 
 async function expectAgreement(w, model) {
+  model.settle();
   const { tasks } = await w.call("list_tasks", { limit: 200 });
   const shown = tasks.map(
     ({ id, title, status, priority, ready, parent_id, blocked_by, claimed_by }) => ({

@@ -6,6 +6,8 @@ export class Model {
   /** Tasks by number, and the lines of one document. */
   state = { tasks: new Map(), lines: [] };
   lastId = 0;
+  /** The step at which each task was last given back. */
+  givenBack = new Map();
 
   get tasks() {
     return [...this.state.tasks.values()];
@@ -34,9 +36,16 @@ export class Model {
   }
 
   next() {
+    const place = (task) => this.givenBack.get(task.id) ?? -1;
     return this.tasks
       .filter((task) => this.isReady(task))
-      .sort((a, b) => b.priority - a.priority || a.id - b.id)[0];
+      .sort((a, b) => place(a) - place(b) || b.priority - a.priority || a.id - b.id)[0];
+  }
+
+  /** Parking or closing a task forgets that it was given back, and undo does not recall it. */
+  settle() {
+    for (const { id, status } of this.tasks)
+      if (status !== "pending" && status !== "in_progress") this.givenBack.delete(id);
   }
 
   /** Whether some task could never be finished, even if all were open. */

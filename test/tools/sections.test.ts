@@ -164,6 +164,7 @@ describe("drift", () => {
   test("once accepted, starts again from there", async () => {
     const w = await working("spec.md");
     await w.edit("Monthly", "Yearly");
+    await w.call("get_task", { task_id: 1 });
     expect(
       await w.call("update_task", { task_id: 1, claim: w.claim, accept_doc_changes: true }),
     ).not.toHaveProperty("notice");

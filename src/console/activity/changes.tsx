@@ -1,29 +1,16 @@
 import { Bot, User } from "lucide-preact";
 import { useState } from "preact/hooks";
 import type { ChangeRow } from "../../model/change.ts";
-import { PRIORITIES, STATUS_ORDER, STATUSES } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { documentPath, taskPath } from "../data/paths.ts";
 import { usePages } from "../data/query.ts";
 import { Link } from "../ui/link.tsx";
 import { Loaded, More } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
+import { Edits } from "./edits.tsx";
 import { Undo, type Undoing } from "./undo.tsx";
 
 const ROWS_OF_A_CHANGE = 4;
-const FIELD_NAMES: Record<string, string> = {
-  parent_id: "parent",
-  blocked_by: "blocked by",
-  doc_id: "name",
-  docs: "documents",
-  original: "file",
-};
-
-function shown(field: string, value: string): string {
-  const status = field === "status" && STATUS_ORDER.find((known) => known === value);
-  if (status) return STATUSES[status].name;
-  return (field === "priority" && PRIORITIES[Number(value) - 1]) || value;
-}
 
 function Step({ row, named }: { row: ChangeRow; named: boolean }) {
   const path = row.kind === "task" ? taskPath(row.target) : documentPath(row.target);
@@ -45,14 +32,7 @@ function Step({ row, named }: { row: ChangeRow; named: boolean }) {
         )}
         {row.forced && <span class="chip warning">Overrode a claim</span>}
       </p>
-      {!quiet &&
-        row.fields.map(({ name, from, to }) => (
-          <p class="edit">
-            <span class="faint">{FIELD_NAMES[name] ?? name}</span>
-            {from && <del>{shown(name, from)}</del>}
-            {to && <ins>{shown(name, to)}</ins>}
-          </p>
-        ))}
+      {!quiet && <Edits fields={row.fields} />}
       {row.note && <blockquote>{row.note}</blockquote>}
     </div>
   );
@@ -75,12 +55,8 @@ function Change({ rows, named, onUndo }: ChangeProps) {
       <span class={agent ? "avatar agent" : "avatar"}>{agent ? <Bot /> : <User />}</span>
       <div>
         <header>
-          <Link
-            href={`/activity?${new URLSearchParams({ actor: who })}`}
-            title={`With the credential ${actor.name}`}
-          >
-            {who}
-          </Link>
+          <Link href={`/activity?${new URLSearchParams({ actor: who })}`}>{who}</Link>
+          {agent && <span class="via">via {actor.name}</span>}
           <Ago at={at} />
           {["undo", "import", "upload"].includes(tool) && <span class="chip">{tool}</span>}
           {undone && <span class="chip">Undone</span>}

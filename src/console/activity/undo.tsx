@@ -1,12 +1,15 @@
 import { useState } from "preact/hooks";
 import type { ToolArguments, ToolResult } from "../../client/index.ts";
+import { randomKey } from "../../client/transport.ts";
 import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { detailsOf } from "../ui/failure.ts";
 import { Loaded, Problem } from "../ui/states.tsx";
 import { offerUndo } from "../ui/toasts.tsx";
 import { counted } from "../ui/words.ts";
+import { Edits } from "./edits.tsx";
 
 export interface Undoing {
   title: string;
@@ -22,32 +25,71 @@ const EFFECTS: Record<string, string> = {
   resumed: "Release",
 };
 
-function Preview({
-  undone,
-  undone_count,
-  skipped,
-  skipped_count,
-  remaining = 0,
-}: ToolResult<"undo">) {
-  const unlisted = undone_count + remaining - undone.length;
+function Item({ target, title }: { target: string; title?: string | undefined }) {
+  return (
+    <>
+      <b>{target}</b>
+      {title && ` ${title}`}
+    </>
+  );
+}
+
+function Preview(result: ToolResult<"undo">) {
+  const {
+    undone,
+    undone_count,
+    skipped,
+    skipped_count,
+    not_selected = [],
+    not_selected_count,
+    remaining,
+  } = result;
+  const unlisted = undone_count - undone.length;
   return (
     <>
       <ul class="preview">
-        {undone.map(({ action, target }) => (
-          <li>
-            {EFFECTS[action] ?? "Revert an edit of"} <b>{target}</b>
+        {undone.map((step) => (
+          <li class="step">
+            <p>
+              <span>
+                {EFFECTS[step.action] ?? "Revert an edit of"} <Item {...step} />
+              </span>
+            </p>
+            {!EFFECTS[step.action] && <Edits fields={step.fields ?? []} />}
+            {step.note && <blockquote>{step.note}</blockquote>}
           </li>
         ))}
         {unlisted > 0 && <li class="faint">and {unlisted.toLocaleString()} more</li>}
-        {undone_count === 0 && <li class="faint">There is nothing to undo.</li>}
+        {undone_count === 0 && (
+          <li class="faint">There is nothing to undo{remaining ? " in this part" : ""}.</li>
+        )}
       </ul>
+      {remaining && (
+        <p class="notice">{counted(remaining, "earlier step")} will be previewed next.</p>
+      )}
       {skipped_count > 0 && (
         <div class="notice warning stack">
           <b>{counted(skipped_count, "step")} will be left, in whole or in part</b>
           <ul>
-            {skipped.map(({ target, reason }) => (
+            {skipped.map((step) => (
               <li>
-                <b>{target}</b>: {reason}
+                <Item {...step} />: {step.reason}
+              </li>
+            ))}
+          </ul>
+        </div>
+      )}
+      {not_selected_count && (
+        <div class="notice warning stack">
+          <b>
+            The same credential took {counted(not_selected_count, "other step")} meanwhile, which
+            this leaves
+          </b>
+          <ul>
+            {not_selected.map((step) => (
+              <li>
+                {step.action} <Item {...step} />
+                {step.agent && `, as ${step.agent}`}
               </li>
             ))}
           </ul>
@@ -57,23 +99,28 @@ function Preview({
   );
 }
 
+/** Undoes exactly what it has shown. A large undo is shown and done a part at a time. */
 export function Undo({ title, args, onClose }: Undoing & { onClose(): void }) {
   const backend = useBackend();
   const { run, busy, error } = useAction();
   // A rehearsal costs as much as the undo, so it is not repeated with each refresh.
-  const [rehearsal] = useState(() => backend.call("undo", { ...args, dry_run: true }));
-  const preview = useQuery(() => rehearsal, args);
+  const rehearse = () => ({
+    id: randomKey(),
+    result: backend.call("undo", { ...args, dry_run: true }),
+  });
+  const [rehearsal, setRehearsal] = useState(rehearse);
+  const preview = useQuery(() => rehearsal.result, rehearsal.id);
 
   async function undo() {
-    const results = [await backend.call("undo", args)];
-    while (results.at(-1)?.remaining) results.push(await backend.call("undo", args));
-    const count = results.reduce((sum, { undone_count }) => sum + undone_count, 0);
-    onClose();
-    offerUndo(
-      backend,
-      `Undid ${counted(count, "step")}`,
-      results.length === 1 ? results[0]?.change : undefined,
-    );
+    const result = await backend
+      .call("undo", { ...args, preview: preview.value?.preview })
+      .catch((failure) => {
+        if (detailsOf(failure).reason === "stale_preview") setRehearsal(rehearse());
+        throw failure;
+      });
+    if (result.remaining) setRehearsal(rehearse());
+    else onClose();
+    offerUndo(backend, `Undid ${counted(result.undone_count, "step")}`, result.change);
   }
   return (
     <Dialog title={title} onClose={onClose}>
@@ -88,7 +135,7 @@ export function Undo({ title, args, onClose }: Undoing & { onClose(): void }) {
           <button
             type="button"
             class="primary"
-            disabled={busy || !preview.value?.undone_count}
+            disabled={busy || !(preview.value?.undone_count || preview.value?.remaining)}
             onClick={() => run(undo)}
           >
             Undo

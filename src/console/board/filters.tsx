@@ -15,6 +15,8 @@ export function filtersIn({ searchParams, pathname }: URL): Filters {
     parent_id: given("parent"),
     priority_min: given("priority"),
     ready: given("ready") ? true : undefined,
+    outdated: given("outdated") ? true : undefined,
+    doc: given("doc"),
     status_filter: listed ? STATUS_ORDER.find((status) => status === given("status")) : undefined,
     sort: listed
       ? (["due", "updated", "created"] as const).find((sort) => sort === given("sort"))
@@ -48,12 +50,26 @@ export function FilterBar({ url }: { url: URL }) {
       ))}
     </select>
   );
-  const [ready, listed] = [url.searchParams.has("ready"), url.pathname === "/list"];
+  const toggle = (name: string, label: string) => {
+    const isOn = url.searchParams.has(name);
+    return (
+      <button
+        type="button"
+        class={isOn ? "set" : ""}
+        aria-pressed={isOn}
+        onClick={() => setParameter(name, isOn ? "" : "1")}
+      >
+        {label}
+      </button>
+    );
+  };
+  const listed = url.pathname === "/list";
   return (
     <search class="filters" aria-label="Filters">
       {typed("label", "Label")}
       {typed("assignee", "Assignee")}
       {typed("parent", "Parent")}
+      {url.searchParams.has("doc") && typed("doc", "Document")}
       {choice(
         "priority",
         "Least priority",
@@ -68,14 +84,8 @@ export function FilterBar({ url }: { url: URL }) {
           STATUS_ORDER.map((status) => [status, STATUSES[status].name]),
         )}
       {listed && choice("sort", "Order", "Most urgent", Object.entries(SORTS))}
-      <button
-        type="button"
-        class={ready ? "set" : ""}
-        aria-pressed={ready}
-        onClick={() => setParameter("ready", ready ? "" : "1")}
-      >
-        Ready
-      </button>
+      {toggle("ready", "Ready")}
+      {toggle("outdated", "Outdated")}
       {url.search && (
         <button type="button" class="quiet" onClick={() => go(url.pathname, true)}>
           <X />

@@ -1,6 +1,7 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import { Workflow } from "lucide-preact";
 import { useEffect, useMemo } from "preact/hooks";
+import { byline } from "../../model/author.ts";
 import type { ListedTask } from "../../model/task-views.ts";
 import { type Backend, useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
@@ -140,7 +141,9 @@ function Plan({ tasks, cut }: { tasks: ListedTask[]; cut: boolean }) {
               <StatusMark status={task.status} />
               <span class="id">{task.id}</span>
               {task.ready && <em>Ready</em>}
-              {task.claimed_by && <small>{task.claimed_by}</small>}
+              {task.claimed_by && (
+                <small>{byline(task.claimed_by, task.claimed_by_credential)}</small>
+              )}
             </span>
             <b>{task.title}</b>
           </Link>

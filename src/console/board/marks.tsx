@@ -12,7 +12,8 @@ import {
   User,
 } from "lucide-preact";
 import type { Status } from "../../model/task.ts";
-import type { ListedTask } from "../../model/task-views.ts";
+import type { ListedTask, TaskRow } from "../../model/task-views.ts";
+import { Author } from "../ui/author.tsx";
 import { dayOf, duration, useNow } from "../ui/time.tsx";
 
 // The small signs by which a task is recognised, wherever it is shown.
@@ -51,12 +52,14 @@ export function PriorityMark({ priority }: { priority: number }) {
   );
 }
 
-export function Lease({ holder, until }: { holder: string; until: string }) {
-  const left = Date.parse(until) - useNow(1000);
+export function Lease({ task }: { task: TaskRow }) {
+  const left = Date.parse(task.lease_expires_at ?? "") - useNow(1000);
   return (
     <span class={left > 0 ? "chip held" : "chip danger"}>
       <Bot />
-      <b>{holder}</b>
+      <span>
+        <Author name={task.claimed_by ?? ""} credential={task.claimed_by_credential} />
+      </span>
       {left > 0 ? `${duration(left)} left` : "lease ended"}
     </span>
   );
@@ -75,15 +78,15 @@ function Due({ due, status }: { due: string; status: Status }) {
 }
 
 export function Chips({ task }: { task: ListedTask }) {
-  const { claimed_by, lease_expires_at, waits_for = [], labels, due, assignee } = task;
+  const { claimed_by, waits_for = [], labels, due, assignee } = task;
   return (
     <span class="chips">
-      {claimed_by && lease_expires_at && <Lease holder={claimed_by} until={lease_expires_at} />}
+      {claimed_by && <Lease task={task} />}
       {task.stalled && <span class="chip danger">Stalled</span>}
-      {task.docs_changed && (
+      {(task.docs_changed || task.outdated) && (
         <span class="chip warning">
           <FileDiff />
-          Spec changed
+          {task.outdated ? "Outdated" : "Spec changed"}
         </span>
       )}
       {waits_for.length > 0 && (

@@ -1,3 +1,4 @@
+import { byline } from "../../model/author.ts";
 import type { Status } from "../../model/task.ts";
 import type { TaskRow } from "../../model/task-views.ts";
 import type { Backend } from "../data/backend.ts";
@@ -12,10 +13,13 @@ export async function unlessClaimed(task: TaskRow, write: (force?: true) => Prom
   } catch (error) {
     if (Object(error).code !== "claimed") toastFailure(error);
     else
-      toast(`${task.claimed_by ?? "An agent"} is working on ${task.id}.`, {
-        label: "End the claim",
-        run: () => write(true),
-      });
+      toast(
+        `${byline(task.claimed_by ?? "An agent", task.claimed_by_credential)} is working on ${task.id}.`,
+        {
+          label: "End the claim",
+          run: () => write(true),
+        },
+      );
   }
   await refresh();
 }

@@ -17,3 +17,8 @@ export function decoded(part: string): string {
     return part;
   }
 }
+
+/** The list of the tasks that follow a document. */
+export function tasksOfDocumentPath(doc: string): string {
+  return `/list?${new URLSearchParams({ doc })}`;
+}

@@ -1,8 +1,9 @@
 import { useRef } from "preact/hooks";
+import type { ToolResult } from "../../client/client.ts";
 import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useDraft } from "../data/draft.ts";
-import { documentPath } from "../data/paths.ts";
+import { documentPath, tasksOfDocumentPath } from "../data/paths.ts";
 import { docket } from "../data/session.ts";
 import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
@@ -51,9 +52,10 @@ export function Editor({
 
   /** Saves against the version that was read. If there is a newer one, it merges and tries again. */
   async function save({ base, text }: Draft, merged = false): Promise<void> {
+    let result: ToolResult<"write_document">;
     try {
       const content = withLineEnds(text, base.content);
-      await call("write_document", {
+      result = await call("write_document", {
         doc_id: id,
         mode: "replace",
         content,
@@ -69,7 +71,23 @@ export function Editor({
       keep(next);
       return next.clashes ? undefined : save(next, true);
     }
-    toast(merged ? "Saved, together with the changes made meanwhile" : "Saved");
+    const saved = merged ? "Saved, together with the changes made meanwhile" : "Saved";
+    const { affects = [], affects_count = 0, broken_links = [] } = result;
+    const ids = affects
+      .slice(0, 3)
+      .map((task) => task.id)
+      .join(", ");
+    const broken =
+      broken_links.length > 0
+        ? ` Tasks still link to ${broken_links.join(", ")}, which is gone.`
+        : "";
+    const show = async () => open(tasksOfDocumentPath(id));
+    if (affects_count === 0) toast(saved);
+    else
+      toast(
+        `${saved}. It changes the spec of ${counted(affects_count, "task")}: ${ids}${affects_count > 3 ? "…" : "."}${broken}`,
+        { label: "Show", run: show },
+      );
     leave();
   }
 

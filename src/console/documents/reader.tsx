@@ -3,13 +3,14 @@ import { useRef, useState } from "preact/hooks";
 import { filePath } from "../../model/web.ts";
 import { useBackend } from "../data/backend.ts";
 import { moveDraft } from "../data/draft.ts";
-import { documentPath } from "../data/paths.ts";
+import { documentPath, tasksOfDocumentPath } from "../data/paths.ts";
 import { refresh, useQuery } from "../data/query.ts";
 import { docket } from "../data/session.ts";
 import { Link } from "../ui/link.tsx";
 import { Outlined } from "../ui/markdown.tsx";
 import { Loaded } from "../ui/states.tsx";
 import { offerUndo, toastFailure } from "../ui/toasts.tsx";
+import { counted } from "../ui/words.ts";
 import { draftName, Editor, type Text } from "./editor.tsx";
 import { Naming } from "./naming.tsx";
 import { Versions } from "./versions.tsx";
@@ -36,9 +37,10 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
   }, id);
 
   async function remove() {
-    const { change } = await call("delete_document", { doc_id: id });
+    const { change, affects_count } = await call("delete_document", { doc_id: id });
     open("/documents");
-    offerUndo(backend, `${id} is in the trash`, change);
+    const linked = affects_count ? `, and is in the spec of ${counted(affects_count, "task")}` : "";
+    offerUndo(backend, `${id} is in the trash${linked}`, change);
     await refresh();
   }
   async function rename(new_doc_id: string) {
@@ -67,6 +69,7 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
           {tab("Read", null)}
           {can("write_document") && tab("Edit", "edit")}
           {tab("Versions", "versions")}
+          <Link href={tasksOfDocumentPath(id)}>Linked tasks</Link>
         </nav>
         {value && (
           <span>

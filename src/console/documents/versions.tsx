@@ -1,4 +1,5 @@
 import { useMemo, useState } from "preact/hooks";
+import { bylineOfChange } from "../../model/author.ts";
 import type { ChangeRow } from "../../model/change.ts";
 import { Undo } from "../activity/undo.tsx";
 import { useBackend } from "../data/backend.ts";
@@ -57,7 +58,7 @@ export function Versions({ id }: { id: string }) {
                     onClick={() => choose(row.version)}
                   >
                     <b>v{row.version}</b>
-                    <span>{row.agent ?? row.actor.name}</span>
+                    <span>{bylineOfChange(row)}</span>
                     <Ago at={row.at} />
                   </button>
                 ))}

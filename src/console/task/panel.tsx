@@ -3,18 +3,17 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { TaskDetail } from "../../model/task-views.ts";
 import { Changes } from "../activity/changes.tsx";
 import { Lease, StatusMark } from "../board/marks.tsx";
-import { unlessClaimed } from "../board/move.ts";
-import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
+import { moveTask, unlessClaimed } from "../board/move.ts";
+import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
-import { useDraft } from "../data/draft.ts";
 import { useQuery } from "../data/query.ts";
 import { Diff } from "../ui/diff.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { Loaded, More, Problem } from "../ui/states.tsx";
-import { Ago } from "../ui/time.tsx";
+import { Loaded, Problem } from "../ui/states.tsx";
 import { offerUndo } from "../ui/toasts.tsx";
 import { Fields } from "./fields.tsx";
 import { loadTask } from "./load.ts";
+import { Notes } from "./notes.tsx";
 import { TextField } from "./text-field.tsx";
 
 export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
@@ -45,9 +44,7 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
       <header class="bar">
         {task && <StatusMark status={task.status} />}
         <span class="id">{task?.id ?? id}</span>
-        {task?.claimed_by && task.lease_expires_at && (
-          <Lease holder={task.claimed_by} until={task.lease_expires_at} />
-        )}
+        {task?.claimed_by && <Lease task={task} />}
         <span class="end" />
         {task && backend.can("delete_task") && (
           <button type="button" class="icon" aria-label="Delete task" onClick={() => remove(task)}>
@@ -77,12 +74,7 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
                   offer it again.
                 </p>
               )}
-              {task.doc_changes.map(({ doc, diff }) => (
-                <div class="notice warning stack">
-                  <b>{doc} has changed since this task was claimed</b>
-                  <Diff lines={diff.split("\n")} />
-                </div>
-              ))}
+              <SpecChanges task={task} />
               <TextField task={task} name="description">
                 {task.description ? (
                   <Markdown text={task.description} />
@@ -104,59 +96,38 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
   );
 }
 
-function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => void) | undefined }) {
-  const { call, can } = useBackend();
+function SpecChanges({ task }: { task: TaskDetail }) {
+  const backend = useBackend();
   const { run, busy, error } = useAction();
-  const [note, keep] = useDraft<string>(`${task.id} note`);
-  const send = (status?: "pending") =>
-    run(async () => {
-      await call("update_task", { task_id: task.id, note, status });
-      keep(undefined);
+  const accept = async () => {
+    const { change } = await backend.call("update_task", {
+      task_id: task.id,
+      accept_doc_changes: true,
     });
+    offerUndo(backend, `${task.id} is no longer outdated`, change);
+  };
   return (
-    <section class="stack" aria-label="Notes">
-      <h3>Notes</h3>
-      {can("update_task") ? (
-        <form class="stack" onSubmit={submitted(() => send())}>
-          <textarea
-            aria-label="Note"
-            readOnly={busy}
-            placeholder="Leave a note for whoever works on this"
-            required
-            value={note ?? ""}
-            onKeyDown={submitOnCtrlEnter}
-            onInput={({ currentTarget }) => keep(currentTarget.value)}
-          />
-          <Problem error={error} />
-          <footer>
-            <button type="submit" disabled={busy}>
-              Add note
-            </button>
-            {task.status === "waiting" && (
-              <button
-                type="button"
-                class="primary"
-                disabled={busy || !note}
-                onClick={() => send("pending")}
-              >
-                Answer and hand back
-              </button>
-            )}
-          </footer>
-        </form>
-      ) : (
-        task.notes.length === 0 && <p class="faint">None</p>
-      )}
-      {task.notes.toReversed().map(({ by, at, text }) => (
-        <article class="note">
-          <header>
-            <b>{by}</b>
-            <Ago at={at} />
-          </header>
-          <Markdown text={text} />
-        </article>
+    <>
+      {task.doc_changes.map(({ doc, diff }) => (
+        <div class="notice warning stack">
+          <b>
+            {doc === "title" || doc === "description" ? `The ${doc}` : doc} has changed since this
+            task was {task.outdated ? "completed" : "claimed"}
+          </b>
+          <Diff lines={diff.split("\n")} />
+        </div>
       ))}
-      <More onClick={onOlder} />
-    </section>
+      {task.outdated && backend.can("update_task") && (
+        <footer>
+          <button type="button" onClick={() => moveTask(backend, task, "pending")}>
+            Reopen
+          </button>
+          <button type="button" disabled={busy} onClick={() => run(accept)}>
+            Accept the change
+          </button>
+          <Problem error={error} />
+        </footer>
+      )}
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { explain, type Vocabulary } from "../../client/explain.ts";
 import { DocketError, type FailureDetails } from "../../client/index.ts";
+import { byline } from "../../model/author.ts";
 
 /** What the console calls the arguments whose own names would not do as labels. */
 const LABELS = new Map([
@@ -28,10 +29,11 @@ const VOCABULARY: Vocabulary = {
   cases: {
     in_trash: (_, { task_id, doc_id, deleted_at }) =>
       `${task_id ?? doc_id} was moved to the trash at ${localTime(deleted_at)}. To restore it, undo its last change in its history.`,
-    held: (_, { task_id, holder, lease_expires_at }) =>
-      `${holder} is working on ${task_id}, and holds it until ${localTime(lease_expires_at)}.`,
+    held: (_, { task_id, holder = "An agent", holder_credential, lease_expires_at }) =>
+      `${byline(holder, holder_credential)} is working on ${task_id}, and holds it until ${localTime(lease_expires_at)}.`,
     stale_version: (_, { task_id, doc_id }) =>
       `Someone has changed ${task_id ?? doc_id} since you opened it. Look at it, and try again.`,
+    stale_preview: (summary) => `${summary} This is what it would do now.`,
     name_taken: (summary) => `${summary} Choose another name.`,
     would_lose_edits: () => "This would replace text that was edited here.",
 

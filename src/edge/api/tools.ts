@@ -6,6 +6,7 @@ import { readJson } from "../body.ts";
 import { callTool, requireTool, toolsFor } from "../call.ts";
 import { sha256 } from "../digest.ts";
 import { param, type Route } from "../route.ts";
+import { answerWatchingCaller } from "../wait.ts";
 
 export const manifestRoute: Route = {
   method: "GET",
@@ -41,6 +42,7 @@ export const callRoute: Route = {
       throw unreadable;
     });
     const key = c.req.header("idempotency-key");
-    return Response.json(await callTool(c, tool, sent ?? {}, { key }));
+    const answer = async () => Response.json(await callTool(c, tool, sent ?? {}, { key }));
+    return tool.idle ? answerWatchingCaller(c, undefined, answer) : answer();
   },
 };

@@ -9,15 +9,18 @@ import {
 import { createMcpHandler } from "agents/mcp/server";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
+import { clip } from "../../model/text.ts";
 import { accessOf } from "../auth/identify.ts";
 import { readJson } from "../body.ts";
 import type { CallerContext, Context } from "../context.ts";
 import { problem, toFailure } from "../failure.ts";
 import type { Route } from "../route.ts";
+import { callWorkspace } from "../rpc.ts";
+import { answerWatchingCaller } from "../wait.ts";
 import { answerDirectly, directCallIn } from "./direct.ts";
 import { type Exchange, handle } from "./exchange.ts";
 import { createServer, REVISION_2026 } from "./server.ts";
-import { endSession, refuseEndedSession, SESSION_HEADER } from "./sessions.ts";
+import { endSession, refuseEndedSession, SESSION_HEADER, sessionOf } from "./sessions.ts";
 import { stream2025, stream2026 } from "./streams.ts";
 
 const MCP = { path: "/mcp", credential: "workspace", checkedByItsCall: true } as const;
@@ -45,9 +48,40 @@ async function post(c: CallerContext): Promise<Response> {
   }
 
   const exchange: Exchange = { c, method: isObject(message) ? message.method : undefined };
-  const call = directCallIn(c, message);
-  const response = await (call ? answerDirectly(exchange, call) : answerWithSdk(exchange, message));
-  return exchange.refusal ? problem(c, exchange.refusal) : response;
+  if (exchange.method === "notifications/cancelled") await cancelWait(c, message);
+  const answer = async () => {
+    const call = directCallIn(c, message);
+    const response = await (call
+      ? answerDirectly(exchange, call)
+      : answerWithSdk(exchange, message));
+    return exchange.refusal ? problem(c, exchange.refusal) : response;
+  };
+  if (!mayWait(c, message)) return answer();
+  return answerWatchingCaller(
+    c,
+    isObject(message) ? requestName(c, message.id) : undefined,
+    answer,
+  );
+}
+
+/** Whether a message, or any of a batch, calls a tool that can wait for work. */
+function mayWait(c: Context, message: unknown): boolean {
+  if (Array.isArray(message)) return message.some((one) => mayWait(c, one));
+  const name = isObject(message) && isObject(message.params) && message.params.name;
+  return typeof name === "string" && c.docket.tools.get(name)?.idle !== undefined;
+}
+
+function requestName(c: Context, id: unknown): string {
+  return clip(JSON.stringify([sessionOf(c), id]), 200);
+}
+
+/** A 2025 client cancels with a request of its own, which may reach another isolate, so the workspace passes it on. */
+async function cancelWait(c: CallerContext, message: unknown): Promise<void> {
+  if (!isObject(message) || !isObject(message.params)) return;
+  const request = requestName(c, message.params.requestId);
+  await callWorkspace(c, c.caller.workspace, (stub) =>
+    stub.cancelWait(c.caller.credential, request),
+  );
 }
 
 async function stream(c: CallerContext): Promise<Response> {

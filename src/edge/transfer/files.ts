@@ -39,7 +39,8 @@ const upload: Route = {
     } = await withParserLock(() => convertFile(file, charset));
 
     const made = { file, text, media_type, sha256: await sha256(file) };
-    const stored = await step("upload", { doc_id, expected_version, ...made });
+    const { warning, ...stored } = await step("upload", { doc_id, expected_version, ...made });
+    if (warning) warnings.push(warning);
     const result: UploadResult = { ...stored, media_type, bytes: file.length, warnings };
     return Response.json(result);
   },

@@ -1,13 +1,15 @@
+import { byline } from "../../model/author.ts";
 import { claimId } from "../../model/change.ts";
 import { Refusal } from "../../model/failure.ts";
 import { SECOND } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
-import { callerName, type Writing } from "../context.ts";
+import { authorOf, type Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { noteText } from "../tasks/notes.ts";
 import { hasLapsed, type TaskSummary } from "../tasks/task.ts";
+import { dropUpdates } from "./updates.ts";
 
 /** One agent's attempt at one task. Its lease is on the task's row, where the ready queue sees it. */
 export interface Claim {
@@ -18,7 +20,7 @@ export interface Claim {
   credential: string;
   agent: string | null;
   lease_seconds: number;
-  /** JSON: for each link's key, the version of its document that the holder knows. */
+  /** Only format 1 used this; see upgrade.ts. It is the JSON `null` otherwise. */
   seen: string;
   resumed_at: number | null;
   ended_at: number | null;
@@ -90,7 +92,11 @@ export function endClaim(
   if (task.claim !== null) what = "took it over after your lease ran out";
   else if (task.deleted_at !== null) what = "deleted it";
   else if (tx.reverts) what = "undid the claim";
-  const how = `${tx.claim?.id === id ? "you" : callerName(tx)} ${what}`;
+  const { name, credential } = authorOf(tx);
+  const isOwn = tx.claim?.id === id;
+  const how = isOwn ? `you ${what}` : byline(`${name} ${what}`, credential);
+  // The holder's own last write still tells it what is new.
+  if (!isOwn) dropUpdates(tx.sql, id);
   const query = "UPDATE claims SET ended_at = ?, ended_how = ?, ended_note = ? WHERE id = ?";
   tx.sql.run(query, tx.now, how, note ?? null, id);
 }
@@ -120,6 +126,7 @@ export function heldByAnother(task: TaskSummary, advice: string): Refusal {
     reason: "held",
     task_id: taskId(task.id),
     holder: task.holder ?? undefined,
+    holder_credential: task.holder_credential ?? undefined,
     lease_expires_at: iso(task.lease_expires_at),
   });
 }

@@ -4,15 +4,16 @@ import { fold, quote } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
-import { clause } from "../sql.ts";
+import { type Clause, clause, type Sql } from "../sql.ts";
 import { type Filter, planner } from "../tasks/filters.ts";
 import { holdUps } from "../tasks/relations.ts";
 import { READY_AGAIN, requireTask } from "../tasks/task.ts";
 import { heldBy } from "./claim.ts";
+import { agentKey } from "./give-backs.ts";
 
 export interface Wish {
-  with_label?: string;
-  agent?: string;
+  with_label?: string | undefined;
+  agent?: string | undefined;
 }
 
 const EXAMPLES = 3;
@@ -37,27 +38,72 @@ function labelFilters({ with_label }: Wish): Filter[] {
   return with_label ? [labelledOrBelow(with_label)] : [];
 }
 
-/** The most urgent ready task that is not assigned to someone else. */
-export function nextReady(db: Reading, wish: Wish): number | undefined {
-  const names = [db.actor.name, wish.agent ?? db.actor.name].map(fold);
-  const filters = [
-    { test: clause("coalesce(assignee_key IN (?, ?), 1)", ...names) },
-    ...labelFilters(wish),
-  ];
-  const first = ({ sql, values }: ReturnType<typeof clause>) =>
-    db.sql.all<{ id: number; rank: number }>(
-      `SELECT id, rank FROM ${sql} ORDER BY rank LIMIT 1`,
-      ...values,
-    );
+/** The names that a task may be assigned to and still be given to this caller. */
+export function assigneeKeys(actorName: string, { agent }: Wish): string[] {
+  return [actorName, agent ?? actorName].map(fold);
+}
 
-  const fresh = planner(db, filters)(clause("lane = 'ready'"));
+/** The `FROM … WHERE …` of the ready tasks that pass some filters: those in the lane, and those whose lease has run out. */
+function readySources(db: Pick<Reading, "sql" | "now">, filters: Filter[]): Clause[] {
   const tests = filters.map(({ test }) => test);
   const lapsed = clause(
     `tasks INDEXED BY tasks_by_lease WHERE ${[READY_AGAIN, ...tests.map(({ sql }) => sql)].join(" AND ")}`,
     db.now,
     ...tests.flatMap(({ values }) => values),
   );
-  return [...first(fresh), ...first(lapsed)].sort((a, b) => a.rank - b.rank)[0]?.id;
+  return [planner(db, filters)(clause("lane = 'ready'")), lapsed];
+}
+
+/**
+ * The most urgent ready task that is not assigned to someone else. Tasks that this agent gave back come
+ * after all others, the one that it gave back longest ago first.
+ */
+export function nextReady(db: Reading, wish: Wish): number | undefined {
+  const assigned = clause(
+    "coalesce(assignee_key IN (?, ?), 1)",
+    ...assigneeKeys(db.actor.name, wish),
+  );
+  const sources = readySources(db, [{ test: assigned }, ...labelFilters(wish)]);
+  const agent = agentKey(db.actor.id, wish.agent);
+  const givenBackAt = "(SELECT seq FROM give_backs WHERE task = tasks.id AND agent = ?)";
+
+  type Row = { id: number; place: number };
+  const first = (select: (source: Clause) => Row[]) =>
+    sources.flatMap(select).sort((a, b) => a.place - b.place)[0]?.id;
+  const fresh = ({ sql, values }: Clause) =>
+    db.sql.all<Row>(
+      `SELECT id, rank AS place FROM ${sql} AND ${givenBackAt} IS NULL ORDER BY rank LIMIT 1`,
+      ...values,
+      agent,
+    );
+  const givenBack = ({ sql, values }: Clause) =>
+    db.sql.all<Row>(
+      `SELECT id, ${givenBackAt} AS place FROM ${sql} ORDER BY place LIMIT 1`,
+      agent,
+      ...values,
+    );
+  return first(fresh) ?? first(givenBack);
+}
+
+/** The ids of the ready tasks that have a label, or of all, by the key of their assignee. */
+export function readyByAssignee(
+  db: Pick<Reading, "sql" | "now">,
+  with_label: string | undefined,
+): Map<string | null, number[]> {
+  const ready = new Map<string | null, number[]>();
+  for (const { sql, values } of readySources(db, labelFilters({ with_label }))) {
+    const query = `SELECT assignee_key AS key, json_group_array(id) AS ids FROM ${sql} GROUP BY 1`;
+    for (const { key, ids } of db.sql.all<{ key: string | null; ids: string }>(query, ...values))
+      ready.set(key, (ready.get(key) ?? []).concat(JSON.parse(ids)));
+  }
+  return ready;
+}
+
+export function nextLeaseExpiry(sql: Sql, now: number): number | undefined {
+  return (
+    sql.number("SELECT min(lease_expires_at) FROM tasks WHERE lease_expires_at > ?", now) ||
+    undefined
+  );
 }
 
 /** Says why nothing is ready: what is held, blocked, parked or somebody else's. */
@@ -97,15 +143,11 @@ export function idleReport(db: Reading, wish: Wish) {
     return `${amount} ${what} (${ids.map(example).join("; ")}${count > EXAMPLES ? "; …" : ""}).`;
   });
   const which = wish.with_label ? ` with the label ${quote(wish.with_label)}` : "";
-  const nextExpiry = sql.number(
-    "SELECT min(lease_expires_at) FROM tasks WHERE lease_expires_at > ?",
-    now,
-  );
   return {
     reason: parts.length
       ? `No task${which} is ready. ${parts.join(" ")}`
       : `There is no open task${which}.`,
     open_tasks,
-    next_lease_expiry: iso(nextExpiry || undefined),
+    next_lease_expiry: iso(nextLeaseExpiry(sql, now)),
   };
 }

@@ -8,7 +8,7 @@ import { holdUps } from "../tasks/relations.ts";
 import { saveTask } from "../tasks/save.ts";
 import { hasLapsed, requireTask, type Task } from "../tasks/task.ts";
 import { type Claim, heldByAnother, leaseEnd } from "./claim.ts";
-import { seenNow } from "./drift.ts";
+
 import { nextReady, type Wish } from "./queue.ts";
 
 interface Request extends Wish {
@@ -36,7 +36,7 @@ function take(tx: Writing, task: Task, request: Request) {
     credential: tx.actor.id,
     agent: request.agent ?? null,
     lease_seconds: request.lease_seconds ?? LIMITS.defaultLeaseSeconds,
-    seen: JSON.stringify(seenNow(tx.sql, task)),
+    seen: "null",
     resumed_at: null,
     ended_at: null,
     ended_how: null,
@@ -47,10 +47,11 @@ function take(tx: Writing, task: Task, request: Request) {
     status: "in_progress" as const,
     claim: claim.id,
     holder: claim.agent ?? tx.actor.name,
+    holder_credential: claim.agent ? tx.actor.name : null,
     lease_expires_at: leaseEnd(tx, claim),
     lapses: task.claim === null ? 0 : task.lapses + 1,
   };
-  return { claim, task: saveTask({ ...tx, claim }, task, edits, "claimed") };
+  return { claim, task: saveTask({ ...tx, claim, agent: claim.agent }, task, edits, "claimed") };
 }
 
 function checkClaimable(tx: Writing, task: Task): void {
@@ -106,6 +107,11 @@ function resume(tx: Writing, held: Claim, request: Request) {
   tx.change.offersWork = true;
   return {
     claim,
-    task: saveTask({ ...tx, claim }, requireTask(tx.sql, claim.task), edits, "resumed"),
+    task: saveTask(
+      { ...tx, claim, agent: claim.agent },
+      requireTask(tx.sql, claim.task),
+      edits,
+      "resumed",
+    ),
   };
 }

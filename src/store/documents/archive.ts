@@ -1,6 +1,7 @@
 import type { Archived, ArchiveRecord } from "../../model/archive.ts";
 import { byteLength } from "../../model/text.ts";
 import { index, unindex } from "../search/index.ts";
+import { anchorRow } from "../spec/anchors.ts";
 import type { Sql } from "../sql.ts";
 import {
   type Archive,
@@ -31,6 +32,16 @@ const SECTIONS: ArchiveSection[] = [
       text: readText(sql, JSON.parse(`${layout}`)),
     }),
   },
+  {
+    type: "anchor",
+    table: "anchors",
+    key: ["id"],
+    columns: "*",
+    json: ["link", "place"],
+    size: "0",
+    changed: `(document IN ${itemsChanged("document")} OR document IN (
+      SELECT value ->> 0 FROM tasks, json_each(docs) WHERE tasks.id IN ${itemsChanged("task")}))`,
+  },
   { type: "delta", table: "deltas", ...PARTS, columns: "*", size: "octet_length(json)" },
   {
     type: "original",
@@ -45,6 +56,7 @@ const SECTIONS: ArchiveSection[] = [
 
 function restore(sql: Sql, records: ArchiveRecord[]): void {
   for (const document of recordsOf(records, "document")) restoreDocument(sql, document);
+  sql.insertAll("anchors", recordsOf(records, "anchor").map(anchorRow));
   sql.insertAll("deltas", recordsOf(records, "delta"));
   for (const part of recordsOf(records, "original"))
     sql.insertAll("originals", [{ ...part, data: Uint8Array.fromBase64(part.data) }]);
@@ -61,6 +73,6 @@ function restoreDocument(sql: Sql, { text, ...document }: Archived["document"]) 
 
 export const DOCUMENT_ARCHIVE: Archive = {
   sections: SECTIONS,
-  tables: ["documents", "pieces", "deltas", "originals"],
+  tables: ["documents", "pieces", "anchors", "deltas", "originals"],
   restore,
 };

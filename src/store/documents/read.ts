@@ -7,7 +7,7 @@ import { cursors } from "../paging.ts";
 import type { Sql } from "../sql.ts";
 import { type Document, requireDocumentPart } from "./document.ts";
 import { readText } from "./pieces.ts";
-import { outlineOf, requireSection } from "./sections.ts";
+import { outlineOf, requireSection, sectionsOf } from "./sections.ts";
 import { textAt } from "./versions.ts";
 
 interface Query {
@@ -57,7 +57,7 @@ export function readDocument(db: Reading, request: Query) {
 function selected(sql: Sql, document: Document, version: number, query: Query): string {
   let text = textAt(sql, document, version);
   if (query.section) {
-    const { start, end } = requireSection(document.path, text, query.section);
+    const { start, end } = requireSection(document.path, sectionsOf(text), query.section);
     text = text.slice(start, end);
   }
   return query.outline ? outlineOf(text) : text;

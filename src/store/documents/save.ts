@@ -7,12 +7,14 @@ import { byteLength, clip } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
 import { index, unindex } from "../search/index.ts";
+import { followDocument } from "../spec/document-changes.ts";
 import { type Document, toRow } from "./document.ts";
 import { spliceText } from "./pieces.ts";
 import type { Splice } from "./splices.ts";
 import { keepDelta } from "./versions.ts";
 
-// Every logged edit of a document goes through this file, which keeps the log and the history in step.
+// Every logged edit of a document goes through this file, which keeps the log, the history and
+// the drift of linked tasks in step.
 
 export function insertDocument(
   tx: Writing,
@@ -54,9 +56,11 @@ export function saveDocument(
   if (document.original?.version !== before.original?.version && action !== "purged")
     fields.original = [before.original, document.original];
   if (action === "updated" && splices.length === 0 && !fields.original) return before;
+  let reverse: Splice[] = [];
   if (splices.length > 0) {
-    const { layout, reverse } = spliceText(tx.sql, before.id, before.layout, splices);
-    document.layout = layout;
+    const spliced = spliceText(tx.sql, before.id, before.layout, splices);
+    document.layout = spliced.layout;
+    reverse = spliced.reverse;
     document.bytes += insertedBytes(splices) - insertedBytes(reverse);
     checkSize(document.bytes);
     keepDelta(tx.sql, document.id, document.version, reverse);
@@ -70,6 +74,7 @@ export function saveDocument(
 
   document.last_entry = record(tx, "document", document, action, { fields });
   tx.sql.update("documents", document.id, toRow(before), toRow(document));
+  followDocument(tx, before, document, reverse);
   tx.change.touched.add(keyOf(documentRef(before.path))).add(keyOf(documentRef(document.path)));
   return document;
 }

@@ -61,7 +61,7 @@ export function sectionsOf(text: string): Section[] {
 }
 
 /** For each section, the shortest name that picks it out: `Title`, `Parent > Title`, or with `(2)`. */
-function namesOf(sections: Section[]): string[] {
+export function namesOf(sections: Section[]): string[] {
   const tail = ({ trail }: Section, length: number) => trail.slice(-length).join(" > ");
   const alike = (length: number) => Map.groupBy(sections, (section) => fold(tail(section, length)));
   const byTitle = alike(1);
@@ -95,13 +95,12 @@ export function sectionsNamed(sections: Section[], name: string): Section[] {
   );
 }
 
-export function requireSection(path: string, text: string, name: string) {
-  const sections = sectionsOf(text);
+export function requireSection(path: string, sections: Section[], name: string): Section {
   const names = namesOf(sections);
   const matches = sectionsNamed(sections, name);
   const nameOf = (section: Section) => names[sections.indexOf(section)] ?? name;
   const [match] = matches;
-  if (match && matches.length === 1) return { ...match, name: nameOf(match) };
+  if (match && matches.length === 1) return match;
   if (match) {
     const choices = listSome(matches.slice(0, 20).map(nameOf).map(quote));
     throw new Refusal(
@@ -130,4 +129,25 @@ export function outlineOf(text: string): string {
 /** What is left of a heading however a link spells it. */
 export function slug(title: string): string {
   return title.replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+/** A text with its sections, which are found only if they are asked for. */
+export interface Outline {
+  text: string;
+  sections(): Section[];
+}
+
+export function outlineOfText(text: string): Outline {
+  let sections: Section[] | undefined;
+  return { text, sections: () => (sections ??= sectionsOf(text)) };
+}
+
+/** Blank lines before the next heading belong to the layout, not to the section. */
+export function sectionText({ text }: Outline, { start, end }: Section): string {
+  return `${text.slice(start, end).trimEnd()}\n`;
+}
+
+/** The same text for sections that have the same title under the same headings. */
+export function trailKey({ trail }: Pick<Section, "trail">): string {
+  return trail.join("\n");
 }

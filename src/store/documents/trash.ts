@@ -2,6 +2,7 @@ import type { Writing } from "../context.ts";
 import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords, unindex } from "../search/index.ts";
+import { eraseAnchors } from "../spec/document-changes.ts";
 import type { Sql } from "../sql.ts";
 import { type Document, documentsNamed, loadDocument, missingDocument, toRow } from "./document.ts";
 import { eraseOriginals, expireOriginal } from "./originals.ts";
@@ -33,6 +34,7 @@ export function purgeDocument(tx: Writing, path: string): void {
     saveDocument(tx, document, "purged", emptied(tx.now));
     erasePieces(tx.sql, document.layout);
     eraseDeltas(tx.sql, document.id);
+    eraseAnchors(tx.sql, document.id);
     eraseOriginals(tx.sql, document.id);
     const names = new Set([document.path, ...eraseHistory(tx.sql, document)]);
     for (const name of names) eraseReplies(tx.sql, name);
@@ -52,5 +54,6 @@ export function expireDocumentEntry(sql: Sql, entry: Entry, now: number): void {
   sql.update("documents", document.id, toRow(document), toRow({ ...document, ...emptied(now) }));
   erasePieces(sql, document.layout);
   eraseOriginals(sql, document.id);
+  eraseAnchors(sql, document.id);
   unindex(sql, "document", document.id);
 }

@@ -1,9 +1,7 @@
-import { characterStart } from "../../model/text.ts";
-import type { Sql } from "../sql.ts";
+import { partsOf, type Sql } from "../sql.ts";
 import type { Document } from "./document.ts";
 import { readText } from "./pieces.ts";
-import type { Splice } from "./splices.ts";
-import { applySplices } from "./splices.ts";
+import { applySplices, type Splice } from "./splices.ts";
 
 export interface Version {
   version: number;
@@ -20,23 +18,11 @@ export function textAt(sql: Sql, document: Document, version: number, later?: Ve
   return text;
 }
 
-/** At 3 bytes a UTF-16 unit, this stays under the 2 MB that a row holds in production. */
-const PART_LENGTH = 500_000;
-
 /** Keeps the splices that lead from `version` back to the one before. */
 export function keepDelta(sql: Sql, document: number, version: number, reverse: Splice[]): void {
   const json = JSON.stringify(reverse.map(({ at, remove, insert }) => [at, remove, insert]));
-  for (let part = 0, start = 0; start < json.length; part++) {
-    const end = characterStart(json, start + PART_LENGTH);
-    sql.run(
-      "INSERT INTO deltas VALUES (?, ?, ?, ?)",
-      document,
-      version,
-      part,
-      json.slice(start, end),
-    );
-    start = end;
-  }
+  for (const [part, text] of partsOf(json).entries())
+    sql.run("INSERT INTO deltas VALUES (?, ?, ?, ?)", document, version, part, text);
 }
 
 export function eraseDeltas(sql: Sql, document: number): void {

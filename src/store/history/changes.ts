@@ -1,21 +1,18 @@
 import { z } from "zod";
 import { type ChangeRow, claimId } from "../../model/change.ts";
 import { withoutRoot } from "../../model/document.ts";
-import { Original } from "../../model/file.ts";
 import { refOf } from "../../model/item.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { badArgument } from "../../model/parse.ts";
-import { isFieldName, type LinkNamer, showField } from "../../model/task-fields.ts";
 import { clip } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import { loadDocument } from "../documents/document.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
 import { type Clause, clause, type Sql } from "../sql.ts";
-import { linkName } from "../tasks/links.ts";
 import { noteText } from "../tasks/notes.ts";
+import { shownValue } from "./values.ts";
 
 interface Query {
   target?: string;
@@ -107,17 +104,4 @@ export function changeRow(sql: Sql, entry: Entry): ChangeRow {
     forced,
     undone_by: entry.undone_by ?? undefined,
   };
-}
-
-/** A logged value as text. Besides a task's fields, the log holds a document's name, text and file. */
-function shownValue(sql: Sql, name: string, value: unknown): string {
-  const file = name === "original" && Original.safeParse(value).data;
-  if (file) return `${file.media_type}, ${file.bytes} bytes`;
-
-  const nameOf: LinkNamer = ([id, section]) => {
-    const document = loadDocument(sql, id);
-    return document && !document.purged_at ? linkName(document, section) : undefined;
-  };
-  const shown = isFieldName(name) ? showField(name, value, nameOf) : value;
-  return Array.isArray(shown) ? shown.join(", ") : `${shown ?? ""}`;
 }

@@ -1,37 +1,65 @@
 import { attempt } from "../../model/failure.ts";
 import { taskId } from "../../model/task.ts";
-import { FIELD_NAMES, FIELDS, type FieldName, type ListField } from "../../model/task-fields.ts";
+import { FIELD_NAMES, FIELDS, type ListField } from "../../model/task-fields.ts";
+import { listSome, quote } from "../../model/text.ts";
 import { tentatively, type Writing } from "../context.ts";
-import { type Entry, entries, OF_ITEM } from "../log.ts";
+import { type Detail, type Entry, entries, OF_ITEM } from "../log.ts";
+import { clearDrift, isOutdated } from "../spec/drift.ts";
+import { restoreOutdated } from "../spec/task-changes.ts";
 import { editedList, itemsOf } from "../tasks/edit.ts";
 import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
 import { setNoteRemoved } from "../tasks/notes.ts";
 import { sameValue, saveTask } from "../tasks/save.ts";
 import { loadTask, requireTask, type Task } from "../tasks/task.ts";
 import { trashTask } from "../tasks/trash.ts";
-import { changedSince, laterEntries, type Reversal, skip } from "./later.ts";
+import {
+  changedSince,
+  itemTopic,
+  type Later,
+  LaterChanges,
+  listChange,
+  type Reversal,
+  type Since,
+  skip,
+  type UndoMemory,
+} from "./later.ts";
+import { shownValue } from "./values.ts";
 
-export function revertTask(tx: Writing, entry: Entry): Reversal {
+export function revertTask(tx: Writing, entry: Entry, { later }: UndoMemory): Reversal {
   const task = loadTask(tx.sql, entry.item);
   if (!task || task.purged_at) return skip("it was permanently deleted");
-  const later = laterEntries(tx.sql, entry, task);
+  if (entry.action === "resumed")
+    return skip("a resumed claim only got a new token; undo the claim itself");
+  const since = later.since(entry.seq, "task", task);
   const inTrash = task.deleted_at !== null;
 
-  if (entry.action === "created" || entry.action === "restored")
-    return inTrash ? {} : remove(tx, task, later);
+  if (entry.action === "created" || entry.action === "restored") {
+    if (since.first) return skip(changedSince("it", since.first));
+    return inTrash ? {} : remove(tx, task);
+  }
   if (entry.action === "deleted" && !inTrash) return {};
   if (entry.action !== "deleted" && inTrash)
     return skip("it is in the trash; undo its deletion first");
-  if (entry.action === "claimed" || entry.action === "resumed") {
-    if (entry.action === "claimed" && task.claim === entry.claim)
-      saveTask(tx, task, { status: "pending" });
-    return {};
-  }
-  return revertFields(tx, entry, task, later);
+  return entry.action === "claimed"
+    ? release(tx, entry, task, since)
+    : revertFields(tx, entry, task, since);
 }
 
-function remove(tx: Writing, task: Task, later: Entry[]): Reversal {
-  if (later.length > 0) return skip(changedSince("it", later[0]));
+function release(tx: Writing, entry: Entry, task: Task, since: Since): Reversal {
+  if (task.claim === entry.claim) {
+    saveTask(tx, task, { status: "pending" });
+    return {};
+  }
+  const ender = statusChanger(since);
+  return ender ? skip(`the claim is over: ${changedSince("its status", ender)}`) : {};
+}
+
+/** Taking over a lapsed claim leaves the status as it is, and still counts as setting it. */
+function statusChanger({ topics }: Since): Later | undefined {
+  return topics.get("status") ?? topics.get("claimed");
+}
+
+function remove(tx: Writing, task: Task): Reversal {
   // Tasks of the same plan may point at each other, and are about to go as well.
   const newer = [...subtasksOf(tx.sql, task.id), ...dependentsOf(tx.sql, task.id)].find(
     (id) => !createdTogether(tx, id, task),
@@ -50,13 +78,13 @@ function createdTogether(tx: Writing, id: number, other: Task): boolean {
   return (
     own !== undefined &&
     own.change === creation(other)?.change &&
-    laterEntries(tx.sql, own, task).length === 0
+    !new LaterChanges(tx.sql).since(own.seq, "task", task).first
   );
 }
 
-function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Reversal {
+function revertFields(tx: Writing, entry: Entry, task: Task, since: Since): Reversal {
   const { note, removed_note, was_completed } = entry.detail;
-  const { edits, kept } = earlierValues(tx, entry, task, later);
+  const { edits, kept } = earlierValues(tx, entry, task, since);
   const hidden = note !== undefined && setNoteRemoved(tx.sql, note, true);
   const shown = removed_note !== undefined && setNoteRemoved(tx.sql, removed_note, false);
   edits.notes = task.notes + Number(shown) - Number(hidden);
@@ -65,6 +93,7 @@ function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Re
   const detail = {
     note: shown ? removed_note : undefined,
     removed_note: hidden ? note : undefined,
+    fields: revertAcceptance(tx, entry, task),
   };
   const action = entry.action === "deleted" ? "restored" : "updated";
   const save = (values: Partial<Task>) =>
@@ -75,11 +104,21 @@ function revertFields(tx: Writing, entry: Entry, task: Task, later: Entry[]): Re
   const saved = linked.ok
     ? linked.value
     : save({ ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by });
-  return { kept: kept.join("; ") || undefined, stands: kept.length > 0 && saved === task };
+  return { kept: listSome(kept, 5, "; ") || undefined, stands: kept.length > 0 && saved === task };
+}
+
+/** Makes a task outdated again if the entry accepted its changed text, or the other way round. */
+function revertAcceptance({ sql }: Writing, entry: Entry, task: Task): Detail["fields"] {
+  const [wasOutdated] = entry.detail.fields?.outdated ?? [];
+  if (wasOutdated === undefined || task.status !== "completed") return undefined;
+  const before = isOutdated(sql, task);
+  if (wasOutdated) restoreOutdated(sql, task);
+  else clearDrift(sql, task.id);
+  return before === isOutdated(sql, task) ? undefined : { outdated: [before, !before] };
 }
 
 /** The values from before an entry, for the fields that nobody has changed since. */
-function earlierValues(tx: Writing, entry: Entry, task: Task, later: Entry[]) {
+function earlierValues(tx: Writing, entry: Entry, task: Task, since: Since) {
   const edits: Partial<Task> = {};
   const kept: string[] = [];
   const exists = (id: unknown) => {
@@ -94,53 +133,35 @@ function earlierValues(tx: Writing, entry: Entry, task: Task, later: Entry[]) {
     const field = FIELDS[name];
     const isUsable = (value: unknown) => !field.refersToTasks || value === null || exists(value);
     if (field.isList) {
-      const list = attempt(() => earlierList(name, field, task, entry, later, isUsable));
-      if (list.ok) Object.assign(edits, { [name]: list.value });
+      const isUntouched = (item: unknown) => {
+        const other = since.topics.get(itemTopic(name, field.key(item)));
+        if (other)
+          kept.push(
+            changedSince(`${quote(shownValue(tx.sql, name, [item]))} in its ${name}`, other),
+          );
+        return !other;
+      };
+      const { before, added, removed } = listChange(entry, name, field);
+      const toRestore = removed.filter(isUntouched).filter(isUsable);
+      const toRemove = added.filter(isUntouched);
+      const list = attempt(() => editedList(name, field, itemsOf(task[name]), toRestore, toRemove));
+      if (list.ok) Object.assign(edits, { [name]: inEarlierOrder(field, list.value, before) });
       else kept.push(`its ${name} is full`);
       continue;
     }
     // A claim cannot be brought back, and in_progress without one would never be handed out.
     const earlier = name === "status" && entry.detail.ended_claim ? "pending" : change[0];
-    if (sameValue(task[name], earlier)) continue;
-    const other = later.find(
-      ({ detail, action }) => detail.fields?.[name] || (name === "status" && action === "claimed"),
-    );
+    const other = name === "status" ? statusChanger(since) : since.topics.get(name);
+    if (!other && sameValue(task[name], earlier)) continue;
     if (other || !sameValue(task[name], change[1])) kept.push(changedSince(`its ${name}`, other));
     else if (isUsable(earlier)) Object.assign(edits, { [name]: earlier });
   }
   return { edits, kept };
 }
 
-function listChange(entry: Entry, name: FieldName, { key }: ListField) {
-  const [before = [], after = []] = entry.detail.fields?.[name]?.map(itemsOf) ?? [];
-  const without = (items: unknown[], others: unknown[]) => {
-    const keys = new Set(others.map(key));
-    return items.filter((item) => !keys.has(key(item)));
-  };
-  return { before, added: without(after, before), removed: without(before, after) };
-}
-
-/** Lists are reversed item by item, leaving the items that anyone has added or removed since. */
-function earlierList(
-  name: FieldName,
-  field: ListField,
-  task: Task,
-  entry: Entry,
-  later: Entry[],
-  isUsable: (item: unknown) => boolean,
-) {
-  const touched = later
-    .map((other) => listChange(other, name, field))
-    .flatMap(({ added, removed }) => [...added, ...removed]);
-  const touchedKeys = new Set(touched.map(field.key));
-  const isUntouched = (item: unknown) => !touchedKeys.has(field.key(item));
-
-  const { before, added, removed } = listChange(entry, name, field);
-  const toRestore = removed.filter(isUntouched).filter(isUsable);
-  const items = editedList(name, field, itemsOf(task[name]), toRestore, added.filter(isUntouched));
-
-  // Items go back to their earlier places, and newer ones stay at the end.
-  const order = before.map(field.key);
-  const place = (item: unknown) => order.indexOf(field.key(item)) + 1 || order.length + 1;
+/** Items go back to their earlier places, and newer ones stay at the end. */
+function inEarlierOrder({ key }: ListField, items: unknown[], before: unknown[]): unknown[] {
+  const order = before.map(key);
+  const place = (item: unknown) => order.indexOf(key(item)) + 1 || order.length + 1;
   return items.toSorted((a, b) => place(a) - place(b));
 }

@@ -1,145 +1,118 @@
 import { Refusal } from "../../model/failure.ts";
-import { LIMITS } from "../../model/limits.ts";
-import { listSome, quote } from "../../model/text.ts";
-import { claimNamed } from "../claims/claim.ts";
+import { badArgument } from "../../model/parse.ts";
+import { quote } from "../../model/text.ts";
 import { newChange, tentatively, type Writing } from "../context.ts";
 import { ITEM_KINDS } from "../kinds.ts";
-import { type Entry, entries } from "../log.ts";
+import { type Entry, entries, lastSeq } from "../log.ts";
 import type { Sql } from "../sql.ts";
-import { byActor, seqSince } from "./changes.ts";
-import { type Reversal, skip } from "./later.ts";
-import type { TextCache } from "./revert-document.ts";
+import { LaterChanges, type Reversal, sizeCost, skip, type UndoMemory } from "./later.ts";
+import { keepProgress, select, stretchPassed, type UndoRequest } from "./selection.ts";
+import { besideReport, digestOfUndo, type Step, stepsReport } from "./undo-report.ts";
 
-interface Request {
-  change_ids?: number[];
-  of_claim?: string;
-  actor?: string;
-  since?: string;
+interface Request extends UndoRequest {
   dry_run?: boolean;
+  preview?: string;
 }
 
 /** One call's share of a large undo. See `costOf`. */
 const BUDGET = 5000;
 
 export function undo(tx: Writing, request: Request) {
-  const chosen = choose(tx, request).sort((a, b) => b - a);
-  if (!request.dry_run) return reverse(tx, chosen);
-  return {
-    ...tx.sql.rehearse(() => reverse({ ...tx, change: newChange("undo") }, chosen)),
-    dry_run: true,
+  const { sql } = tx;
+  const newest = request.preview ? newestPreviewed(request.preview) : lastSeq(sql);
+  const passed = stretchPassed(tx, request);
+  const isToDo = (seq: number) =>
+    seq <= newest && !(passed && seq >= passed.oldest && seq <= passed.newest);
+  const selection = select(tx, request);
+  const seqs = selection.seqs.filter(isToDo).sort((a, b) => b - a);
+  const beside = selection.beside && besideReport(sql, selection.beside);
+  const nothing =
+    selection.seqs.length === 0
+      ? "Nothing matches that still stands. list_changes shows who did what."
+      : undefined;
+
+  const run = (writing: Writing) => {
+    const before = lastSeq(sql);
+    const { steps, oldest, remaining } = reverse(writing, seqs);
+    keepProgress(writing, request, remaining > 0 ? { oldest, newest } : undefined);
+    const report = {
+      notice: nothing,
+      ...stepsReport(sql, steps, before),
+      ...beside,
+      remaining: remaining || undefined,
+    };
+    const isCompared = request.dry_run || request.preview;
+    return {
+      report,
+      preview: isCompared ? `${newest}.${digestOfUndo(sql, steps, before)}` : undefined,
+    };
   };
-}
-
-/** The `seq` of each entry to reverse. */
-function choose(tx: Writing, { change_ids, of_claim, actor, since }: Request): number[] {
-  const ways = [change_ids, of_claim, actor ?? since].filter(Boolean);
-  // Leaving out undos, and what they undid, makes a repeated request go on instead of going back.
-  const standing = "undone_by IS NULL AND reverts IS NULL";
-  if (ways.length === 1 && change_ids)
-    return [...new Set(change_ids)].flatMap((id) => entriesOf(tx.sql, id));
-  if (ways.length === 1 && of_claim) {
-    const claim = claimNamed(tx.sql, of_claim);
-    if (claim)
-      return tx.sql.column(
-        `SELECT seq FROM log WHERE seq >= ?1 AND claim = ?1 AND ${standing}`,
-        claim.id,
-      );
-    throw new Refusal(
-      "not_found",
-      "of_claim must be a claim token, or a claim_id such as C-12 from list_changes.",
-      { summary: "There is no such claim.", argument: "of_claim" },
-    );
+  if (request.dry_run) {
+    const { report, preview } = sql.rehearse(() => run({ ...tx, change: newChange("undo") }));
+    return { ...report, dry_run: true, preview };
   }
-  if (ways.length === 1 && actor && since) {
-    const who = byActor(tx, actor);
-    const from = `FROM log WHERE seq > ? AND ${who.sql} AND ${standing}`;
-    const values = [seqSince(tx, since), ...who.values];
-    const credentials = tx.sql.column<string>(`SELECT DISTINCT actor_id ${from}`, ...values);
-    if (credentials.length <= 1) return tx.sql.column(`SELECT seq ${from}`, ...values);
-    throw new Refusal(
-      "ambiguous",
-      `Several credentials go by ${quote(actor)}. Give actor as one of: ${listSome(credentials)}.`,
-      {
-        summary: `Several credentials go by ${quote(actor)}. Name one of them by its id: ${listSome(credentials)}.`,
-        argument: "actor",
-      },
-    );
-  }
-  throw new Refusal(
-    "invalid_argument",
-    "Send exactly one of: change_ids; of_claim; or actor together with since, such as today.",
-    { summary: "It is not clear what to undo.", reason: "bad_selection" },
-  );
-}
 
-/** A change's entries start at its id and lie together, but for an import's, which others come between. */
-function entriesOf(sql: Sql, change: number): number[] {
-  const spread = sql.column("SELECT tool FROM log WHERE seq >= ? LIMIT 1", change)[0] === "import";
-  const end = spread ? "NULL" : "(SELECT seq FROM log WHERE seq >= ?1 AND change > ?1 LIMIT 1)";
-  const query = `SELECT seq FROM log WHERE seq >= ?1 AND change = ?1 AND seq < coalesce(${end}, 9e15)`;
-  // A large undo goes on with what still stands. When nothing does, the rest say who undid them.
-  const standing = sql.column<number>(`${query} AND undone_by IS NULL`, change);
-  const found =
-    standing.length > 0 ? standing : sql.column<number>(`${query} LIMIT ${BUDGET}`, change);
-  if (found.length > 0) return found;
-  throw new Refusal("not_found", `There is no change ${change}; it may have expired.`, {
-    advice: "list_changes shows the ids.",
+  const { report, preview } = run(tx);
+  if (preview === request.preview) return report;
+  throw new Refusal("conflict", "Things have changed since that preview, so nothing was undone.", {
+    advice: "Preview it again with dry_run, and send the same selection with the new preview.",
+    reason: "stale_preview",
   });
 }
 
-function reverse(tx: Writing, chosen: number[]) {
-  const undone = [];
-  const skipped = [];
-  const cache: TextCache = {};
-  let spent = 0;
-  let remaining = chosen.length;
-  for (const seq of chosen) {
-    if (spent >= BUDGET) break;
-    remaining--;
-    const [entry] = entries(tx.sql, "seq = ?", seq).toArray();
-    if (!entry) continue;
-    const target = ITEM_KINDS[entry.kind].describe(tx.sql, entry.item).id;
-    const what = { change: entry.change, target, action: entry.action };
-    const { kept, stands } = revertEntry(tx, entry, cache);
-    if (kept) skipped.push({ ...what, reason: kept });
-    if (stands) continue;
-    undone.push(what);
-    spent += costOf(tx.sql, entry);
-  }
-  return {
-    undone: undone.slice(0, LIMITS.pageRows),
-    skipped: skipped.slice(0, LIMITS.pageRows / 2),
-    undone_count: undone.length,
-    skipped_count: skipped.length,
-    remaining: remaining || undefined,
-    notice:
-      chosen.length > 0
-        ? undefined
-        : "Nothing matches that still stands. list_changes shows who did what.",
-  };
-}
-
-/** One, and more for each later version that had to be looked at, and for a large document. */
-function costOf(sql: Sql, { kind, item, version }: Entry): number {
-  const size = kind === "document" ? "bytes / 10000" : "0";
-  return (
-    1 +
-    sql.number(
-      `SELECT ${size} + CAST((version - ?) / 100 AS INTEGER) FROM ${kind}s WHERE id = ?`,
-      version,
-      item,
-    )
+/** A preview's token starts with the last entry that it could see. Later ones are left alone. */
+function newestPreviewed(preview: string): number {
+  const newest = /^(\d{1,15})\.\d+$/.exec(preview)?.[1];
+  if (newest !== undefined) return Number(newest);
+  throw badArgument(
+    "preview",
+    `must be the preview that a dry run returned; got ${quote(preview)}.`,
   );
 }
 
-function revertEntry(tx: Writing, entry: Entry, cache: TextCache): Reversal {
+/** Reverses entries in the order given, until the budget is spent. */
+function reverse(tx: Writing, seqs: number[]) {
+  const memory: UndoMemory = { later: new LaterChanges(tx.sql) };
+  const steps: Step[] = [];
+  let spent = 0;
+  let done = 0;
+  for (const seq of seqs) {
+    if (spent + memory.later.cost >= BUDGET) break;
+    done++;
+    const [entry] = entries(tx.sql, "seq = ?", seq).toArray();
+    if (!entry) continue;
+    const { change, action, kind, item } = entry;
+    const { id: target, title } = ITEM_KINDS[kind].describe(tx.sql, item);
+    const reversal = revertEntry(tx, entry, memory);
+    steps.push({ seq, change, target, title, action, ...reversal });
+    spent += costOf(tx.sql, entry, reversal);
+  }
+  return { steps, oldest: seqs[done - 1] ?? 0, remaining: seqs.length - done };
+}
+
+/** One, and more for a large text and for a step far back in its item's history. */
+function costOf(sql: Sql, entry: Entry, { stands }: Reversal): number {
+  const { kind, item, version } = entry;
+  if (kind === "task" && stands) return 1 + sizeCost(entry);
+  const size = kind === "document" ? "bytes / 10000" : "0";
+  const query = `SELECT ${size} + CAST((version - ?) / 100 AS INTEGER) FROM ${kind}s WHERE id = ?`;
+  return 1 + sizeCost(entry) + sql.number(query, version, item);
+}
+
+function revertEntry(tx: Writing, entry: Entry, memory: UndoMemory): Reversal {
   if (entry.undone_by !== null) return skip(`it was already undone by change ${entry.undone_by}`);
   const reverting = { ...tx, reverts: entry.seq };
-  const outcome = tentatively(tx, () => ITEM_KINDS[entry.kind].revert(reverting, entry, cache));
+  const outcome = tentatively(tx, () => ITEM_KINDS[entry.kind].revert(reverting, entry, memory));
   if (!outcome.ok) return skip(outcome.failure.message);
-  // An entry whose effect was gone already is marked only if there is a change to mark it with.
-  if (!outcome.value.stands && tx.change.id) markUndone(tx.sql, entry.seq, tx.change.id);
-  return outcome.value;
+  if (outcome.value.stands) return outcome.value;
+  if (tx.change.id) {
+    markUndone(tx.sql, entry.seq, tx.change.id);
+    return outcome.value;
+  }
+  // Earlier undos have taken away its effect, and this call has changed nothing.
+  const query = `SELECT change FROM log WHERE seq = (SELECT last_entry FROM ${entry.kind}s WHERE id = ?)`;
+  markUndone(tx.sql, entry.seq, tx.sql.number(query, entry.item));
+  return skip("it is already as it was before");
 }
 
 /** Undoing an undo makes what it reversed stand again, and so on down the line. */

@@ -1,7 +1,7 @@
 import type { ArchiveRecord } from "../../model/archive.ts";
 import { FIELD_NAMES } from "../../model/task-fields.ts";
 import { randomToken } from "../../model/text.ts";
-import type { Sql } from "../sql.ts";
+import { IN_LIST, type Sql } from "../sql.ts";
 import {
   type Archive,
   type ArchiveSection,
@@ -21,7 +21,7 @@ const SECTIONS: ArchiveSection[] = [
     table: "tasks",
     key: ["id"],
     columns: `${ITEM_COLUMNS}, ${FIELD_NAMES}, completed_at, completed_by, completed_by_id,
-      notes, claim, holder, lease_expires_at, lapses`,
+      completed_by_credential, notes, claim, holder, holder_credential, lease_expires_at, lapses`,
     json: LIST_NAMES,
     size: "octet_length(description)",
     changed: `id IN ${itemsChanged("task")}`,
@@ -43,6 +43,22 @@ const SECTIONS: ArchiveSection[] = [
     json: ["seen"],
     size: "0",
     changed: OF_CHANGED_TASK,
+  },
+  {
+    type: "drift",
+    table: "drift",
+    key: ["id"],
+    columns: "id, task, part, was, claim, seq",
+    size: "0",
+    changed: `(seq > ?1 OR ${OF_CHANGED_TASK})`,
+  },
+  {
+    type: "snapshot",
+    table: "snapshots",
+    key: ["id"],
+    columns: "*",
+    size: "octet_length(text)",
+    changed: "digest IN (SELECT was FROM drift WHERE seq > ?1)",
   },
   {
     type: "import",
@@ -69,6 +85,11 @@ function restore(sql: Sql, records: ArchiveRecord[]): void {
   );
   storeNotes(sql, latestOfEach(recordsOf(records, "note")));
 
+  // A task that comes again is followed by all the drift that it still has.
+  sql.run(`DELETE FROM drift WHERE task ${IN_LIST}`, JSON.stringify(tasks.map(({ id }) => id)));
+  sql.insertAll("drift", recordsOf(records, "drift"));
+  sql.insertAll("snapshots", recordsOf(records, "snapshot"));
+
   // No token from before works here. A live claim runs out, or is ended with force.
   const claims = recordsOf(records, "claim").map((claim) => ({
     ...claim,
@@ -87,6 +108,16 @@ function restore(sql: Sql, records: ArchiveRecord[]): void {
 
 export const TASK_ARCHIVE: Archive = {
   sections: SECTIONS,
-  tables: ["tasks", "task_labels", "blockers", "notes", "claims", "imports"],
+  tables: [
+    "tasks",
+    "task_labels",
+    "task_links",
+    "blockers",
+    "notes",
+    "claims",
+    "drift",
+    "snapshots",
+    "imports",
+  ],
   restore,
 };

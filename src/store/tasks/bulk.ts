@@ -1,3 +1,4 @@
+import { linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { indexAll, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
@@ -14,6 +15,10 @@ export function storeTasks(sql: Sql, tasks: Task[]): void {
     "blockers",
     tasks.flatMap(({ id, blocked_by }) => blocked_by.map((blocker) => ({ blocker, task: id }))),
   );
+  sql.insertAll(
+    "task_links",
+    tasks.flatMap(({ id, docs }) => docs.map((link) => ({ link: linkKey(link), task: id }))),
+  );
   const searchable = tasks.filter(({ purged_at }) => purged_at === null);
   indexAll(
     sql,
@@ -28,6 +33,8 @@ export function unindexTask(sql: Sql, task: Task): void {
     sql.run("DELETE FROM task_labels WHERE label = ? AND task = ?", fold(label), task.id);
   for (const blocker of task.blocked_by)
     sql.run("DELETE FROM blockers WHERE blocker = ? AND task = ?", blocker, task.id);
+  for (const link of task.docs)
+    sql.run("DELETE FROM task_links WHERE link = ? AND task = ?", linkKey(link), task.id);
   unindex(sql, "task", task.id);
 }
 

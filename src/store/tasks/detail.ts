@@ -5,9 +5,11 @@ import { taskId } from "../../model/task.ts";
 import type { Note, TaskDetail } from "../../model/task-views.ts";
 import { byteLength, checksum, takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
-import { driftOf } from "../claims/drift.ts";
+import { recordReading } from "../claims/finish.ts";
 import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
+import { docChanges } from "../spec/diffs.ts";
+import { driftOf, isWatching } from "../spec/drift.ts";
 import { latestNotes } from "./notes.ts";
 import { relationsOf } from "./relations.ts";
 import type { Task } from "./task.ts";
@@ -21,7 +23,7 @@ const Position = z.union([
 ]);
 type Position = z.infer<typeof Position>;
 
-/** One page of a task: its description, then its notes from the newest back. */
+/** One page of a task: its description, then its notes from the newest back.  */
 export function taskDetail(db: Reading, task: Task, cursor?: string) {
   const pages = cursors(db, ["task", task.id], Position);
   const at = pages.read(cursor);
@@ -30,19 +32,27 @@ export function taskDetail(db: Reading, task: Task, cursor?: string) {
   const view = taskView(db, task, LIMITS.pageBytes, from);
   const shown = view.description ?? "";
 
-  const { notes, next } = view.description_cut
+  const { notes, noteIds, next } = view.description_cut
     ? {
         notes: [],
+        noteIds: [],
         next: { description: from + shown.length, checksum: checksum(task.description) },
       }
     : pageOfNotes(db, task, LIMITS.pageBytes - byteLength(shown), inNotes);
   const detail: TaskDetail = {
     ...view,
     ...relationsOf(db.sql, task),
-    doc_changes: driftOf(db.sql, task),
+    doc_changes: isWatching(task) ? docChanges(db.sql, task, driftOf(db.sql, task.id)) : [],
     notes,
   };
-  return { task: detail, next_cursor: next && pages.write(next) };
+  return { page: { task: detail, next_cursor: next && pages.write(next) }, noteIds };
+}
+
+/** A page of a task, for a result that gives all of it. What is on it now counts as shown to its holder. */
+export function showTask(db: Reading, task: Task, cursor?: string) {
+  const { page, noteIds } = taskDetail(db, task, cursor);
+  if (page.task.doc_changes.length + noteIds.length > 0) recordReading(db, task, noteIds);
+  return page;
 }
 
 function descriptionOffset(task: Task, at: Position | undefined): number {
@@ -57,9 +67,10 @@ function pageOfNotes(
   task: Task,
   bytes: number,
   at = { note: Number.MAX_SAFE_INTEGER, from: 0 },
-): { notes: Note[]; next?: Position } {
+): { notes: Note[]; noteIds: number[]; next?: Position } {
   const notes: Note[] = [];
-  if (task.notes === 0) return { notes };
+  const noteIds: number[] = [];
+  if (task.notes === 0) return { notes, noteIds };
   for (const note of latestNotes(db.sql, task.id, at.note, NOTES_PER_PAGE + 1)) {
     const from = note.id === at.note ? at.from : 0;
     const text = takeBytes(note.text.slice(from), bytes);
@@ -67,10 +78,19 @@ function pageOfNotes(
     // A note is split only when it would not fit a page of its own either.
     const fitsLater = cut && bytes < LIMITS.pageBytes;
     if (notes.length === NOTES_PER_PAGE || fitsLater)
-      return { notes, next: { note: note.id, from } };
-    notes.unshift({ at: iso(note.at), by: note.author, text, cut: cut || undefined });
-    if (cut) return { notes, next: { note: note.id, from: from + text.length } };
+      return { notes, noteIds, next: { note: note.id, from } };
+    notes.unshift({
+      at: iso(note.at),
+      by: note.author,
+      credential: note.credential ?? undefined,
+      text,
+      cut: cut || undefined,
+      interrupt: note.interrupt ? true : undefined,
+      told_at: iso(note.told_at),
+    });
+    if (!cut) noteIds.push(note.id);
+    if (cut) return { notes, noteIds, next: { note: note.id, from: from + text.length } };
     bytes -= byteLength(text);
   }
-  return { notes };
+  return { notes, noteIds };
 }

@@ -3,7 +3,9 @@ import { fold } from "../../model/text.ts";
 import { dateIn, resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
-import { type Clause, clause } from "../sql.ts";
+import { linkKeysCovering } from "../spec/anchors.ts";
+import { type Clause, clause, type Sql } from "../sql.ts";
+import { tasksFollowing } from "./links.ts";
 import { READY_AGAIN, requireTask } from "./task.ts";
 
 export interface Filter {
@@ -20,6 +22,8 @@ export interface Filters {
   ready?: boolean;
   due_before?: string;
   completed_since?: string;
+  doc?: string;
+  outdated?: boolean;
 }
 
 export function filtersOf(db: Reading, query: Filters): Filter[] {
@@ -28,12 +32,26 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   const filters: Filter[] = [];
   if (priority_min) filters.push({ test: clause("rank < ?", (6 - priority_min) * 2 ** 40) });
   if (ready) filters.push({ test: clause(`(lane = 'ready' OR ${READY_AGAIN})`, db.now) });
-  if (parent_id) filters.push(indexed("parent_id = ?", requireTask(db.sql, parent_id).id));
+  if (parent_id !== undefined)
+    filters.push(indexed("parent_id = ?", requireTask(db.sql, parent_id).id));
   if (label) filters.push(labelled(fold(label)));
   if (assignee) filters.push(assigned(db, fold(assignee), completed_since !== undefined));
   if (due_before) filters.push(dueBefore(time(due_before), db.settings.timezone));
   if (completed_since) filters.push(indexed("completed_at >= ?", time(completed_since)));
+  if (query.doc) filters.push(following(db.sql, query.doc));
+  if (query.outdated) filters.push(OUTDATED);
   return filters;
+}
+
+const OUTDATED: Filter = {
+  test: clause("status = 'completed' AND (SELECT 1 FROM drift WHERE task = tasks.id)"),
+  candidates: clause("SELECT task FROM drift"),
+};
+
+/** The tasks whose spec has a document, or a section of it. A link to all around that section counts too. */
+function following(sql: Sql, name: string): Filter {
+  const candidates = tasksFollowing(linkKeysCovering(sql, name));
+  return { test: clause(`id IN (${candidates.sql})`, ...candidates.values), candidates };
 }
 
 function indexed(test: string, value: string | number): Filter {
@@ -75,7 +93,7 @@ function dueBefore(instant: number, zone: string): Filter {
  * statistics here, so the plan is chosen by counting: a filter with few candidates drives the query.
  * Otherwise matches are common, and walking the lanes in order soon fills a page.
  */
-export function planner(db: Reading, filters: Filter[]) {
+export function planner(db: Pick<Reading, "sql">, filters: Filter[]) {
   const few = filters
     .flatMap(({ candidates }) => candidates ?? [])
     .find(({ sql, values }) => cappedCount(db, `(${sql})`, values) <= LIMITS.exactTotal);

@@ -102,3 +102,9 @@ function cycle(moments: number[], nameOf: (id: number) => string): Refusal {
   const message = `This would make a cycle, in which each task waits for the next: ${shown.join(" → ")}. Leave out or remove one of these links.`;
   return new Refusal("conflict", message);
 }
+
+/** Selects the ids that `seed` selects, and those of all the tasks below them. */
+export function atOrBelow(seed: string): string {
+  return `WITH RECURSIVE below(id) AS (${seed} UNION SELECT tasks.id FROM below CROSS JOIN tasks ON parent_id = below.id)
+    SELECT id FROM below`;
+}

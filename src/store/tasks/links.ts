@@ -1,35 +1,50 @@
 import { withoutRoot } from "../../model/document.ts";
-import { LIMITS } from "../../model/limits.ts";
-import type { Link, LinkNamer } from "../../model/task-fields.ts";
-import { fold, takeBytes } from "../../model/text.ts";
+import { type Link, type LinkNamer, linkKey } from "../../model/task-fields.ts";
+import { fold } from "../../model/text.ts";
 import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
 import { readText } from "../documents/pieces.ts";
-import { requireSection, sectionsNamed, sectionsOf, slug } from "../documents/sections.ts";
-import type { Sql } from "../sql.ts";
+import { outlineOfText, requireSection, slug } from "../documents/sections.ts";
+import { linkToSection, sectionNameOf } from "../spec/anchors.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { atOrBelow } from "./graph.ts";
+import type { Task } from "./task.ts";
 
-export function linkName(document: Document, section: string | undefined): string {
+export function linkName(sql: Sql, document: Document, link: Link): string {
+  const section = sectionNameOf(sql, link);
   return section === undefined ? document.path : `${document.path}#${section}`;
 }
 
 /** A link to text that exists. */
 export function resolveLink(sql: Sql, link: string): Link {
-  const [document, section] = requireDocumentPart(sql, link);
-  if (section === undefined) return [document.id];
-  const { name, trail } = requireSection(document.path, readText(sql, document.layout), section);
-  return [document.id, name, trail];
+  const [document, name] = requireDocumentPart(sql, link);
+  if (name === undefined) return [document.id];
+  const outline = outlineOfText(readText(sql, document.layout));
+  return linkToSection(
+    sql,
+    document,
+    outline,
+    requireSection(document.path, outline.sections(), name),
+  );
 }
 
-/** The links that a name means, though their text may be gone. A bare id means all to that document. */
+/**
+ * The links that a name means, though their text may be gone. A bare id means all to that document.
+ * A section goes by its present name, or failing that by the one that it was linked under.
+ */
 export function linksNamed(sql: Sql, links: Link[], name: string): Link[] {
   const bare = (text: string) => slug(fold(text));
   const wanted = fold(withoutRoot(name));
-  return links.filter(([id, section = ""]) => {
-    const path = fold(loadDocument(sql, id)?.path ?? "");
-    return (
-      wanted === path ||
-      (wanted.startsWith(`${path}#`) && bare(wanted.slice(path.length)) === bare(section))
-    );
-  });
+  const goingBy = (sectionOf: (link: Link) => string | undefined) =>
+    links.filter((link) => {
+      const path = fold(loadDocument(sql, link[0])?.path ?? "");
+      if (wanted === path) return true;
+      return (
+        wanted.startsWith(`${path}#`) &&
+        bare(wanted.slice(path.length)) === bare(sectionOf(link) ?? "")
+      );
+    });
+  const present = goingBy((link) => sectionNameOf(sql, link));
+  return present.length > 0 ? present : goingBy(([, section]) => section);
 }
 
 /** The links to documents that are not in the trash. The others return if their document does. */
@@ -37,7 +52,7 @@ export function liveLinks(sql: Sql, links: Link[]) {
   return links.flatMap((link) => {
     const document = loadDocument(sql, link[0]);
     return document?.deleted_at === null
-      ? { document, link, name: linkName(document, link[1]) }
+      ? { document, link, name: linkName(sql, document, link) }
       : [];
   });
 }
@@ -47,31 +62,35 @@ export function liveLinkNamer(sql: Sql): LinkNamer {
   return (link) => liveLinks(sql, [link])[0]?.name;
 }
 
-/** What a link covers in a text: nothing if its heading is gone, and several if that is repeated. */
-export function linkedTexts(text: string, [, name, trail]: Link): string[] {
-  if (name === undefined) return [text];
-  const named = sectionsNamed(sectionsOf(text), name);
-  const inPlace = named.filter((section) => `${section.trail}` === `${trail}`);
-  // Blank lines before the next heading belong to the layout, not to the section.
-  return (inPlace.length > 0 ? inPlace : named).map(
-    ({ start, end }) => `${text.slice(start, end).trimEnd()}\n`,
+const ANCESTORS_WITH_LINKS = `
+  WITH RECURSIVE above(id, depth) AS (
+    SELECT CAST(? AS INTEGER), 1
+    UNION ALL SELECT parent_id, depth + 1 FROM above CROSS JOIN tasks USING (id) WHERE parent_id NOT NULL
+  ) SELECT id, docs FROM above CROSS JOIN tasks USING (id) WHERE docs != '[]' ORDER BY depth`;
+
+type Linking = Pick<Task, "id" | "docs" | "parent_id">;
+
+/** The links in a task's spec by their keys: its own, then its ancestors', each with the nearest task that has it. */
+export function specLinks(sql: Sql, task: Linking): Map<string, { link: Link; from: number }> {
+  const rows =
+    task.parent_id === null
+      ? []
+      : sql.all<{ id: number; docs: string }>(ANCESTORS_WITH_LINKS, task.parent_id);
+  const ancestors = rows.map(
+    ({ id, docs }): Omit<Linking, "parent_id"> => ({ id, docs: JSON.parse(docs) }),
   );
+  const links = new Map<string, { link: Link; from: number }>();
+  for (const { id, docs } of [task, ...ancestors]) {
+    for (const link of docs)
+      if (!links.has(linkKey(link))) links.set(linkKey(link), { link, from: id });
+  }
+  return links;
 }
 
-/** The linked text itself, as far as half a page allows, so that an agent can start at once. */
-export function linkedContents(sql: Sql, links: Link[]) {
-  const live = liveLinks(sql, links);
-  const share = Math.floor(LIMITS.pageBytes / 2 / live.length);
-  const contents = live.map(({ document, link, name }) => {
-    const text = readText(sql, document.layout, 0, link[1] === undefined ? share + 2 : Infinity);
-    const [whole = "(This section no longer exists.)"] = linkedTexts(text, link);
-    const content = takeBytes(whole, share);
-    return {
-      doc: name,
-      version: document.version,
-      content,
-      cut: content.length < whole.length || undefined,
-    };
-  });
-  return contents.length > 0 ? contents : undefined;
+/** Selects the tasks whose spec has any of some links: those that link to them, and all below those. */
+export function tasksFollowing(keys: string[]): Clause {
+  return clause(
+    atOrBelow(`SELECT task FROM task_links WHERE link ${IN_LIST}`),
+    JSON.stringify(keys),
+  );
 }

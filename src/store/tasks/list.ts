@@ -3,9 +3,9 @@ import { LIMITS } from "../../model/limits.ts";
 import { OPEN_STATUSES, STATUSES, type Status, taskId } from "../../model/task.ts";
 import type { ListedTask } from "../../model/task-views.ts";
 import { dateIn } from "../../model/time.ts";
-import { hasDrifted } from "../claims/drift.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount, cursors, fillPage, MOST_COMPLETIONS, total } from "../paging.ts";
+import { driftedAmong } from "../spec/drift.ts";
 import { type Clause, clause } from "../sql.ts";
 import { type Filters, filtersOf, planner } from "./filters.ts";
 import { waitsFor } from "./relations.ts";
@@ -63,12 +63,13 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
   });
 }
 
-function listed({ sql, now }: Reading, task: TaskSummary): ListedTask {
+function listed({ sql, now }: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask {
   const heldUp = isActive(task) && (task.blocked || task.has_open_subtask);
   return {
     ...taskRow(task, now),
     waits_for: heldUp ? waitsFor(sql, task).ids.slice(0, 5) : undefined,
-    docs_changed: hasDrifted(sql, task) || undefined,
+    docs_changed: (hasDrifted && task.claim !== null) || undefined,
+    outdated: (hasDrifted && task.claim === null) || undefined,
   };
 }
 
@@ -91,7 +92,9 @@ export function listTasks(db: Reading, request: TaskQuery) {
     rows.push(...db.sql.all<(typeof rows)[number]>(select, ...values));
   }
 
-  const { items, last } = fillPage(rows, limit, (row) => listed(db, fromRow<TaskSummary>(row)));
+  const tasks = rows.map((row) => fromRow<TaskSummary & { key: number; rank: number }>(row));
+  const drifted = driftedAmong(db.sql, tasks);
+  const { items, last } = fillPage(tasks, limit, (task) => listed(db, task, drifted.has(task.id)));
   const all = matching(inLanes(lanes));
   return {
     tasks: items,

@@ -1,4 +1,4 @@
-import { callerName, type Writing } from "../context.ts";
+import { authorOf, type Writing } from "../context.ts";
 import { index, indexAll, unindex } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 
@@ -6,7 +6,12 @@ export type StoredNote = {
   id: number;
   at: number;
   author: string;
+  /** The credential's name, if `author` is a name that an agent or an imported file gave. */
+  credential: string | null;
   text: string;
+  interrupt: number;
+  /** When the task's holder was told of it. */
+  told_at: number | null;
 };
 
 /** An imported note keeps its own author and time. */
@@ -14,14 +19,20 @@ export function addNote(
   tx: Writing,
   task: number,
   text: string,
-  { author = callerName(tx), at = tx.now }: Partial<StoredNote> = {},
+  given: Partial<Pick<StoredNote, "author" | "at" | "interrupt">> = {},
 ): number {
-  const id = tx.sql.insert("notes", { task, at, author, text });
+  const { name, credential } =
+    given.author === undefined ? authorOf(tx) : { name: given.author, credential: tx.actor.name };
+  const { at = tx.now, interrupt = 0 } = given;
+  const id = tx.sql.insert("notes", { task, at, author: name, credential, text, interrupt });
   index(tx.sql, "note", id, { body: text });
   return id;
 }
 
-export function storeNotes(sql: Sql, notes: (StoredNote & { task: number })[]): void {
+export function storeNotes(
+  sql: Sql,
+  notes: (Omit<StoredNote, "interrupt" | "told_at"> & { task: number })[],
+): void {
   sql.insertAll("notes", notes);
   indexAll(
     sql,
@@ -37,7 +48,7 @@ export function noteText(sql: Sql, id: number | null | undefined): string | unde
 /** Newest first, starting at the note `from`. */
 export function latestNotes(sql: Sql, task: number, from: number, limit: number): StoredNote[] {
   return sql.all<StoredNote>(
-    `SELECT id, at, author, text FROM notes WHERE task = ? AND id <= ? AND NOT removed
+    `SELECT * FROM notes WHERE task = ? AND id <= ? AND NOT removed
      ORDER BY id DESC LIMIT ${limit}`,
     task,
     from,

@@ -1,19 +1,23 @@
 import type { Action } from "../../model/change.ts";
 import { keyOf, taskRef } from "../../model/item.ts";
 import { taskId } from "../../model/task.ts";
-import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
+import { FIELD_NAMES, type Fields, linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { endClaim } from "../claims/claim.ts";
-import { callerName, type Writing } from "../context.ts";
+import { forgetGiveBacks } from "../claims/give-backs.ts";
+import { queueUpdates } from "../claims/updates.ts";
+import { authorOf, type Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
 import { index, unindex } from "../search/index.ts";
+import { ensureAnchor, outlineReader } from "../spec/anchors.ts";
+import { followTask } from "../spec/task-changes.ts";
 import type { Sql, SqlValue } from "../sql.ts";
 import { refuseCycles } from "./graph.ts";
 import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
 import { isReady, newTask, type Task, toRow, UNCLAIMED, UNFINISHED, wordsOf } from "./task.ts";
 
 // Every logged edit of a task, but for the bulk ones of an import, goes through this file, which
-// keeps the log, its claim, the indexes and the readiness of other tasks in step.
+// keeps the log, its claim, the indexes, drift and the readiness of other tasks in step.
 
 export function nextTaskId(sql: Sql): number {
   return sql.number("SELECT max(id) FROM tasks") + 1;
@@ -51,22 +55,22 @@ export function saveTask(
   const task = { ...before, ...edits, version: before.version + 1, updated_at: tx.now };
   const detail = {
     ...given,
-    fields: action === "purged" ? undefined : changedFields(before, task),
+    fields: action === "purged" ? undefined : changedFields(before, task, given.fields),
   };
   const same = !detail.fields && task.notes === before.notes && task.claim === before.claim;
   if (action === "updated" && same) return before;
 
   if (before.status === "completed" && task.status !== "completed" && action !== "purged") {
-    const { completed_at, completed_by, completed_by_id } = before;
-    detail.was_completed = { completed_at, completed_by, completed_by_id };
+    const { completed_at, completed_by, completed_by_id, completed_by_credential } = before;
+    detail.was_completed = { completed_at, completed_by, completed_by_id, completed_by_credential };
   }
   if (task.status !== "completed") Object.assign(task, UNFINISHED);
   else if (task.completed_at === null) {
-    Object.assign(task, {
-      completed_at: tx.now,
-      completed_by: callerName(tx),
-      completed_by_id: tx.actor.id,
-    });
+    const author = authorOf(tx);
+    task.completed_at = tx.now;
+    task.completed_by = author.name;
+    task.completed_by_id = tx.actor.id;
+    task.completed_by_credential = author.credential;
   }
   if (task.status !== "in_progress") Object.assign(task, UNCLAIMED);
   if (before.claim !== null && before.claim !== task.claim) {
@@ -83,6 +87,10 @@ export function saveTask(
   task.last_entry = record(tx, "task", task, action, detail);
   tx.sql.update("tasks", task.id, toRow(before), toRow(task));
   settle(tx, before, task, taskId);
+  followTask(tx, before, task, detail.fields ?? {});
+  queueUpdates(tx, before, task, detail);
+  if (detail.fields?.status && task.status !== "pending" && task.status !== "in_progress")
+    forgetGiveBacks(tx.sql, task.id);
   return task;
 }
 
@@ -90,16 +98,24 @@ export function sameValue(a: unknown, b: unknown): boolean {
   return a === b || (typeof a === "object" && JSON.stringify(a) === JSON.stringify(b));
 }
 
-function changedFields(before: Fields, after: Fields): Detail["fields"] {
+/** `derived` is for what history shows as a field and is not one, such as `outdated`. */
+function changedFields(before: Fields, after: Fields, derived: Detail["fields"]): Detail["fields"] {
   const changed = FIELD_NAMES.filter((name) => !sameValue(before[name], after[name]));
-  if (changed.length === 0) return undefined;
-  return Object.fromEntries(changed.map((name) => [name, [before[name], after[name]]]));
+  if (changed.length === 0) return derived;
+  return {
+    ...Object.fromEntries(changed.map((name) => [name, [before[name], after[name]]])),
+    ...derived,
+  };
 }
 
 function settle(tx: Writing, before: Task | undefined, task: Task, nameOf: typeof taskId): void {
   const { sql, change } = tx;
   mirror(sql, "task_labels", "label", task.id, before?.labels.map(fold), task.labels.map(fold));
   mirror(sql, "blockers", "blocker", task.id, before?.blocked_by, task.blocked_by);
+  if (task.docs !== before?.docs) {
+    mirror(sql, "task_links", "link", task.id, before?.docs.map(linkKey), task.docs.map(linkKey));
+    for (const link of task.docs) ensureAnchor(sql, link, outlineReader(sql));
+  }
   refuseCycles(sql, before, task, nameOf);
   propagate(tx, before, task);
   reindex(sql, before, task);

@@ -15,6 +15,8 @@ export interface Task extends Fields {
   /** The agent's name, or else the credential's. */
   completed_by: string | null;
   completed_by_id: string | null;
+  /** The credential's name, if `completed_by` is an agent's. */
+  completed_by_credential: string | null;
   deleted_at: number | null;
   purged_at: number | null;
   last_entry: number;
@@ -26,6 +28,8 @@ export interface Task extends Fields {
   /** The claim that has not ended, though its lease may have run out. */
   claim: number | null;
   holder: string | null;
+  /** The credential's name, if `holder` is an agent's. */
+  holder_credential: string | null;
   lease_expires_at: number | null;
   /** How many earlier leases in a row ran out. */
   lapses: number;
@@ -33,20 +37,30 @@ export interface Task extends Fields {
   referenced?: number;
 }
 
-export type Completion = Pick<Task, "completed_at" | "completed_by" | "completed_by_id">;
+export type Completion = Pick<
+  Task,
+  "completed_at" | "completed_by" | "completed_by_id" | "completed_by_credential"
+>;
 export const UNFINISHED: Completion = {
   completed_at: null,
   completed_by: null,
   completed_by_id: null,
+  completed_by_credential: null,
 };
-export const UNCLAIMED = { claim: null, holder: null, lease_expires_at: null, lapses: 0 };
+export const UNCLAIMED = {
+  claim: null,
+  holder: null,
+  holder_credential: null,
+  lease_expires_at: null,
+  lapses: 0,
+};
 
 /** A task without its description, which lists leave unread. */
 export type TaskSummary = Omit<Task, "description">;
 
 export const SUMMARY_COLUMNS = `id, version, ${FIELD_NAMES.filter((name) => name !== "description")},
-  created_at, updated_at, completed_at, completed_by, completed_by_id, deleted_at, purged_at,
-  last_entry, notes, blocked, has_open_subtask, claim, holder, lease_expires_at, lapses`;
+  created_at, updated_at, completed_at, completed_by, completed_by_id, completed_by_credential, deleted_at, purged_at,
+  last_entry, notes, blocked, has_open_subtask, claim, holder, holder_credential, lease_expires_at, lapses`;
 
 /** A list is stored as JSON. */
 export const LIST_NAMES = FIELD_NAMES.filter((name): name is ListName => FIELDS[name].isList);

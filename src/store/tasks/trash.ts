@@ -5,6 +5,7 @@ import type { Writing } from "../context.ts";
 import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords } from "../search/index.ts";
+import { clearDrift } from "../spec/drift.ts";
 import type { Sql } from "../sql.ts";
 import { forgetImport } from "../transfer/matches.ts";
 import { unindexTask } from "./bulk.ts";
@@ -64,7 +65,7 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
   eraseNotes(tx.sql, "task = ?", id);
   forgetImport(tx.sql, id);
   eraseReplies(tx.sql, taskId(id));
-  tx.sql.run("UPDATE claims SET seen = '{}', ended_note = NULL WHERE task = ?", id);
+  tx.sql.run("UPDATE claims SET seen = 'null', ended_note = NULL WHERE task = ?", id);
   forgetDeletedWords(tx.sql);
 }
 
@@ -74,6 +75,7 @@ export function expireTaskEntry(sql: Sql, entry: Entry, now: number): void {
   if (!task || task.last_entry !== entry.seq) return;
   sql.update("tasks", task.id, toRow(task), toRow({ ...task, ...emptied(now) }));
   unindexTask(sql, task);
+  clearDrift(sql, task.id);
   forgetImport(sql, task.id);
   eraseNotes(sql, "task = ?", task.id);
 }

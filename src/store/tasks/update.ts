@@ -1,9 +1,13 @@
 import { Refusal } from "../../model/failure.ts";
+import { badArgument } from "../../model/parse.ts";
 import { isOpen, taskId } from "../../model/task.ts";
 import type { Edit, Fields } from "../../model/task-fields.ts";
 import { checkUnheld } from "../claims/claim.ts";
-import { acceptDrift, refuseDrift } from "../claims/drift.ts";
+import { holdToSpec } from "../claims/finish.ts";
+import { countGiveBack } from "../claims/give-backs.ts";
 import type { Writing } from "../context.ts";
+import type { Detail } from "../log.ts";
+import { clearDrift, isOutdated } from "../spec/drift.ts";
 import { editedFields, requireNamedTasks } from "./edit.ts";
 import { subtasksOf } from "./graph.ts";
 import { addNote } from "./notes.ts";
@@ -14,42 +18,62 @@ import { taskView } from "./view.ts";
 
 export type Update = Edit & {
   note?: string;
+  interrupt?: boolean;
   expected_version?: number;
   accept_doc_changes?: boolean;
   force?: boolean;
 };
 
-export function updateTask(tx: Writing, id: number, update: Update): Task {
+/** Makes one update to some tasks. Their order makes no difference. */
+export function updateTasks(tx: Writing, ids: number[], update: Update): void {
+  if (update.interrupt && update.note === undefined)
+    throw badArgument("interrupt", "needs a note, which is what the task's holder will be shown.");
+  requireNamedTasks(tx.sql, update);
+
+  for (const id of ids) updateTask(tx, id, update);
+  // These come after all the edits, as one of the tasks may block another, or be under it.
+  if (update.status === "cancelled") for (const id of ids) cancelSubtasks(tx, id, update.force);
+  const held = tx.claim?.task;
+  if (held && ids.includes(held) && update.status === "completed" && !update.force)
+    refuseBlocked(tx, held);
+}
+
+function updateTask(tx: Writing, id: number, update: Update): void {
   const task = requireTask(tx.sql, id);
   checkVersion(tx, task, update.expected_version);
-  requireNamedTasks(tx.sql, update);
 
   const fields = editedFields(tx, task, update);
   // Asking for in_progress on a claimed task is an attempt to start it a second time.
   const forced = update.status ? checkUnheld(tx, task, update.force) : undefined;
-  if (tx.claim?.task === id && update.accept_doc_changes) acceptDrift(tx, task);
-  // This holds without the token too: a late holder may have left it out.
-  if (update.status === "completed" && !update.accept_doc_changes && !forced) refuseDrift(tx, task);
+  const detail: Detail = { forced };
+  const accepts = update.accept_doc_changes === true;
+  if (task.status !== "completed") {
+    holdToSpec(tx, task, { completes: update.status === "completed", accepts, forced });
+  } else if (accepts && isOutdated(tx.sql, task)) {
+    clearDrift(tx.sql, id);
+    detail.fields = { outdated: [true, false] };
+  }
 
-  const note = update.note === undefined ? undefined : addNote(tx, id, update.note);
-  const notes = task.notes + (note === undefined ? 0 : 1);
-  const saved = saveTask(
-    tx,
-    task,
-    { ...fields, ...takeOver(tx, task, update, fields), notes },
-    "updated",
-    { note, forced },
-  );
-  if (tx.claim?.task === id && update.status === "completed" && saved.blocked && !update.force) {
-    const problem = `${taskId(id)} cannot be completed yet: ${holdUps(tx.sql, saved)}.`;
-    throw new Refusal("conflict", problem, {
+  if (update.note !== undefined)
+    detail.note = addNote(tx, id, update.note, { interrupt: Number(update.interrupt === true) });
+  const notes = task.notes + (detail.note === undefined ? 0 : 1);
+  const edits = { ...fields, ...takeOver(tx, task, update, fields), notes };
+  const saved = saveTask(tx, task, edits, "updated", detail);
+  if (tx.claim?.task === id && update.status === "pending") countGiveBack(tx, tx.claim.id, saved);
+}
+
+function refuseBlocked(tx: Writing, id: number): void {
+  const task = requireTask(tx.sql, id);
+  if (!task.blocked) return;
+  throw new Refusal(
+    "conflict",
+    `${taskId(id)} cannot be completed yet: ${holdUps(tx.sql, task)}.`,
+    {
       advice: "Set it to pending with a note, and it will be handed out again when it is ready.",
       reason: "blocked",
       task_id: taskId(id),
-    });
-  }
-  if (update.status === "cancelled") cancelSubtasks(tx, id, update.force);
-  return saved;
+    },
+  );
 }
 
 /** Someone else ends a claim by setting the status, or by changing what the task is once its lease is over. */

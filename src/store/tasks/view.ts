@@ -10,6 +10,7 @@ import type { TaskRow, TaskView } from "../../model/task-views.ts";
 import { takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
+import { isOutdated } from "../spec/drift.ts";
 import { liveLinks } from "./links.ts";
 import { isReady, isStalled, type Task, type TaskSummary } from "./task.ts";
 
@@ -33,6 +34,7 @@ export function taskRow(task: TaskSummary, now: number): TaskRow {
     ...shownFields(task, NO_LINKS, LISTED_NAMES),
     ready: isReady(task, now),
     claimed_by: task.holder ?? undefined,
+    claimed_by_credential: task.holder_credential ?? undefined,
     lease_expires_at: iso(task.lease_expires_at),
     stalled: isStalled(task, now)
       ? `Its lease ran out ${task.lapses + 1} times. Claim it by task_id, or set it to pending.`
@@ -42,6 +44,7 @@ export function taskRow(task: TaskSummary, now: number): TaskRow {
     updated_at: iso(task.updated_at),
     completed_at: iso(task.completed_at),
     completed_by: task.completed_by ?? undefined,
+    completed_by_credential: task.completed_by_credential ?? undefined,
   };
 }
 
@@ -53,5 +56,6 @@ export function taskView(db: Reading, task: Task, bytes = ECHO_BYTES, from = 0):
     docs: liveLinks(db.sql, task.docs).map(({ name }) => name),
     description: description || undefined,
     description_cut: cut || undefined,
+    outdated: isOutdated(db.sql, task) || undefined,
   };
 }

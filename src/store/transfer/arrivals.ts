@@ -47,7 +47,14 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
 
   let note = sql.number("SELECT max(id) FROM notes");
   const notes = arrivals.flatMap(({ id, row }) =>
-    row.notes.map(({ author, at = now, text }) => ({ id: ++note, task: id, at, author, text })),
+    row.notes.map(({ author, at = now, text }) => ({
+      id: ++note,
+      task: id,
+      at,
+      author,
+      credential: tx.actor.name,
+      text,
+    })),
   );
   storeNotes(sql, notes);
   const imports = arrivals.map(({ id, key, origin, fields }, index) => ({

@@ -9,6 +9,7 @@ import { lastSeq } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { settleAll } from "../tasks/readiness.ts";
 import { shownFields } from "../tasks/view.ts";
+import { upgradeFormat1 } from "../upgrade.ts";
 import { recordsOf } from "./archive.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 
@@ -71,6 +72,7 @@ const FAULTS = {
       UNION ALL SELECT tasks.id FROM rooted JOIN tasks ON parent_id = rooted.id
     ) SELECT 1 WHERE (SELECT count(*) FROM rooted) < (SELECT count(*) FROM tasks)`,
   "a blocker that is missing": "SELECT 1 FROM blockers WHERE blocker NOT IN (SELECT id FROM tasks)",
+  "drift of a task that is missing": "SELECT 1 FROM drift WHERE task NOT IN (SELECT id FROM tasks)",
   "a note without its task": "SELECT 1 FROM notes WHERE task NOT IN (SELECT id FROM tasks)",
   "two documents of one name":
     "SELECT 1 FROM documents WHERE deleted_at IS NULL GROUP BY path_key HAVING count(*) > 1",
@@ -128,6 +130,7 @@ export function finishRestore(db: Reading, id: number): void {
   }
   checkDeltas(sql);
   settleAll(sql);
+  upgradeFormat1(sql);
   // Restored history is not news.
   sql.run("UPDATE webhooks SET delivered_through = ?", lastSeq(sql));
   advanceJob(db, job, { finished_at: db.now });

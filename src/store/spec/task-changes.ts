@@ -1,0 +1,83 @@
+import { isOpen } from "../../model/task.ts";
+import type { Writing } from "../context.ts";
+import type { Detail } from "../log.ts";
+import { IN_LIST, type Sql } from "../sql.ts";
+import { atOrBelow } from "../tasks/graph.ts";
+import { specLinks } from "../tasks/links.ts";
+import type { Task } from "../tasks/task.ts";
+import { anchorOf, linkedText, outlineReader } from "./anchors.ts";
+import {
+  clearDrift,
+  IS_WATCHING,
+  recordDrift,
+  recordUnknownDrift,
+  removeDrift,
+  type Watcher,
+} from "./drift.ts";
+// What a write to a task means for its own spec, and for that of the tasks below it.
+
+export function followTask(
+  tx: Writing,
+  before: Task,
+  task: Task,
+  changed: NonNullable<Detail["fields"]>,
+): void {
+  const { sql } = tx;
+  const isNewClaim = task.claim !== null && task.claim !== before.claim;
+  const closesOrReopens =
+    task.status !== before.status && !(isOpen(task.status) && isOpen(before.status));
+  // Drift outlives a claim that is given up, or its holder could let go of the task and then complete it.
+  if (isNewClaim || closesOrReopens || task.purged_at) clearDrift(sql, task.id);
+  if (closesOrReopens && tx.reverts) restoreOutdated(sql, task);
+
+  for (const part of ["title", "description"] as const) {
+    if (changed[part] && task.claim !== null)
+      recordDrift(sql, [task], { part, before: before[part], after: task[part] }, tx.claim?.id);
+  }
+  if (changed.docs || changed.parent_id) followLinks(tx, before, task);
+}
+
+/** After an undo, marks a completed task outdated if its linked text has changed since it was completed. */
+export function restoreOutdated(sql: Sql, task: Task): void {
+  if (task.completed_at === null) return;
+  for (const [key, { link }] of specLinks(sql, task)) {
+    if ((anchorOf(sql, link)?.changed_at ?? 0) > task.completed_at)
+      recordUnknownDrift(sql, task, key);
+  }
+}
+
+/** Links come into a spec or leave it when a task's links change, and when it gets another parent. */
+function followLinks(tx: Writing, before: Task, task: Task): void {
+  const { sql } = tx;
+  const had = specLinks(sql, before);
+  const has = specLinks(sql, task);
+  const changed = [...had, ...has].filter(([key]) => had.has(key) !== has.has(key));
+  if (changed.length === 0) return;
+
+  const outlines = outlineReader(sql);
+  const query = `SELECT id, claim FROM tasks WHERE id IN (${atOrBelow("SELECT CAST(? AS INTEGER)")}) AND ${IS_WATCHING}`;
+  const watchers = sql.all<Watcher>(query, task.id);
+  for (const [part, { link }] of watchers.length > 0 ? changed : []) {
+    const unaffected = followersBelow(sql, part, task.id);
+    const affected = watchers.filter(({ id }) => !unaffected.has(id));
+    const held = affected.filter(({ claim }) => claim !== null);
+    if (held.length > 0) {
+      const text = linkedText(sql, link, outlines);
+      const texts = has.has(part)
+        ? { before: undefined, after: text }
+        : { before: text, after: undefined };
+      recordDrift(sql, held, { part, ...texts }, tx.claim?.id);
+    }
+    // A completed task is not outdated by text that it no longer links to.
+    const ids = JSON.stringify(affected.map(({ id }) => id));
+    if (had.has(part))
+      removeDrift(sql, `part = ? AND claim IS NULL AND task ${IN_LIST}`, part, ids);
+  }
+}
+
+/** The tasks below `top` that have a link in their spec whatever `top` and its ancestors link to. */
+function followersBelow(sql: Sql, key: string, top: number): Set<number> {
+  const below = atOrBelow("SELECT id FROM tasks WHERE parent_id = ?2");
+  const linking = `SELECT * FROM (SELECT task FROM task_links WHERE link = ?1 AND task IN (${below}))`;
+  return new Set(sql.column<number>(atOrBelow(linking), key, top));
+}

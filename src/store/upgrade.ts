@@ -1,0 +1,72 @@
+import { type Link, linkKey } from "../model/task-fields.ts";
+import { loadDocument } from "./documents/document.ts";
+import { outlineOfText, sectionText } from "./documents/sections.ts";
+import { textAt } from "./documents/versions.ts";
+import {
+  ensureAnchor,
+  linkedText,
+  type OutlineReader,
+  outlineReader,
+  sectionFirstLinked,
+} from "./spec/anchors.ts";
+import { recordDrift, recordUnknownDrift, type Watcher } from "./spec/drift.ts";
+import type { Sql } from "./sql.ts";
+import { loadTask } from "./tasks/task.ts";
+// Format 1 lacks some of what is now stored at each write. This works it out from the rest, after the
+// migration and after a restore. It changes nothing that is there already.
+
+export function upgradeFormat1(sql: Sql): void {
+  const outlines = outlineReader(sql);
+  anchorLinks(sql, outlines);
+  nameCredentials(sql);
+
+  const query = `SELECT claims.id, task, seen FROM tasks JOIN claims ON claims.id = claim WHERE seen != 'null'`;
+  for (const { id, task, seen } of sql.all<{ id: number; task: number; seen: string }>(query)) {
+    const versions: Record<string, number> = JSON.parse(seen);
+    for (const link of loadTask(sql, task)?.docs ?? [])
+      findDrift(sql, { id: task, claim: id }, link, versions[linkKey(link)], outlines);
+    sql.run("UPDATE claims SET seen = 'null' WHERE id = ?", id);
+  }
+}
+
+function anchorLinks(sql: Sql, outlines: OutlineReader): void {
+  const query =
+    "SELECT tasks.id, value FROM tasks, json_each(docs) WHERE docs != '[]' ORDER BY value ->> 0";
+  for (const { id, value } of sql.all<{ id: number; value: string }>(query)) {
+    const link: Link = JSON.parse(value);
+    sql.run("INSERT OR IGNORE INTO task_links VALUES (?, ?)", linkKey(link), id);
+    ensureAnchor(sql, link, outlines);
+  }
+}
+
+/** The log knows the credential behind each name that an agent gave. */
+function nameCredentials(sql: Sql): void {
+  const byAgents = "FROM log WHERE agent NOT NULL AND reverts IS NULL AND kind = 'task'";
+  sql.run(`UPDATE notes SET credential = actor_name ${byAgents}
+    AND notes.id = detail ->> 'note' AND author = agent AND credential IS NULL`);
+  sql.run(`UPDATE tasks SET holder_credential = actor_name ${byAgents}
+    AND seq = tasks.claim AND holder_credential IS NULL`);
+  sql.run(`UPDATE tasks SET completed_by_credential = actor_name ${byAgents}
+    AND item = tasks.id AND actor_id = completed_by_id AND agent = completed_by AND completed_by_credential IS NULL`);
+}
+
+/** A claim of format 1 holds the version of each document that its holder knows, or 0 for one in the trash. */
+function findDrift(
+  sql: Sql,
+  task: Watcher,
+  link: Link,
+  seen: number | undefined,
+  outlines: OutlineReader,
+): void {
+  const document = loadDocument(sql, link[0]);
+  if (!document) return;
+  const part = linkKey(link);
+  if (seen && (seen < document.oldest_version || document.purged_at)) {
+    recordUnknownDrift(sql, task, part);
+    return;
+  }
+  const then = seen ? outlineOfText(textAt(sql, document, seen)) : undefined;
+  const section = then && sectionFirstLinked(then, link);
+  const before = link[1] === undefined ? then?.text : then && section && sectionText(then, section);
+  recordDrift(sql, [task], { part, before, after: linkedText(sql, link, outlines) });
+}
