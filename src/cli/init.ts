@@ -17,7 +17,7 @@ function packageJson(name: string): string {
     private: true,
     type: "module",
     scripts: { dev: "wrangler dev", deploy: "wrangler deploy", check: "tsc" },
-    dependencies: { [manifest.name]: `^${manifest.version}` },
+    // The package is in no registry, so its user installs it from where they have it.
     devDependencies: { "@cloudflare/workers-types": types, typescript, wrangler },
     allowScripts: { esbuild: true, workerd: true },
   };
@@ -53,6 +53,8 @@ export function init(command: Command, folder: string): void {
   for (const [file, text] of Object.entries(generated))
     writeFileSync(path.join(folder, file), text, file === ".dev.vars" ? { mode: 0o600 } : {});
   show(command, { folder, files }, () =>
-    print(`Wrote a project to ${folder}. Its README.md has the next steps.`),
+    print(
+      `Wrote a project to ${folder}. There, run "npm install" with the tarball or git URL of ${manifest.name}. Its README.md has the next steps.`,
+    ),
   );
 }

@@ -118,7 +118,7 @@ export function readAnswer<Result>(status: number, text: string): Result {
   }
   throw new DocketError(
     CODE_OF_STATUS[status] ?? "unavailable",
-    `The answer, HTTP ${status}, is not Docket's. Check the URL.`,
+    `The answer, HTTP ${status}, is not Docket's. Check the URL, with its base path if it has one.`,
     { status },
   );
 }

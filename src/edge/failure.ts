@@ -3,6 +3,8 @@ import { type Failure, Refusal, STATUS_OF } from "../model/failure.ts";
 import { describeError, log } from "../model/log.ts";
 import { type Context, publicOrigin } from "./context.ts";
 
+const BINDINGS = ["WORKSPACES", "DIRECTORY", "METRICS", "THROTTLES", "OAUTH_KV"] as const;
+
 /** Turns anything thrown into what a caller may see. The unexpected goes only to the log. */
 export function toFailure(c: Context, error: unknown): Failure {
   const trace = c.trace;
@@ -16,7 +18,9 @@ export function toFailure(c: Context, error: unknown): Failure {
     return error;
   }
   trace.code = "internal";
-  log(c.config, "error", "unexpected", { ...trace, ...describeError(error) });
+  const missing = BINDINGS.filter((name) => !c.env[name]);
+  const missing_bindings = missing.length > 0 ? missing : undefined;
+  log(c.config, "error", "unexpected", { ...trace, missing_bindings, ...describeError(error) });
   return { code: "internal", message: `Request id ${trace.request_id}.` };
 }
 

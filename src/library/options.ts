@@ -64,7 +64,10 @@ export interface DocketOptions<Env = unknown> {
   /** SQL for your own tables, whose names start with `app_`. Each runs once in each workspace, so only append. */
   migrations?: string[];
   /** Your own login. Return nothing to have Docket try its own credentials. Leave the request's body unread. */
-  authenticate?(request: Request, env: Env): Identity | undefined | Promise<Identity | undefined>;
+  authenticate?(
+    request: Request,
+    env: Env,
+  ): Identity | null | undefined | Promise<Identity | null | undefined>;
   /** Creates a workspace when `authenticate` or a JWT first names it, unless it was erased. */
   createWorkspaces?: boolean;
   /** Your own rule of access, after Docket's. It runs in the workspace, so it cannot await. It refuses by throwing a `Refusal`. */

@@ -206,6 +206,11 @@ function checked(tool: Tool, declared: { input: object; run: unknown }): Tool {
   if (tool.kind !== "edge" && isAsync(declared.run))
     throw refuse("runs in a transaction, so it cannot be async. Make it an edgeTool");
 
+  if (declared.input instanceof z.ZodType)
+    throw refuse(
+      "needs its input as a plain object of schemas, such as { title: z.string() }, without z.object around it",
+    );
+
   const reserved = [
     "idempotency_key",
     ...(tool.kind === "write" ? Object.keys(builtIn.WRITE_INPUT) : []),

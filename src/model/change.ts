@@ -28,6 +28,7 @@ export const ChangeRow = z.object({
   version: z.int(),
   fields: z.array(z.object({ name: z.string(), from: z.string(), to: z.string() })),
   note: z.string().optional(),
+  interrupt: z.boolean().optional(),
   forced: z.boolean().optional(),
   undone_by: z.int().optional(),
 });

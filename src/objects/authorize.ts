@@ -16,7 +16,7 @@ import {
 import type { Reading, ToolUse } from "../store/context.ts";
 import { findDocumentPart } from "../store/documents/document.ts";
 import type { Sql } from "../store/sql.ts";
-import { TOOLS } from "../tools/catalogue.ts";
+import { isBuiltIn } from "../tools/catalogue.ts";
 import { requireToolEnabled } from "../tools/run.ts";
 import type { Tool } from "../tools/tool.ts";
 import type { WorkspaceState } from "./state.ts";
@@ -121,13 +121,12 @@ function vendorRule({ options, sql }: WorkspaceState, actor: Actor, workspace: s
   const rule = options.authorize;
   if (!rule) return undefined;
   return ({ tool, args, via }: ToolUse) => {
-    const isBuiltIn = TOOLS.some(({ name }) => name === tool);
     const answer = rule({
       actor,
       workspace,
       tool,
       via,
-      args: isBuiltIn ? withCanonicalIds(sql, args) : args,
+      args: isBuiltIn(tool) ? withCanonicalIds(sql, args) : args,
     });
     // Ignoring either would let through a call that the vendor meant to refuse.
     if (answer instanceof Promise || answer === false)

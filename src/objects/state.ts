@@ -40,6 +40,8 @@ export class WorkspaceState {
   readonly credentials = new Map<string, CredentialState>();
   /** Absent in an object that was never provisioned, or was erased. Such an object writes nothing. */
   settings: Settings | undefined;
+  /** Why the vendor's migrations could not be applied, if they could not. */
+  vendorFault: string | undefined;
 
   constructor(ctx: DurableObjectState, logging: Logging, options: WorkspaceOptions) {
     this.options = options;
@@ -57,6 +59,11 @@ export class WorkspaceState {
     this.sql.atomically(() => {
       if (migrate(this.sql, WORKSPACE_MIGRATIONS) === 1) upgradeFormat1(this.sql);
     });
-    migrate(this.sql, this.options.migrations, "vendor_migrations");
+    try {
+      migrate(this.sql, this.options.migrations, "vendor_migrations");
+    } catch (cause) {
+      // The built-in tools need none of the vendor's tables, so the workspace stays open.
+      this.vendorFault = Object(cause).message;
+    }
   }
 }

@@ -1,6 +1,6 @@
 import type { Access, Credential, RetryKey } from "../model/access.ts";
 import { LogLevel } from "../model/config.ts";
-import { attempt, type Outcome, reply } from "../model/failure.ts";
+import { attempt, type Outcome, Refusal, reply } from "../model/failure.ts";
 import { KINDS, type Kind, type Ref, refOf } from "../model/item.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
 import type { Reading } from "../store/context.ts";
@@ -8,6 +8,7 @@ import { ITEM_KINDS } from "../store/kinds.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
 import * as resources from "../store/resources.ts";
 import { sessionKey, subscribe, unsubscribe } from "../store/subscriptions.ts";
+import { isBuiltIn } from "../tools/catalogue.ts";
 import { type Call, runWrite } from "../tools/run.ts";
 import type { Result } from "../tools/tool.ts";
 import { Administration } from "./administration.ts";
@@ -60,6 +61,11 @@ export class Workspace extends Administration {
     );
     const { args, origin: baseUrl, idempotency: retryKey } = call;
     const { tools } = state.options;
+    if (state.vendorFault && !isBuiltIn(tool.name))
+      throw new Refusal(
+        "internal",
+        `${tool.name} cannot run, as the server's ${state.vendorFault}`,
+      );
 
     if (tool.kind === "read") return tool.run({ ...db, baseUrl, tools }, args);
     if (tool.kind === "write") {

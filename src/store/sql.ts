@@ -139,7 +139,11 @@ export function migrate(sql: Sql, migrations: readonly string[], ledger = "migra
     const applied = sql.number(`SELECT max(version) FROM ${ledger}`);
     for (const [index, migration] of migrations.entries()) {
       if (index < applied) continue;
-      sql.run(migration);
+      try {
+        sql.run(migration);
+      } catch (cause) {
+        throw new Error(`migrations[${index}] failed: ${Object(cause).message}`, { cause });
+      }
       sql.insert(ledger, { version: index + 1 });
     }
     return applied;

@@ -41,3 +41,7 @@ export const TOOLS = [
   undo,
   showBoard,
 ] as const satisfies Tool[];
+
+export function isBuiltIn(tool: string): boolean {
+  return TOOLS.some(({ name }) => name === tool);
+}

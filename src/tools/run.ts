@@ -1,5 +1,5 @@
 import { type RetryKey, requireScope } from "../model/access.ts";
-import { Refusal, unwrap } from "../model/failure.ts";
+import { attempt, Refusal, unwrap } from "../model/failure.ts";
 import { taskId } from "../model/task.ts";
 import { type Claim, loadClaim, renewClaim } from "../store/claims/claim.ts";
 import { dropUpdates, takeUpdates } from "../store/claims/updates.ts";
@@ -8,6 +8,7 @@ import { partName } from "../store/spec/diffs.ts";
 import { effectsOnTasks } from "../store/spec/document-changes.ts";
 import { driftOf } from "../store/spec/drift.ts";
 import { mentions } from "../store/tasks/relations.ts";
+import { isActive, loadTask } from "../store/tasks/task.ts";
 import { readArguments } from "./manifest.ts";
 import type { Result, Tool, ToolContext, WriteTool } from "./tool.ts";
 
@@ -62,7 +63,7 @@ function newsForHolder(tx: Writing, claim: Pick<Claim, "id" | "task">) {
   const task = taskId(claim.task);
   const isStillHeld = loadClaim(sql, claim.id)?.ended_at === null;
   const { updates, untold } = takeUpdates(tx, claim);
-  if (!isStillHeld) dropUpdates(sql, claim.id);
+  if (!isStillHeld) dropUpdates(sql, claim.id, isActive(loadTask(sql, claim.task)));
   const drifted = isStillHeld
     ? driftOf(sql, claim.task).map(({ part }) => partName(sql, part))
     : [];
@@ -98,7 +99,12 @@ export function runNested(
   const tool = context.tools.get(name);
   if (!tool || tool.kind === "edge")
     throw new Error(`${via} called ${name}, which is not a tool that runs in the workspace`);
-  const { args } = readArguments(tool, sent);
+  const read = attempt(() => readArguments(tool, sent));
+  if (!read.ok) {
+    const { code, message, details } = read.failure;
+    throw new Refusal(code, `In ${name}, which ${via} calls: ${message}`, details);
+  }
+  const { args } = read.value;
   requireToolEnabled(context, tool);
   context.askVendor?.({ tool: name, args, via });
   if (tool.kind === "read") return tool.run(context, args);

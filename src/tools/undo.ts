@@ -15,6 +15,7 @@ const Step = z.object({
 });
 
 const Undone = Step.extend({
+  effect: z.string().optional().describe("What the undo does to the target"),
   fields: ChangeRow.shape.fields.optional().describe("What the undo changes"),
   note: z.string().optional().describe("The note that it hides or brings back"),
 });

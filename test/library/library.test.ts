@@ -1,4 +1,4 @@
-import { createExecutionContext } from "cloudflare:test";
+import { createExecutionContext, evictDurableObject, runInDurableObject } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { discoverOAuthServerInfo } from "@modelcontextprotocol/client";
 import { Hono } from "hono";
@@ -421,7 +421,26 @@ test.each([
   [() => writeTool({ ...tool, input: { claim: z.string() } }), "the argument claim"],
   [() => readTool({ ...tool, name: "my tool" }), "needs a name"],
   [() => readTool({ ...tool, output: { at: z.date() } }), "JSON Schema cannot describe"],
+  [() => readTool({ ...tool, input: z.object({}) }), "without z.object"],
   [() => edgeTool(tool), "needs one of the scopes"],
 ])("a mistake fails at start-up: %s", (make, message) => {
   expect(make).toThrow(message);
+});
+
+test("a migration that fails is named, and stops only the vendor's tools", async () => {
+  const u = await user();
+  const { objectId } = await env.DIRECTORY.getByName("directory")
+    .locate(u.id)
+    .then(({ value }) => value);
+  const stub = ENV.WORKSPACES.get(ENV.WORKSPACES.idFromString(objectId));
+  // The object will apply the first migration again, to a table that is there already.
+  await runInDurableObject(
+    stub,
+    (_, { storage }) => void storage.sql.exec("DELETE FROM vendor_migrations"),
+  );
+  await evictDurableObject(stub);
+  expect(await u.fail("file_ticket", { customer: "acme", title: "x" })).toMatch(
+    /^internal: .*migrations\[0\] failed: .*already exists/,
+  );
+  await u.call("create_task", { title: "Still works" });
 });

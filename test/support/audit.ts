@@ -21,7 +21,7 @@ const RULES = {
   "a snapshot is kept only for drift":
     "SELECT id FROM snapshots WHERE digest NOT IN (SELECT was FROM drift)",
   "updates wait only under a claim that has not ended":
-    "SELECT id FROM updates WHERE claim NOT IN (SELECT id FROM claims WHERE ended_at IS NULL)",
+    "SELECT id FROM updates WHERE NOT interrupt AND claim NOT IN (SELECT id FROM claims WHERE ended_at IS NULL)",
   "labels are mirrored": `
     SELECT 1 WHERE (SELECT count(*) FROM task_labels) != (SELECT total(json_array_length(labels)) FROM tasks)`,
   "notes are counted": `

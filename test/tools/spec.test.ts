@@ -85,6 +85,7 @@ describe("the spec", () => {
     "forcing without the token": () => {},
     "removing the link": (w) => w.beat({ clear: "docs" }),
     "giving the task back": (w) => w.beat({ status: "pending" }),
+    "cancelling the task": (w) => w.beat({ status: "cancelled" }),
     "parking the task": (w) => w.beat({ status: "waiting" }),
     "letting the lease run out": () => travel(3_600_000),
   };

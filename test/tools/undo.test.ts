@@ -163,7 +163,12 @@ describe("a preview", () => {
     const w = await previewed();
     expect(w.shown.undone).toMatchObject([
       { target: "spec.md", fields: [{ name: "text", from: "yearly", to: "monthly" }] },
-      { title: "Build auth", fields: [{ name: "priority", from: "4", to: "1" }], note: "Hard" },
+      {
+        title: "Build auth",
+        fields: [{ name: "priority", from: "4", to: "1" }],
+        note: "Hard",
+        effect: "sets the fields and hides the note",
+      },
       { action: "claimed", fields: [{ name: "status", to: "pending" }] },
     ]);
     await w.agent.call("create_task", { title: "Later", claim: w.own.claim });

@@ -77,6 +77,7 @@ describe("a note that interrupts", () => {
   test("refuses completion until the refusal has shown it, and records when", async () => {
     const w = await working();
     await w.update(STOP);
+    expect((await w.person.call("list_changes")).changes.at(-1).interrupt).toBe(true);
     expect((await w.person.task(2)).notes[0]).not.toHaveProperty("told_at");
     const refused = await w.agent.raw("update_task", w.done);
     expect(refused.content[0].text).toMatch(/^conflict: .*\nadmin: STOP, do not deploy$/s);
@@ -117,6 +118,16 @@ describe("a note that interrupts", () => {
     await w.update(STOP);
     const bulk = { task_ids: [2], claim: w.own.claim, status: "completed" };
     expect(await w.agent.fail("update_tasks", bulk)).toContain("STOP");
+  });
+
+  test("holds for a holder who first ends its own claim without the token", async () => {
+    const w = await working();
+    await w.update(STOP);
+    await w.agent.call("update_task", { task_id: 2, status: "pending", force: true });
+    const done = { task_id: 2, status: "completed" };
+    expect(await w.agent.fail("update_task", done)).toContain("STOP");
+    await w.agent.call("update_task", done);
+    expect(await w.person.sql("SELECT * FROM updates")).toEqual([]);
   });
 
   test("needs a note", async () => {

@@ -25,10 +25,12 @@ export async function vendorCaller(c: Context) {
   const answer = await c.docket.authenticate?.(c.req.raw, c.env);
   if (!answer) return undefined;
   const { data: identity, error } = Identity.safeParse(answer);
-  if (!identity)
+  if (!identity) {
+    const [{ path = [], message = "" } = {}] = error.issues;
     throw new Error(
-      `authenticate returned a bad ${error.issues[0]?.path[0]?.toString() ?? "value"}`,
+      `authenticate returned a bad ${z.core.toDotPath(path) || "value"}: ${message.replaceAll('"', "")}`,
     );
+  }
   refuseForgedRequest(c);
 
   const { subject, name = subject, scope } = identity;

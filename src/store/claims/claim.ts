@@ -7,7 +7,7 @@ import { quote } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import { authorOf, type Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
-import { noteText } from "../tasks/notes.ts";
+import { loadNote } from "../tasks/notes.ts";
 import { hasLapsed, type TaskSummary } from "../tasks/task.ts";
 import { dropUpdates } from "./updates.ts";
 
@@ -65,7 +65,7 @@ export function renewClaim(tx: Writing, token: string): Claim {
     );
   }
   if (claim.ended_at !== null) {
-    const note = noteText(tx.sql, claim.ended_note);
+    const note = loadNote(tx.sql, claim.ended_note)?.text;
     const why = note === undefined ? "" : `, with the note ${quote(note)}`;
     throw claimEnded(claim, claim.ended_at, `${claim.ended_how}${why}`);
   }
@@ -96,7 +96,7 @@ export function endClaim(
   const isOwn = tx.claim?.id === id;
   const how = isOwn ? `you ${what}` : byline(`${name} ${what}`, credential);
   // The holder's own last write still tells it what is new.
-  if (!isOwn) dropUpdates(tx.sql, id);
+  if (!isOwn) dropUpdates(tx.sql, id, loadClaim(tx.sql, id)?.credential === tx.actor.id);
   const query = "UPDATE claims SET ended_at = ?, ended_how = ?, ended_note = ? WHERE id = ?";
   tx.sql.run(query, tx.now, how, note ?? null, id);
 }

@@ -9,6 +9,7 @@ import type { Sql } from "../sql.ts";
 import type { Task } from "../tasks/task.ts";
 import { loadClaim } from "./claim.ts";
 import {
+  claimWithUnread,
   firstUpdates,
   markInterruptsShown,
   type PendingUpdate,
@@ -42,7 +43,7 @@ function isHolder(tx: Writing, claim: number): boolean {
 export function holdToSpec(tx: Writing, task: Task, { completes, accepts, forced }: Intent): void {
   if (!completes && !(accepts && tx.claim?.task === task.id)) return;
   const drift = driftOf(tx.sql, task.id);
-  const claim = task.claim ?? drift[0]?.claim ?? null;
+  const claim = task.claim ?? drift[0]?.claim ?? claimWithUnread(tx.sql, task) ?? null;
   if (claim === null) return;
 
   if (!isHolder(tx, claim)) {

@@ -8,8 +8,8 @@ import { shownValue } from "../history/values.ts";
 import type { Detail } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { atOrBelow, dependentsOf } from "../tasks/graph.ts";
-import { latestNotes } from "../tasks/notes.ts";
-import { isActive, type Task } from "../tasks/task.ts";
+import { loadNote } from "../tasks/notes.ts";
+import { isActive, type Task, type TaskSummary } from "../tasks/task.ts";
 // What others do to a held task is queued under its claim, until a result that carries the token tells it.
 
 export type PendingUpdate = {
@@ -64,13 +64,17 @@ export function queueUpdates(tx: Writing, before: Task, task: Task, detail: Deta
   }
 
   const { claim } = task;
+  const startsAnew =
+    (claim !== null && claim !== before.claim) || task.status === "completed" || task.purged_at;
+  // A holder's own last write has still to be told its updates.
+  if (startsAnew && before.claim !== tx.claim?.id) forgetUnread(sql, before);
   if (claim === null || claim !== before.claim || claim === tx.claim?.id) return;
   const removedBlockers = before.blocked_by.length + newBlockers.length - task.blocked_by.length;
   for (const [name, [, value]] of Object.entries(detail.fields ?? {})) {
     if (name !== "blocked_by" || removedBlockers > 0)
       queue(tx, claim, fieldUpdate(sql, name, value));
   }
-  if (detail.note) queue(tx, claim, noteUpdate(sql, task.id, detail.note));
+  if (detail.note) queue(tx, claim, noteUpdate(sql, detail.note));
   if (detail.removed_note)
     sql.run("DELETE FROM updates WHERE claim = ? AND note = ?", claim, detail.removed_note);
 }
@@ -91,8 +95,8 @@ function fieldUpdate(sql: Sql, name: string, value: unknown): Update {
   return { topic: name, kind: name === "assignee" ? "assignee" : "field", text };
 }
 
-function noteUpdate(sql: Sql, task: number, note: number): Update {
-  const [{ text = "", interrupt = 0 } = {}] = latestNotes(sql, task, note, 1);
+function noteUpdate(sql: Sql, note: number): Update {
+  const { text = "", interrupt = 0 } = loadNote(sql, note) ?? {};
   const most = interrupt ? INTERRUPT_CHARACTERS : NOTE_CHARACTERS;
   const brief = text.length > most ? `${clip(text, most)} [get_task has the rest.]` : text;
   return { topic: `note ${note}`, kind: "note", text: brief, note, interrupt };
@@ -148,6 +152,26 @@ export function takeUpdates(tx: Writing, claim: { id: number; task: number }) {
   return { updates, untold: untold.length - told.length };
 }
 
-export function dropUpdates(sql: Sql, claim: number): void {
-  sql.run("DELETE FROM updates WHERE claim = ?", claim);
+/** A holder that ends its own claim keeps its unread interrupts, or it could let go of the task and then complete it. */
+export function dropUpdates(sql: Sql, claim: number, keepUnread: boolean): void {
+  sql.run(
+    "DELETE FROM updates WHERE claim = ? AND NOT (? AND interrupt AND shown IS NULL)",
+    claim,
+    Number(keepUnread),
+  );
+}
+
+const OF_ENDED_CLAIM = "(SELECT task = ? AND ended_at NOT NULL FROM claims WHERE id = claim)";
+
+/** The ended claim on a task that left interrupts unread, if there is one. */
+export function claimWithUnread(sql: Sql, task: TaskSummary): number | undefined {
+  if (task.notes === 0) return undefined;
+  return sql.column<number>(
+    `SELECT claim FROM updates WHERE ${OF_ENDED_CLAIM} LIMIT 1`,
+    task.id,
+  )[0];
+}
+
+export function forgetUnread(sql: Sql, task: TaskSummary): void {
+  if (task.notes > 0) sql.run(`DELETE FROM updates WHERE ${OF_ENDED_CLAIM}`, task.id);
 }

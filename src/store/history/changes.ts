@@ -11,7 +11,7 @@ import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
 import { type Clause, clause, type Sql } from "../sql.ts";
-import { noteText } from "../tasks/notes.ts";
+import { loadNote } from "../tasks/notes.ts";
 import { shownValue } from "./values.ts";
 
 interface Query {
@@ -82,6 +82,7 @@ function lastEntryOf(sql: Sql, target: string): number {
 export function changeRow(sql: Sql, entry: Entry): ChangeRow {
   const { fields = {}, note, forced } = entry.detail;
   const { id: target, title } = ITEM_KINDS[entry.kind].describe(sql, entry.item);
+  const stored = loadNote(sql, note);
   const brief = (text: string | undefined) => (text ? clip(text, SHOWN) : undefined);
   return {
     id: entry.change,
@@ -100,7 +101,8 @@ export function changeRow(sql: Sql, entry: Entry): ChangeRow {
       from: clip(shownValue(sql, name, from), SHOWN),
       to: clip(shownValue(sql, name, to), SHOWN),
     })),
-    note: brief(noteText(sql, note)),
+    note: brief(stored?.text),
+    interrupt: stored?.interrupt ? true : undefined,
     forced,
     undone_by: entry.undone_by ?? undefined,
   };

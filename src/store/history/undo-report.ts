@@ -1,9 +1,9 @@
 import { LIMITS } from "../../model/limits.ts";
 import { byteLength, checksum, clip, quote } from "../../model/text.ts";
 import { ITEM_KINDS } from "../kinds.ts";
-import { entries } from "../log.ts";
+import { type Entry, entries } from "../log.ts";
 import type { Clause, Sql } from "../sql.ts";
-import { noteText } from "../tasks/notes.ts";
+import { loadNote } from "../tasks/notes.ts";
 import { changeRow } from "./changes.ts";
 import type { Reversal } from "./later.ts";
 // What an undo says that it did, or would do.
@@ -36,8 +36,9 @@ export function stepsReport(sql: Sql, steps: Step[], before: number) {
       room > 0 ? entries(sql, "seq = ?", reversalOf.get(step.seq) ?? 0).toArray() : [];
     if (!entry) return named(step);
     const { fields } = changeRow(sql, entry);
-    const note = noteText(sql, entry.detail.removed_note ?? entry.detail.note);
+    const note = loadNote(sql, entry.detail.removed_note ?? entry.detail.note)?.text;
     const effect = {
+      effect: effectOf(entry),
       fields: fields.length > 0 ? fields : undefined,
       note: note && clip(note, 200),
     };
@@ -52,6 +53,17 @@ export function stepsReport(sql: Sql, steps: Step[], before: number) {
     undone_count: undone.length,
     skipped_count: skipped.length,
   };
+}
+
+function effectOf({ action, detail }: Entry): string {
+  if (action === "deleted") return "moves it to the trash";
+  if (action === "restored") return "brings it back from the trash";
+  const effects = [
+    Object.keys(detail.fields ?? {}).length > 0 && "sets the fields",
+    detail.removed_note && "hides the note",
+    detail.note && "brings back the note",
+  ];
+  return effects.filter(Boolean).join(" and ");
 }
 
 function named({

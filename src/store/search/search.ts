@@ -5,7 +5,7 @@ import { loadDocument } from "../documents/document.ts";
 import { lengthOf, readText } from "../documents/pieces.ts";
 import { sectionAt } from "../documents/sections.ts";
 import type { Sql } from "../sql.ts";
-import { noteText } from "../tasks/notes.ts";
+import { loadNote } from "../tasks/notes.ts";
 import { loadTask, requireTask } from "../tasks/task.ts";
 import { SOURCES } from "./index.ts";
 import { looseTerms, phrase, plain, termsOf } from "./words.ts";
@@ -82,7 +82,7 @@ function namedTask(sql: Sql, query: string): Hit[] {
 function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
   if (hit.task !== null) {
     const { id, title, status, description } = requireTask(sql, hit.task);
-    const body = hit.source === SOURCES.note ? (noteText(sql, hit.row) ?? "") : description;
+    const body = hit.source === SOURCES.note ? (loadNote(sql, hit.row)?.text ?? "") : description;
     const text = (body || title).normalize();
     return {
       ref: taskRef(id),

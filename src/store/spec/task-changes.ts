@@ -1,4 +1,3 @@
-import { isOpen } from "../../model/task.ts";
 import type { Writing } from "../context.ts";
 import type { Detail } from "../log.ts";
 import { IN_LIST, type Sql } from "../sql.ts";
@@ -24,11 +23,10 @@ export function followTask(
 ): void {
   const { sql } = tx;
   const isNewClaim = task.claim !== null && task.claim !== before.claim;
-  const closesOrReopens =
-    task.status !== before.status && !(isOpen(task.status) && isOpen(before.status));
+  const completesOrReopens = (task.status === "completed") !== (before.status === "completed");
   // Drift outlives a claim that is given up, or its holder could let go of the task and then complete it.
-  if (isNewClaim || closesOrReopens || task.purged_at) clearDrift(sql, task.id);
-  if (closesOrReopens && tx.reverts) restoreOutdated(sql, task);
+  if (isNewClaim || completesOrReopens || task.purged_at) clearDrift(sql, task.id);
+  if (completesOrReopens && tx.reverts) restoreOutdated(sql, task);
 
   for (const part of ["title", "description"] as const) {
     if (changed[part] && task.claim !== null)

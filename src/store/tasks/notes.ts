@@ -41,8 +41,8 @@ export function storeNotes(
   );
 }
 
-export function noteText(sql: Sql, id: number | null | undefined): string | undefined {
-  return id ? sql.column<string>("SELECT text FROM notes WHERE id = ?", id)[0] : undefined;
+export function loadNote(sql: Sql, id: number | null | undefined): StoredNote | undefined {
+  return id ? sql.first<StoredNote>("SELECT * FROM notes WHERE id = ?", id) : undefined;
 }
 
 /** Newest first, starting at the note `from`. */

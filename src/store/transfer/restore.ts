@@ -131,6 +131,8 @@ export function finishRestore(db: Reading, id: number): void {
   checkDeltas(sql);
   settleAll(sql);
   upgradeFormat1(sql);
+  // Drift that was accepted during the export has left its snapshot in it.
+  sql.run("DELETE FROM snapshots WHERE digest NOT IN (SELECT was FROM drift)");
   // Restored history is not news.
   sql.run("UPDATE webhooks SET delivered_through = ?", lastSeq(sql));
   advanceJob(db, job, { finished_at: db.now });
