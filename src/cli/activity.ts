@@ -119,23 +119,50 @@ export function addActivityCommands(program: Command): void {
     });
 
   program
+    .command("restore <id>")
+    .description("bring a task or document back from the trash, or go back to an earlier version")
+    .option("--at <version>", "make this version the newest", wholeNumber)
+    .option("--as <new-id>", "a new id for a document whose own has been reused")
+    .addHelpText(
+      "after",
+      examples(
+        "docket restore T-12",
+        "docket restore plan.md --at 2",
+        "docket restore plan.md --as old-plan.md",
+      ),
+    )
+    .action(async (id, options, command) => {
+      const result = await clientOf(command).call("restore", {
+        id,
+        version: options.at,
+        new_doc_id: options.as,
+      });
+      show(command, result, ({ id, version, change, notice }) => {
+        print(`${id}  version ${version}  (${change ? `change ${change}` : "unchanged"})`);
+        if (notice) warn(notice);
+      });
+    });
+
+  program
     .command("undo [change...]")
     .description("reverse changes, one claim's work, or an actor's work since a time")
     .option("--claim <claim>", "a claim's id or token")
     .option("--actor <name>")
     .option("--since <time>")
+    .option("--credential <id>", "if several go by that name")
     .option("--dry-run", "only show what would happen")
     .option("--preview <token>", "do exactly what that dry run showed, or nothing")
     .addHelpText(
       "after",
       examples("docket undo 41 42", "docket undo --actor worker-3 --since today --dry-run"),
     )
-    .action(async (ids, { claim, actor, since, dryRun, preview }, command) => {
+    .action(async (ids, { claim, actor, since, credential, dryRun, preview }, command) => {
       const args = {
         change_ids: ids.map(wholeNumber),
         of_claim: claim,
         actor,
         since,
+        credential,
         dry_run: dryRun,
         preview,
       };

@@ -31,10 +31,11 @@ export function addDocumentCommands(program: Command): Command {
   docs
     .command("list [prefix]", { isDefault: true })
     .description("list documents")
-    .action(async (prefix, _, command) =>
+    .option("--trash", "only deleted ones, the latest first")
+    .action(async (prefix, { trash }, command) =>
       show(
         command,
-        { documents: await gather(clientOf(command).documents({ prefix })) },
+        { documents: await gather(clientOf(command).documents({ prefix, trash })) },
         ({ documents }) =>
           printTable(documents, {
             version: (document) => document.version,

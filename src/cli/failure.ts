@@ -42,11 +42,13 @@ const VOCABULARY: Vocabulary = {
     no_such_task: (summary) => `${summary} "docket tasks --status all" lists the tasks.`,
     no_such_document: (summary) => `${summary} "docket docs" lists the documents.`,
     in_trash: (summary, { task_id, doc_id }) =>
-      `${summary} To restore it, find its last change with "docket changes ${task_id ?? doc_id}", and give that to "docket undo".`,
+      `${summary} "docket restore ${task_id ?? doc_id}" brings it back.`,
     stale_version: (summary, { current_version }) =>
       `${summary} Read it again, then use --replace ${current_version}.`,
     name_taken: (summary, { current_version }) =>
-      `${summary} Add to it with --append, or overwrite it with --replace ${current_version}.`,
+      current_version === undefined
+        ? `${summary} Give it another id with --as.`
+        : `${summary} Add to it with --append, or overwrite it with --replace ${current_version}.`,
     would_lose_edits: (summary, { current_version }) =>
       `${summary} Push it to another place; or, to replace it and keep the edits only in its history, add --replace ${current_version}.`,
     text_repeated: (summary) => `${summary}\nInclude more of the text around it, or add --all.`,

@@ -99,7 +99,8 @@ function withEnding(command: Command): Command {
 }
 
 async function update(task_id: string, options: ReturnType<Command["opts"]>, command: Command) {
-  const { label, blockedBy, doc, parent, removeLabel, acceptDocChanges, ...same } = options;
+  const { label, blockedBy, doc, parent, removeLabel, acceptDocChanges, withSubtasks, ...same } =
+    options;
   const lists = {
     add_labels: label,
     remove_labels: removeLabel,
@@ -112,6 +113,7 @@ async function update(task_id: string, options: ReturnType<Command["opts"]>, com
     task_id,
     parent_id: parent,
     accept_doc_changes: acceptDocChanges,
+    with_subtasks: withSubtasks,
   };
   show(command, await clientOf(command).call("update_task", args), printWrite);
 }
@@ -139,12 +141,14 @@ export function addTaskCommands(program: Command): void {
     .option("--ready", "only what can be started now")
     .option("--doc <link>", "only those that follow spec.md or spec.md#Heading")
     .option("--outdated", "only completed tasks whose linked text has changed since")
+    .option("--trash", "only deleted tasks")
     .option("--due-before <time>", "an ISO time, now, today, next_week…")
     .option("--sort <order>", "priority, due, created or updated")
     .option("-n, --limit <count>", "show no more than this many", wholeNumber)
     .action(async ({ status, parent, dueBefore, limit, ...same }, command) => {
       const isAnyStatus =
-        status === "all" || (same.outdated && command.getOptionValueSource("status") === "default");
+        status === "all" ||
+        ((same.outdated || same.trash) && command.getOptionValueSource("status") === "default");
       const query = {
         ...same,
         status_filter: isAnyStatus ? undefined : status,
@@ -190,6 +194,7 @@ export function addTaskCommands(program: Command): void {
   withEnding(withFields(tasks.command("update <id>").description("change a task")))
     .option("-t, --title <title>")
     .option("-s, --status <status>")
+    .option("--with-subtasks", "also reopen the subtasks that were cancelled with it")
     .option("--remove-label <label>", "can be repeated", collect)
     .option("--clear <field>", "empty a field; can be repeated", collect)
     .action(update);

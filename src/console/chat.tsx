@@ -1,6 +1,11 @@
+import { queryClient } from "./data/query.ts";
+import { writeOnce } from "./data/writes.ts";
+import { Questions } from "./ui/questions.tsx";
+import { Staleness } from "./ui/states.tsx";
 // The board as an MCP App. It has no network of its own: the chat app carries its tool calls.
 
 import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextprotocol/ext-apps";
+import { QueryClientProvider } from "@tanstack/preact-query";
 import { render } from "preact";
 import { DocketError, type ToolResult } from "../client/index.ts";
 import type { Failure } from "../model/failure.ts";
@@ -27,21 +32,30 @@ function answerOf<Answer>({ isError, content, structuredContent, _meta }: Result
   throw new DocketError(code, text.replace(`${code}: `, ""), { details });
 }
 
-function show({ url, can_move }: ToolResult<"show_board">): void {
+function show({ url, can_move, timezone }: ToolResult<"show_board">): void {
   const { origin, pathname, searchParams } = new URL(url);
   const base = origin + pathname.replace(/\/$/, "");
   const backend: Backend = {
     call: async (name, args) => answerOf(await app.callServerTool({ name, arguments: args })),
+    write: (name, args) =>
+      writeOnce([name, args], async (idempotency_key) =>
+        answerOf(await app.callServerTool({ name, arguments: { ...args, idempotency_key } })),
+      ),
+    timeZone: timezone,
     can: () => can_move,
     open: (path) => void app.openLink({ url: base + path }),
   };
   render(
-    <Backend.Provider value={backend}>
-      <main aria-label="Board">
-        <Board filters={{ label: searchParams.get("label") ?? undefined }} />
-        <Toasts />
-      </main>
-    </Backend.Provider>,
+    <QueryClientProvider client={queryClient}>
+      <Backend.Provider value={backend}>
+        <main aria-label="Board">
+          <Staleness />
+          <Board filters={{ label: searchParams.get("label") ?? undefined }} />
+          <Questions />
+          <Toasts />
+        </main>
+      </Backend.Provider>
+    </QueryClientProvider>,
     root,
   );
 }

@@ -6,11 +6,11 @@ import { requireToken } from "./auth/bearer.ts";
 import { accessOf, identify } from "./auth/identify.ts";
 import type { Context, Env, Trace } from "./context.ts";
 import { problem, toFailure } from "./failure.ts";
-import type { Instance } from "./instance.ts";
-import { configOf } from "./instance.ts";
+import { configOf, type Instance } from "./instance.ts";
 import { allowOrigin, checkHostAndOrigin, preflight } from "./origin.ts";
 import type { Route } from "./route.ts";
 import { ROUTES } from "./routes.ts";
+import { unknownPage } from "./web/assets.ts";
 
 type Serve = (c: Context) => Promise<Response>;
 
@@ -85,7 +85,9 @@ function levelOf(trace: Trace, status: number): Level {
   return trace.read && !trace.code ? "debug" : "info";
 }
 
-function refuseUnknownRoute({ docket }: Context): never {
-  const message = `There is no such route, or it takes another method. MCP is served at ${docket.site.basePath}/mcp.`;
+function refuseUnknownRoute(c: Context): Promise<Response> {
+  const page = unknownPage(c);
+  if (page) return page;
+  const message = `There is no such route, or it takes another method. MCP is served at ${c.docket.site.basePath}/mcp.`;
   throw new Refusal("not_found", message);
 }

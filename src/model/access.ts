@@ -119,7 +119,12 @@ export const CredentialView = z.object({
 export type CredentialView = z.infer<typeof CredentialView>;
 
 export const SessionView = z.object({
-  workspace: z.object({ id: z.string(), name: z.string() }),
+  workspace: z.object({
+    id: z.string(),
+    name: z.string(),
+    timezone: z.string(),
+    created_at: z.string(),
+  }),
   id: z.string().describe("Of its grant"),
   name: z.string(),
   scope: Scope,

@@ -31,6 +31,7 @@ export const ChangeRow = z.object({
   interrupt: z.boolean().optional(),
   forced: z.boolean().optional(),
   undone_by: z.int().optional(),
+  more_rows: z.int().optional().describe("Rows of this change that rows_per_change left out here"),
 });
 export type ChangeRow = z.infer<typeof ChangeRow>;
 

@@ -25,9 +25,11 @@ export const DocumentText = text(LIMITS.documentBytes);
 
 export const DocumentRow = z.object({
   doc_id: z.string(),
+  uid: z.string().describe("Stays the same when it is renamed"),
   version: z.int(),
   bytes: z.int(),
   updated_at: z.string(),
+  deleted_at: z.string().optional(),
   media_type: z.string().optional().describe("Of the uploaded file that the text was made from"),
 });
 export type DocumentRow = z.infer<typeof DocumentRow>;

@@ -35,6 +35,7 @@ export type Reason =
   | "spec_changed"
   | "interrupted"
   | "stale_preview"
+  | "key_reused"
   | "bad_selection"
   | "workspace_full"
   | "workspace_not_empty"
@@ -63,6 +64,8 @@ export interface FailureDetails {
   doc_changes?: { doc: string; diff: string }[] | undefined;
   /** The notes that the holder had to be shown before completing. */
   interrupts?: { by: string; text: string }[] | undefined;
+  /** The credentials that a name could mean. */
+  credentials?: { id: string; name: string }[] | undefined;
   tool?: string | undefined;
   needed_scope?: string | undefined;
   retry_after_seconds?: number | undefined;

@@ -18,6 +18,7 @@ export type Original = z.infer<typeof Original>;
 export const UploadOptions = strict({
   charset: Charset,
   expected_version: z.int().min(1).optional().describe("Needed to replace text that was edited"),
+  create_only: z.boolean().optional().describe("Refuse if a document has this name"),
 });
 export type UploadOptions = z.infer<typeof UploadOptions>;
 
@@ -25,6 +26,7 @@ export type UploadOptions = z.infer<typeof UploadOptions>;
 export interface Upload {
   doc_id: string;
   expected_version?: number | undefined;
+  create_only?: boolean | undefined;
   file: Uint8Array;
   media_type: string;
   sha256: string;

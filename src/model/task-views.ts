@@ -27,6 +27,8 @@ const outdated = z.boolean().optional().describe("Linked text has changed since 
 
 export const ListedTask = TaskRow.extend({
   waits_for: z.array(z.string()).optional().describe("The first open tasks that hold it up"),
+  waits_for_more: z.boolean().optional(),
+  deleted_at: z.string().optional(),
   docs_changed: z.boolean().optional().describe("Its spec has changed since the claim"),
   outdated,
 });

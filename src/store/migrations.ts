@@ -305,6 +305,19 @@ export const WORKSPACE_MIGRATIONS = [
     PRIMARY KEY (task, agent)
   ) STRICT, WITHOUT ROWID;
 
+  CREATE TABLE vacated_names (name INTEGER PRIMARY KEY, version INTEGER NOT NULL) STRICT;
+
+  CREATE TABLE displaced (
+    document INTEGER NOT NULL,
+    version INTEGER NOT NULL,
+    path TEXT NOT NULL,
+    path_key TEXT NOT NULL,
+    bytes INTEGER NOT NULL,
+    deleted_at INTEGER NOT NULL,
+    PRIMARY KEY (document, version)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX documents_in_trash ON documents (deleted_at) WHERE deleted_at IS NOT NULL AND purged_at IS NULL;
+
   CREATE TABLE undo_progress (
     request TEXT PRIMARY KEY,
     oldest INTEGER NOT NULL,

@@ -17,7 +17,7 @@ export function earlierReply<Result>(db: Reading, request: RetryKey): Result | u
   const key = `The idempotency key ${quote(request.key)}`;
   if (reply.fingerprint !== request.fingerprint) {
     const message = `${key} was already used with other arguments. Use a new key for each write.`;
-    throw new Refusal("conflict", message);
+    throw new Refusal("conflict", message, { reason: "key_reused" });
   }
   if (reply.result === null) {
     const message = `${key} was applied, but its reply named something since permanently deleted. Do not repeat the write.`;

@@ -1,7 +1,10 @@
 import { type Link, linkKey } from "../model/task-fields.ts";
+import { byteLength } from "../model/text.ts";
 import { loadDocument } from "./documents/document.ts";
+import { keepDisplaced, vacateName } from "./documents/names.ts";
 import { outlineOfText, sectionText } from "./documents/sections.ts";
 import { textAt } from "./documents/versions.ts";
+import { entries } from "./log.ts";
 import {
   ensureAnchor,
   linkedText,
@@ -19,6 +22,7 @@ export function upgradeFormat1(sql: Sql): void {
   const outlines = outlineReader(sql);
   anchorLinks(sql, outlines);
   nameCredentials(sql);
+  replayNames(sql);
 
   const query = `SELECT claims.id, task, seen FROM tasks JOIN claims ON claims.id = claim WHERE seen != 'null'`;
   for (const { id, task, seen } of sql.all<{ id: number; task: number; seen: string }>(query)) {
@@ -36,6 +40,26 @@ function anchorLinks(sql: Sql, outlines: OutlineReader): void {
     const link: Link = JSON.parse(value);
     sql.run("INSERT OR IGNORE INTO task_links VALUES (?, ?)", linkKey(link), id);
     ensureAnchor(sql, link, outlines);
+  }
+}
+
+/** Finds in the log the names that documents have left, and the documents that were displaced. An export holds neither. */
+function replayNames(sql: Sql): void {
+  const where =
+    "kind = 'document' AND action IN ('created', 'renamed', 'deleted', 'restored') ORDER BY seq DESC";
+  const laterPaths = new Map<number, string>();
+  const recreated = new Set<number>();
+  for (const { item, action, version, at, undone_by, detail } of entries(sql, where).toArray()) {
+    const document = loadDocument(sql, item);
+    if (!document || document.purged_at) continue;
+    const path = String(detail.fields?.doc_id?.[0] ?? laterPaths.get(item) ?? document.path);
+    laterPaths.set(item, path);
+    if (action === "renamed" || action === "deleted") vacateName(sql, path, version - 1);
+    if (action === "created" && undone_by === null) recreated.add(item);
+    if (action === "deleted" && recreated.delete(item)) {
+      const bytes = byteLength(textAt(sql, document, version));
+      keepDisplaced(sql, { document: item, version, path, bytes, deleted_at: at });
+    }
   }
 }
 

@@ -11,6 +11,7 @@ import { listDocuments } from "./list-documents.ts";
 import { listTasks } from "./list-tasks.ts";
 import { readDocContents } from "./read-doc-contents.ts";
 import { renameDocument } from "./rename-document.ts";
+import { restore } from "./restore.ts";
 import { search } from "./search.ts";
 import { showBoard } from "./show-board.ts";
 import type { Tool } from "./tool.ts";
@@ -40,6 +41,7 @@ export const TOOLS = [
   listChanges,
   undo,
   showBoard,
+  restore,
 ] as const satisfies Tool[];
 
 export function isBuiltIn(tool: string): boolean {

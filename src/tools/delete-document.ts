@@ -9,7 +9,7 @@ import { Permanent, writeTool } from "./tool.ts";
 export const deleteDocument = writeTool({
   name: "delete_document",
   title: "Delete a document",
-  description: "Move a document to the trash, from which undo restores it.",
+  description: "Move a document to the trash, from which restore brings it back.",
   destructive: true,
   idempotent: true,
   freesSpace: true,

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { ChangeRow } from "../model/change.ts";
+import { ACTIONS, ChangeRow } from "../model/change.ts";
 import { LIMITS } from "../model/limits.ts";
 import { line } from "../model/parse.ts";
 import { Moment } from "../model/time.ts";
@@ -17,6 +17,9 @@ export const listChanges = readTool({
       .optional()
       .describe("An agent's name; or a key's name or me, for all who share that key"),
     since: Moment.optional().describe("ISO time, or today, yesterday, this_week"),
+    action: z.enum(ACTIONS).optional(),
+    change_id: z.int().min(1).optional(),
+    rows_per_change: z.int().min(1).optional(),
     newest_first: z.boolean().optional(),
     ...PAGE_INPUT,
   },

@@ -9,7 +9,17 @@ export const listDocuments = readTool({
   name: "list_documents",
   title: "List documents",
   description: "List documents by doc_id, optionally those under a prefix such as specs/.",
-  input: { prefix: line(LIMITS.docIdCharacters).optional(), ...PAGE_INPUT },
-  output: { documents: z.array(DocumentRow), ...PAGE_OUTPUT },
+  input: {
+    prefix: line(LIMITS.docIdCharacters).optional(),
+    shallow: z.boolean().optional().describe("Name subfolders instead of their documents"),
+    trash: z.boolean().optional(),
+    uid: line().optional(),
+    ...PAGE_INPUT,
+  },
+  output: {
+    documents: z.array(DocumentRow),
+    folders: z.array(z.string()).optional(),
+    ...PAGE_OUTPUT,
+  },
   run: documents.listDocuments,
 });

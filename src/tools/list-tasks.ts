@@ -25,12 +25,19 @@ export const listTasks = readTool({
       .optional()
       .describe("They or an ancestor link to this doc_id or doc_id#Heading"),
     outdated: z.boolean().optional().describe("Completed, and linked text has changed since"),
+    trash: z.boolean().optional(),
+    task_ids: z.array(TaskId).max(LIMITS.batch).optional(),
     sort: z
       .enum(tasks.SORTS)
       .optional()
       .describe("due: soonest first; created, updated: latest first"),
     ...PAGE_INPUT,
   },
-  output: { tasks: z.array(ListedTask), ...PAGE_OUTPUT, today: z.string() },
+  output: {
+    tasks: z.array(ListedTask),
+    ...PAGE_OUTPUT,
+    today: z.string(),
+    next_lease_expiry: z.string().optional().describe("With ready: when a held task may be free"),
+  },
   run: tasks.listTasks,
 });

@@ -28,6 +28,7 @@ export const showBoard = readTool({
     columns: z.array(Column),
     url: z.string().describe("The same board in the console"),
     can_move: z.boolean(),
+    timezone: z.string(),
   },
   app: BOARD_APP.uri,
   run(db, { label }) {
@@ -48,6 +49,7 @@ export const showBoard = readTool({
     return {
       columns,
       url: `${db.baseUrl}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
+      timezone: db.settings.timezone,
       can_move: db.actor.scope !== "read" && !db.settings.disabled_tools.includes("update_task"),
     };
   },

@@ -34,6 +34,7 @@ export const undo = writeTool({
       .optional()
       .describe("An agent's name; or a key's name or me, for all who share that key"),
     since: Moment.optional().describe("ISO time, or today, yesterday, this_week"),
+    credential: line().optional().describe("If several go by actor"),
     dry_run: z.boolean().optional().describe("Only preview"),
     preview: line().optional().describe("From a dry run: do exactly what it showed, or nothing"),
   },

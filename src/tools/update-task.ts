@@ -23,6 +23,7 @@ export const updateTask = writeTool({
       .boolean()
       .optional()
       .describe("The task's holder cannot complete it until shown this note"),
+    with_subtasks: z.boolean().optional().describe("Also reopen those cancelled with it"),
     force: Force,
     accept_doc_changes: z
       .boolean()

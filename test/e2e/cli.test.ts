@@ -53,6 +53,25 @@ test("tasks, documents, search, history and undo, as tables and as JSON", async 
   expect(JSON.parse((await run("call get_task {} --json")).err).code).toBe("invalid_argument");
 });
 
+test("what was deleted is listed, and restored", async () => {
+  const { origin, admin } = await startServer();
+  const { run } = cli({
+    DOCKET_URL: origin,
+    DOCKET_KEY: (await admin("POST", "", { id: "acme" })).key,
+  });
+  await run("tasks add Work");
+  await run("tasks delete T-1");
+  expect((await run("tasks --trash")).out).toContain("Work");
+  expect((await run("restore T-1")).code).toBe(0);
+  await run("docs write a.md", { input: "old" });
+  await run("docs delete a.md");
+  await run("docs write a.md", { input: "new" });
+  expect((await run("docs --trash")).out).toContain("a.md");
+  expect((await run("restore a.md")).err).toContain("--as");
+  await run("restore a.md --as b.md");
+  expect((await run("docs read b.md")).out).toBe("old");
+});
+
 test("stored text cannot send escape codes to the terminal", async () => {
   const { out, run } = await connected();
   const hostile = "x\u001b]0;owned\u0007\u009b2J\u202e";

@@ -3,6 +3,7 @@ import { BACKLOGS } from "../support/backlogs.ts";
 import { consoleOf } from "../support/browser.ts";
 import { readWhole } from "../support/clients.ts";
 import { pdfOf } from "../support/files.ts";
+import { until } from "../support/server.ts";
 
 async function editing(content) {
   const c = await consoleOf();
@@ -13,7 +14,7 @@ async function editing(content) {
   return { ...c, edit, text: c.field("Text"), stored: () => readWhole(c.agent, "a.md") };
 }
 
-test("a person's edit and an agent's, of other lines, are both saved, with the line ends they had", async () => {
+test("main: a person's edit and an agent's, of other lines, are both saved, with the line ends they had", async () => {
   const { page, text, edit, button, stored } = await editing("one\r\ntwo\r\nthree\r\n");
   await text.fill("ONE\ntwo\nthree\n");
   await edit("three", "THREE");
@@ -64,6 +65,83 @@ test("the typed text follows a rename, and can still be saved after a delete", a
   await agent.call("delete_document", { doc_id: "b.md" });
   await button("Save it under this name again").click();
   await page.getByRole("article").getByText("A long thought").waitFor();
+});
+
+test("main: an editor follows a rename, and never touches the document that took its name", async () => {
+  const { page, text, agent, button, link, stored } = await editing("one");
+  await text.fill("mine");
+  await agent.call("rename_document", { doc_id: "a.md", new_doc_id: "b.md" });
+  await agent.call("write_document", { doc_id: "a.md", content: "another" });
+  await page.getByRole("heading", { name: "b.md" }).waitFor();
+  expect(await page.getByText("Someone has changed").count()).toBe(0);
+  await link("a.md").click();
+  await page.getByRole("article").getByText("another").waitFor();
+  await link("Edit").click();
+  expect(await text.inputValue()).toBe("another");
+
+  await link(/Unsaved/).click();
+  await until(async () => (await text.inputValue()) === "mine");
+  await button("Save").click();
+  await page.getByText("Saved", { exact: true }).waitFor();
+  expect([await readWhole(agent, "b.md"), await stored()]).toEqual(["mine", "another"]);
+});
+
+test("Save reaches the right document when the page has not heard of the rename", async () => {
+  const c = await editing("one");
+  await c.text.fill("mine");
+  const release = await c.hold("list_documents");
+  await c.agent.call("rename_document", { doc_id: "a.md", new_doc_id: "b.md" });
+  await c.agent.call("write_document", { doc_id: "a.md", content: "another" });
+  await Promise.all([c.page.waitForResponse("**/write_document"), c.button("Save").click()]);
+  release();
+  await c.page.getByText("Saved", { exact: true }).waitFor();
+  expect([await readWhole(c.agent, "b.md"), await c.stored()]).toEqual(["mine", "another"]);
+});
+
+test("edits of neighbouring lines merge; a clash is scrolled to, and a leftover mark is asked about", async () => {
+  const filler = "line\n".repeat(300);
+  const { page, text, edit, button, link, stored } = await editing(`${filler}one\ntwo\n`);
+  await text.fill(`${filler}ONE\ntwo\n`);
+  await edit("two", "TWO");
+  await button("Save").click();
+  await page.getByText("together with the changes").waitFor();
+  expect(await stored()).toBe(`${filler}ONE\nTWO\n`);
+
+  await page.getByRole("article").getByText("TWO").waitFor();
+  await link("Edit").click();
+  await text.fill(`${filler}mine\nTWO\n`);
+  await text.press("Control+Home");
+  await edit("ONE", "theirs");
+  await button("Save").click();
+  await page.getByText("nothing was saved").waitFor();
+  expect(
+    await text.evaluate(({ selectionStart, scrollTop }) => [selectionStart, scrollTop > 3000]),
+  ).toEqual([filler.length, true]);
+  await text.fill(`${filler}mine\n=======\nTWO\n`);
+  await button("Save").click();
+  await page.getByText("Save with a leftover mark?").waitFor();
+});
+
+test("main: the reader draws checklists, alignment and front matter, and reaches the second of two equal headings", async () => {
+  const c = await consoleOf();
+  const gap = "text\n\n".repeat(80);
+  const content = `---\nowner: ana\n---\n# Day\n- [x] done\n- [ ] open\n\n| a |\n| --: |\n| 1 |\n\n${gap}# Day\n${gap}`;
+  await c.agent.call("write_document", { doc_id: "Q3 plan v1.2", content });
+  await c.enter("/documents/Q3%20plan%20v1.2");
+  const article = c.page.getByRole("article");
+  expect(await article.locator("pre").textContent()).toBe("owner: ana\n");
+  expect(
+    await article.getByRole("checkbox").evaluateAll((boxes) => boxes.map(({ checked }) => checked)),
+  ).toEqual([true, false]);
+  expect(await article.getByRole("cell").evaluate((cell) => getComputedStyle(cell).textAlign)).toBe(
+    "right",
+  );
+  await c.link("Day").last().click();
+  await until(async () => (await article.getByRole("heading").last().boundingBox()).y < 200);
+
+  await c.link("Edit").click();
+  await c.button("Preview").click();
+  await c.region("Preview").getByRole("cell").waitFor();
 });
 
 test("dropped files become documents, and one that cannot says why", async () => {

@@ -44,6 +44,11 @@ test("every screen fits its window and has no serious accessibility fault, light
   await visit("/documents/specs/checkout.md?view=edit", "editor", "Discard");
   await visit("/documents/specs/checkout.md?view=versions", "versions", "@ line");
   await visit("/documents/absent.md", "missing", "does not exist");
+  await c.docket.call("delete_document", { doc_id: "plan.md" });
+  await c.docket.call("delete_task", { task_id: "T-12" });
+  await visit("/trash", "trash", "plan.md");
+  await visit("/documents/plan.md", "trashed", "is in the trash");
+  await visit("/nowhere", "unknown", "There is no page");
   await visit("/activity", "activity", "Declines are next");
   await button("Undo run").last().click();
   await check("undo", "Release");

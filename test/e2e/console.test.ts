@@ -1,14 +1,10 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { consoleOf } from "../support/browser.ts";
+import { becomes, consoleOf } from "../support/browser.ts";
 import { ids, times } from "../support/clients.ts";
 import { listen, until } from "../support/server.ts";
 import { furnish } from "../support/showroom.ts";
 import { vendor } from "../support/vendor.ts";
-
-const taskOf = async ({ agent }, task_id) => (await agent.call("get_task", { task_id })).task;
-const becomes = (c, id, fields) =>
-  expect.poll(() => taskOf(c, id), { timeout: 60_000 }).toMatchObject(fields);
 
 test("an agent's changes appear without a reload, also after the server has restarted", async () => {
   const c = await consoleOf();
@@ -48,7 +44,7 @@ test("a card moves by drag and by keyboard, and a claim is ended only on purpose
 
   await page.getByLabel("Move T-4").selectOption("pending");
   await page.getByText("frontend (via agents) is working on T-4").waitFor();
-  expect(await taskOf(c, 4)).toMatchObject({ claimed_by: "frontend" });
+  expect(await c.task(4)).toMatchObject({ claimed_by: "frontend" });
   await button("End the claim").click();
   await becomes(c, 4, { status: "pending" });
 
@@ -144,7 +140,7 @@ test("an agent's changes take neither the focus nor a half-typed field", async (
   expect(await page.locator(":focus").inputValue()).toBe("ali");
   for (const _ of ["the field", "the panel"]) await page.keyboard.press("Escape");
   await region("In progress").locator("a:focus").waitFor();
-  expect((await taskOf(c, 1)).assignee).toBe("bot");
+  expect((await c.task(1)).assignee).toBe("bot");
 });
 
 test("an agent's whole run is previewed, then undone", async () => {

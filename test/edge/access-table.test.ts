@@ -27,6 +27,7 @@ const NEEDS = {
   "GET /documents": "nothing",
   "GET /documents/:doc_id{.+}": "nothing",
   "GET /activity": "nothing",
+  "GET /trash": "nothing",
   "GET /connect": "nothing",
   "GET /settings": "nothing",
   "GET /assets/:file": "nothing",

@@ -298,6 +298,7 @@ describe("authenticate", () => {
       headers: { cookie: `acme=w-${crypto.randomUUID()}:u3` },
     });
     const page = await consent.text();
+    expect(consent.status, page).toBe(200);
     expect(page).toContain("Acme &lt;Tasks&gt;");
     expect(page).toContain(OPTIONS.logo);
     expect(page).not.toContain("Docket");

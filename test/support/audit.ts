@@ -42,7 +42,8 @@ const RULES = {
       SELECT 1 FROM log WHERE seq = last_entry AND item = id AND log.kind = item.kind AND log.version = item.version)`,
   "each entry follows the version before it": `
     SELECT log.seq FROM log JOIN log AS earlier ON earlier.seq = log.previous
-    WHERE earlier.item != log.item OR earlier.version + 1 != log.version`,
+    WHERE earlier.item != log.item OR log.version <= earlier.version
+      OR (log.version > earlier.version + 1 AND (log.kind = 'task' OR log.action = 'updated'))`,
 };
 
 /** The rules that are broken. `rowsOf` runs a query. */

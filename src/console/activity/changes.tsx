@@ -1,5 +1,6 @@
 import { Bot, User } from "lucide-preact";
 import { useState } from "preact/hooks";
+import type { ToolArguments } from "../../client/client.ts";
 import type { ChangeRow } from "../../model/change.ts";
 import { useBackend } from "../data/backend.ts";
 import { documentPath, taskPath } from "../data/paths.ts";
@@ -48,6 +49,7 @@ function Change({ rows, named, onUndo }: ChangeProps) {
   const [first] = rows;
   if (!first) return null;
   const { id, agent, actor, claim_id, at, tool } = first;
+  const more = rows.reduce((sum, { more_rows = 0 }) => sum + more_rows, 0);
   const undone = rows.every(({ undone_by }) => undone_by);
   const who = agent ?? actor.name;
   return (
@@ -84,22 +86,33 @@ function Change({ rows, named, onUndo }: ChangeProps) {
             </span>
           )}
         </header>
-        {rows.slice(0, ROWS_OF_A_CHANGE).map((row) => (
+        {rows.map((row) => (
           <Step row={row} named={named} />
         ))}
-        {rows.length > ROWS_OF_A_CHANGE && <p class="faint">and more</p>}
+        {more > 0 && (
+          <Link class="accent" href={`/activity?change=${id}`}>
+            and {more.toLocaleString()} more
+          </Link>
+        )}
       </div>
     </li>
   );
 }
 
-/** The history of one item, of one actor, or of everything. */
-export function Changes({ target, actor }: { target?: string; actor?: string | undefined }) {
-  const { call, can } = useBackend();
+type Filters = Pick<ToolArguments<"list_changes">, "target" | "actor" | "action" | "change_id">;
+
+/** The latest changes that pass some filters. `inItem` is for an item's own page, which needs no names. */
+export function Changes({ inItem, ...filters }: Filters & { inItem?: boolean }) {
+  const { can } = useBackend();
   const [undoing, setUndoing] = useState<Undoing>();
-  const args = { target, actor, newest_first: true, limit: target ? 10 : 60 };
-  const query = usePages((cursor) => call("list_changes", { ...args, cursor }), args);
-  if (target && Object(query.error).code === "not_found") return <p class="faint">None</p>;
+  const rows_per_change = filters.change_id || inItem ? undefined : ROWS_OF_A_CHANGE;
+  const query = usePages("list_changes", {
+    ...filters,
+    rows_per_change,
+    newest_first: true,
+    limit: inItem ? 10 : 60,
+  });
+  if (inItem && Object(query.error).code === "not_found") return <p class="faint">None</p>;
   return (
     <Loaded query={query}>
       {(pages) => {
@@ -116,7 +129,7 @@ export function Changes({ target, actor }: { target?: string; actor?: string | u
                 <Change
                   key={id}
                   rows={rows}
-                  named={!target}
+                  named={!inItem}
                   onUndo={can("undo") ? setUndoing : undefined}
                 />
               ))}

@@ -1,18 +1,34 @@
+import { X } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { submitted } from "../data/action.ts";
+import { setParameter } from "../data/address.ts";
 import { useBackend } from "../data/backend.ts";
-import { setParameter } from "../data/place.ts";
-import { useQuery } from "../data/query.ts";
+import { useTool } from "../data/query.ts";
+import { Choice } from "../ui/choice.tsx";
+import { Field } from "../ui/field.tsx";
+
 import { Changes } from "./changes.tsx";
 import { Undo, type Undoing } from "./undo.tsx";
 
+const ACTIONS = ["created", "updated", "claimed", "renamed", "deleted", "restored"] as const;
 const HOURS = { "the last hour": 1, "the last day": 24, "the last week": 168, "all 90 days": 2160 };
 
 export function ActivityPage({ url }: { url: URL }) {
-  const { call, can } = useBackend();
-  const actor = url.searchParams.get("actor") ?? undefined;
+  const backend = useBackend();
+  const { can } = backend;
+  const given = (name: string) => url.searchParams.get(name) ?? undefined;
+  const actor = given("actor");
+  const action = ACTIONS.find((known) => known === given("action"));
+  const change_id = Number(given("change")) || undefined;
+  const suggest = async (query: string) =>
+    query.trim()
+      ? (await backend.call("search", { query, limit: 8 })).results.map(({ id, title }) => ({
+          value: id,
+          detail: title === id ? undefined : title,
+        }))
+      : [];
   const [undoing, setUndoing] = useState<Undoing>();
-  const recent = useQuery(() => call("list_changes", { newest_first: true, limit: 100 }), "actors");
+  const recent = useTool("list_changes", { newest_first: true, rows_per_change: 1, limit: 100 });
   const names = (recent.value?.changes ?? []).map((row) => row.agent ?? row.actor.name);
   const actors = [...new Set(names.concat(actor ?? []))].sort();
 
@@ -26,6 +42,30 @@ export function ActivityPage({ url }: { url: URL }) {
       <header class="bar">
         <h1>Activity</h1>
       </header>
+      <search class="filters" aria-label="Filters">
+        <Field
+          label="Item"
+          name="filter item"
+          placeholder="Task or document"
+          class={given("item") ? "set wide" : "wide"}
+          value={given("item") ?? ""}
+          suggest={suggest}
+          onCommit={(item) => setParameter("item", item)}
+        />
+        <Choice
+          label="Action"
+          class={action ? "set" : ""}
+          value={action ?? ""}
+          options={[["", "Any action"], ...ACTIONS.map((name) => [name, name] as const)]}
+          onChoose={(name) => setParameter("action", name)}
+        />
+        {change_id && (
+          <button type="button" class="set" onClick={() => setParameter("change", "")}>
+            Change {change_id}
+            <X />
+          </button>
+        )}
+      </search>
       <nav class="filters" aria-label="Actors">
         {[undefined, ...actors].map((name) => (
           <button
@@ -53,7 +93,7 @@ export function ActivityPage({ url }: { url: URL }) {
               <button type="submit">Preview</button>
             </form>
           )}
-          <Changes actor={actor} />
+          <Changes actor={actor} target={given("item")} action={action} change_id={change_id} />
         </div>
       </div>
       {undoing && <Undo {...undoing} onClose={() => setUndoing(undefined)} />}

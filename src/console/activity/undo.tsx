@@ -1,9 +1,8 @@
 import { useState } from "preact/hooks";
 import type { ToolArguments, ToolResult } from "../../client/index.ts";
-import { randomKey } from "../../client/transport.ts";
 import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
-import { useQuery } from "../data/query.ts";
+import { useTool } from "../data/query.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { detailsOf } from "../ui/failure.ts";
 import { Loaded, Problem } from "../ui/states.tsx";
@@ -103,29 +102,38 @@ function Preview(result: ToolResult<"undo">) {
 export function Undo({ title, args, onClose }: Undoing & { onClose(): void }) {
   const backend = useBackend();
   const { run, busy, error } = useAction();
+  const [credential, setCredential] = useState<string>();
+  const selection = { ...args, credential };
   // A rehearsal costs as much as the undo, so it is not repeated with each refresh.
-  const rehearse = () => ({
-    id: randomKey(),
-    result: backend.call("undo", { ...args, dry_run: true }),
-  });
-  const [rehearsal, setRehearsal] = useState(rehearse);
-  const preview = useQuery(() => rehearsal.result, rehearsal.id);
+  const preview = useTool("undo", { ...selection, dry_run: true }, { once: true });
+  const { credentials } = detailsOf(preview.error);
 
   async function undo() {
     const result = await backend
-      .call("undo", { ...args, preview: preview.value?.preview })
-      .catch((failure) => {
-        if (detailsOf(failure).reason === "stale_preview") setRehearsal(rehearse());
+      .write("undo", { ...selection, preview: preview.value?.preview })
+      .catch(async (failure) => {
+        if (detailsOf(failure).reason === "stale_preview") await preview.retry();
         throw failure;
       });
-    if (result.remaining) setRehearsal(rehearse());
-    else onClose();
-    offerUndo(backend, `Undid ${counted(result.undone_count, "step")}`, result.change);
+    offerUndo(backend, `Undid ${counted(result.undone_count, "step")}`, { change: result.change });
+    if (result.remaining) await preview.retry();
+    return result;
   }
   return (
     <Dialog title={title} onClose={onClose}>
       <div class="stack">
-        <Loaded query={preview}>{(result) => <Preview {...result} />}</Loaded>
+        {credentials ? (
+          <div class="stack">
+            <p>Several credentials have used this name. Whose work is to be undone?</p>
+            {credentials.map(({ id, name }) => (
+              <button type="button" onClick={() => setCredential(id)}>
+                {name} <span class="id">{id}</span>
+              </button>
+            ))}
+          </div>
+        ) : (
+          <Loaded query={preview}>{(result) => <Preview {...result} />}</Loaded>
+        )}
         <Problem error={error} />
         <footer>
           <span class="faint">Later changes by others are kept.</span>
@@ -136,7 +144,7 @@ export function Undo({ title, args, onClose }: Undoing & { onClose(): void }) {
             type="button"
             class="primary"
             disabled={busy || !(preview.value?.undone_count || preview.value?.remaining)}
-            onClick={() => run(undo)}
+            onClick={() => run(undo, ({ remaining }) => remaining || onClose())}
           >
             Undo
           </button>

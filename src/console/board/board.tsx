@@ -4,12 +4,21 @@ import type { Status } from "../../model/task.ts";
 import type { ListedTask } from "../../model/task-views.ts";
 import { useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
-import { usePages } from "../data/query.ts";
+import { usePages, useTool } from "../data/query.ts";
+import { Choice } from "../ui/choice.tsx";
 import { Link } from "../ui/link.tsx";
 import { Loaded, More } from "../ui/states.tsx";
 import { totalOf } from "../ui/words.ts";
-import { Chips, isClosed, PriorityMark, STATUS_ORDER, STATUSES, StatusMark } from "./marks.tsx";
-import { moveTask } from "./move.ts";
+import {
+  Chips,
+  isClosed,
+  PriorityMark,
+  STATUS_OPTIONS,
+  STATUS_ORDER,
+  STATUSES,
+  StatusMark,
+} from "./marks.tsx";
+import { useMoves } from "./moves.ts";
 
 export type Filters = ToolArguments<"list_tasks">;
 
@@ -22,29 +31,23 @@ const NOTHING: Record<Status, string> = {
 };
 
 /** What the columns share. */
-interface Hand {
-  /** Cards that are shown where they are going, ahead of the server's word. */
-  moving: ListedTask[];
-  move: ((task: ListedTask, to: Status) => void) | undefined;
+type Hand = ReturnType<typeof useMoves> & {
+  canMove: boolean;
   dragged: { current: ListedTask | undefined };
-}
+  /** The card that was moved last. It stays in sight, with the focus, even if its place is far down a column. */
+  pinned: ListedTask[];
+};
 
 export function Board({ filters }: { filters: Filters }) {
-  const backend = useBackend();
-  const [moving, setMoving] = useState<ListedTask[]>([]);
+  const { can } = useBackend();
+  const moves = useMoves();
   const dragged = useRef<ListedTask | undefined>(undefined);
-  // Moves are sent in turn, so that a card pushed twice ends where it is shown.
-  const queue = useRef(Promise.resolve());
-
-  function move(task: ListedTask, status: Status) {
-    const moved = { ...task, status };
-    setMoving((others) => [...others.filter(({ id }) => id !== task.id), moved]);
-    queue.current = queue.current
-      .then(() => moveTask(backend, task, status))
-      .then(() => setMoving((all) => all.filter((other) => other !== moved)));
-  }
-
-  const hand = { moving, dragged, move: backend.can("update_task") ? move : undefined };
+  const last = useTool(
+    "list_tasks",
+    { ...filters, task_ids: [moves.lastMoved ?? ""] },
+    { enabled: moves.lastMoved !== undefined },
+  );
+  const hand = { ...moves, dragged, canMove: can("update_task"), pinned: last.value?.tasks ?? [] };
   return (
     <div class="board">
       {STATUS_ORDER.map((status) => (
@@ -55,20 +58,20 @@ export function Board({ filters }: { filters: Filters }) {
 }
 
 function Column({ status, filters, hand }: { status: Status; filters: Filters; hand: Hand }) {
-  const { call } = useBackend();
   const [over, setOver] = useState(false);
   const args: Filters = {
     ...filters,
     status_filter: status,
     sort: isClosed(status) ? "updated" : undefined,
   };
-  const query = usePages((cursor) => call("list_tasks", { ...args, cursor }), args);
+  const query = usePages("list_tasks", args);
   const [first] = query.value ?? [];
+  const loaded = query.value?.flatMap(({ tasks }) => tasks) ?? [];
+  const isAmong = (tasks: ListedTask[], { id }: ListedTask) => tasks.some((task) => task.id === id);
+  const pinned = hand.pinned.filter((task) => task.status === status && !isAmong(loaded, task));
   const cards = [
     ...hand.moving.filter((task) => task.status === status),
-    ...(query.value ?? [])
-      .flatMap(({ tasks }) => tasks)
-      .filter((task) => !hand.moving.some(({ id }) => id === task.id)),
+    ...[...pinned, ...loaded].filter((task) => !isAmong(hand.moving, task)),
   ];
 
   function offer(event: DragEvent) {
@@ -76,7 +79,7 @@ function Column({ status, filters, hand }: { status: Status; filters: Filters; h
     if (!task || task.status === status) return;
     event.preventDefault();
     setOver(event.type === "dragover");
-    if (event.type === "drop") hand.move?.(task, status);
+    if (event.type === "drop") hand.move(task, status);
   }
   const urgent = status === "waiting" && cards.length > 0;
   return (
@@ -127,14 +130,14 @@ function focusNeighbour(card: HTMLElement, [across, down]: [number, number]): vo
   cards[Math.min((columns[at]?.indexOf(card) ?? 0) + down, cards.length - 1)]?.focus();
 }
 
-function Card({ task, hand: { move, dragged } }: { task: ListedTask; hand: Hand }) {
+function Card({ task, hand: { canMove, move, push, dragged } }: { task: ListedTask; hand: Hand }) {
   function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLElement }) {
     const step = STEPS[event.key];
     if (!step || event.altKey || event.metaKey) return;
     event.preventDefault();
     const to = STATUS_ORDER[STATUS_ORDER.indexOf(task.status) + step[0]];
     if (!event.shiftKey) focusNeighbour(event.currentTarget, step);
-    else if (to && to !== task.status) move?.(task, to);
+    else if (canMove && to && to !== task.status) push(task, to);
   }
   const hold = (held?: ListedTask) => () => {
     dragged.current = held;
@@ -142,27 +145,22 @@ function Card({ task, hand: { move, dragged } }: { task: ListedTask; hand: Hand 
   return (
     <article
       class="card"
-      draggable={Boolean(move)}
-      onDragStart={hold(move && task)}
+      draggable={canMove}
+      onDragStart={hold(canMove ? task : undefined)}
       onDragEnd={hold()}
     >
       <header>
         <span class="id">{task.id}</span>
         <PriorityMark priority={task.priority} />
-        {move && (
+        {canMove && (
           // For a finger, which cannot drag. The keyboard has Shift and the arrows.
-          <select
-            aria-label={`Move ${task.id}`}
+          <Choice
+            label={`Move ${task.id}`}
             tabIndex={-1}
             value={task.status}
-            onChange={({ currentTarget }) =>
-              move(task, STATUS_ORDER[currentTarget.selectedIndex] ?? task.status)
-            }
-          >
-            {STATUS_ORDER.map((status) => (
-              <option value={status}>{STATUSES[status].name}</option>
-            ))}
-          </select>
+            options={STATUS_OPTIONS}
+            onChoose={(to) => move(task, to)}
+          />
         )}
       </header>
       <Link
@@ -170,7 +168,7 @@ function Card({ task, hand: { move, dragged } }: { task: ListedTask; hand: Hand 
         href={taskPath(task.id)}
         draggable={false}
         onKeyDown={onKeyDown}
-        aria-keyshortcuts={move && "Shift+ArrowLeft Shift+ArrowRight"}
+        aria-keyshortcuts={canMove ? "Shift+ArrowLeft Shift+ArrowRight" : undefined}
       >
         {task.title}
       </Link>

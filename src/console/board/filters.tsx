@@ -1,6 +1,11 @@
 import { X } from "lucide-preact";
-import { go, setParameter } from "../data/place.ts";
-import { Committed } from "../ui/committed.tsx";
+import { useEffect } from "preact/hooks";
+import { amendPage, setParameter } from "../data/address.ts";
+import { useBackend } from "../data/backend.ts";
+import { signInState } from "../data/session.ts";
+import { type Picker, taskPicker } from "../task/pickers.ts";
+import { Field } from "../ui/field.tsx";
+
 import type { Filters } from "./board.tsx";
 import { PRIORITIES, STATUS_ORDER, STATUSES } from "./marks.tsx";
 
@@ -25,19 +30,28 @@ export function filtersIn({ searchParams, pathname }: URL): Filters {
 }
 
 export function FilterBar({ url }: { url: URL }) {
+  const backend = useBackend();
+  // "me" would mean someone else to each reader of a shared address.
+  const isMine = url.searchParams.get("assignee")?.toLowerCase() === "me";
+  useEffect(() => {
+    if (isMine) setParameter("assignee", signInState.value?.session?.name ?? "");
+  }, [isMine]);
+
   const field = (name: string) => ({
     value: url.searchParams.get(name) ?? "",
     class: url.searchParams.has(name) ? "set" : "",
     onChange: (event: { currentTarget: { value: string } }) =>
       setParameter(name, event.currentTarget.value.trim()),
   });
-  const typed = (name: string, label: string) => {
+  const typed = (name: string, label: string, picker?: Picker) => {
     const { onChange: _, ...shown } = field(name);
     return (
-      <Committed
+      <Field
         label={label}
+        name={`filter ${name}`}
         placeholder={label}
         {...shown}
+        {...picker}
         onCommit={(value) => setParameter(name, value)}
       />
     );
@@ -68,7 +82,7 @@ export function FilterBar({ url }: { url: URL }) {
     <search class="filters" aria-label="Filters">
       {typed("label", "Label")}
       {typed("assignee", "Assignee")}
-      {typed("parent", "Parent")}
+      {typed("parent", "Parent", taskPicker(backend))}
       {url.searchParams.has("doc") && typed("doc", "Document")}
       {choice(
         "priority",
@@ -87,7 +101,15 @@ export function FilterBar({ url }: { url: URL }) {
       {toggle("ready", "Ready")}
       {toggle("outdated", "Outdated")}
       {url.search && (
-        <button type="button" class="quiet" onClick={() => go(url.pathname, true)}>
+        <button
+          type="button"
+          class="quiet"
+          onClick={() =>
+            amendPage((page) => {
+              page.search = "";
+            })
+          }
+        >
           <X />
           Clear
         </button>

@@ -155,7 +155,7 @@ function Plan({ tasks, cut }: { tasks: ListedTask[]; cut: boolean }) {
 
 export function Graph({ filters }: { filters: Filters }) {
   const backend = useBackend();
-  const query = useQuery(() => planOf(backend, filters), filters);
+  const query = useQuery(["plan", filters], () => planOf(backend, filters));
   return (
     <div class="scroll">
       <Loaded query={query}>{(plan) => <Plan {...plan} />}</Loaded>

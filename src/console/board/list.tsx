@@ -1,5 +1,4 @@
 import { SearchX } from "lucide-preact";
-import { useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
 import { usePages } from "../data/query.ts";
 import { Link } from "../ui/link.tsx";
@@ -10,11 +9,7 @@ import type { Filters } from "./board.tsx";
 import { Chips, PriorityMark, StatusMark } from "./marks.tsx";
 
 export function List({ filters }: { filters: Filters }) {
-  const { call } = useBackend();
-  const query = usePages(
-    (cursor) => call("list_tasks", { ...filters, limit: 50, cursor }),
-    filters,
-  );
+  const query = usePages("list_tasks", { ...filters, limit: 50 });
   return (
     <div class="scroll">
       <Loaded query={query}>

@@ -11,10 +11,13 @@ import {
   Lock,
   User,
 } from "lucide-preact";
+import { useEffect, useRef } from "preact/hooks";
 import type { Status } from "../../model/task.ts";
 import type { ListedTask, TaskRow } from "../../model/task-views.ts";
+import { useBackend } from "../data/backend.ts";
+import { refresh } from "../data/query.ts";
 import { Author } from "../ui/author.tsx";
-import { dayOf, duration, useNow } from "../ui/time.tsx";
+import { dayOf, duration, isPast, useNow } from "../ui/time.tsx";
 
 // The small signs by which a task is recognised, wherever it is shown.
 
@@ -28,7 +31,11 @@ export const STATUSES = {
 
 // Object.keys forgets that these are the statuses.
 export const STATUS_ORDER = Object.keys(STATUSES) as Status[];
+export const STATUS_OPTIONS = STATUS_ORDER.map(
+  (status) => [status, STATUSES[status].name] as const,
+);
 export const PRIORITIES = ["Lowest", "Low", "Medium", "High", "Urgent"];
+export const PRIORITY_OPTIONS = PRIORITIES.map((name, at) => [at + 1, name] as const);
 
 export const isClosed = (status: Status) => status === "completed" || status === "cancelled";
 
@@ -54,6 +61,13 @@ export function PriorityMark({ priority }: { priority: number }) {
 
 export function Lease({ task }: { task: TaskRow }) {
   const left = Date.parse(task.lease_expires_at ?? "") - useNow(1000);
+  // No event says that a lease was renewed, or has run out.
+  const hasEnded = left <= 0;
+  const wasRunning = useRef(!hasEnded);
+  useEffect(() => {
+    if (hasEnded && wasRunning.current) refresh();
+    wasRunning.current = !hasEnded;
+  }, [hasEnded]);
   return (
     <span class={left > 0 ? "chip held" : "chip danger"}>
       <Bot />
@@ -66,13 +80,13 @@ export function Lease({ task }: { task: TaskRow }) {
 }
 
 function Due({ due, status }: { due: string; status: Status }) {
-  const late =
-    !isClosed(status) && Date.parse(due.length === 10 ? `${due}T23:59:59` : due) < Date.now();
+  const { timeZone } = useBackend();
+  const late = !isClosed(status) && isPast(due, timeZone);
   return (
     <span class={late ? "chip danger" : "chip"}>
       <CalendarClock />
       {late && "Was due "}
-      {dayOf(due)}
+      {dayOf(due, timeZone)}
     </span>
   );
 }
@@ -93,6 +107,7 @@ export function Chips({ task }: { task: ListedTask }) {
         <span class="chip">
           <Lock />
           <span>Waits for {waits_for.join(", ")}</span>
+          {task.waits_for_more && "and more"}
         </span>
       )}
       {task.parent_id && (

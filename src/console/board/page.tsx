@@ -1,7 +1,8 @@
 import { Plus } from "lucide-preact";
 import { useBackend } from "../data/backend.ts";
-import { useQuery } from "../data/query.ts";
+import { useTool } from "../data/query.ts";
 import { Connect } from "../shell/connect.tsx";
+import { newTask } from "../task/creating.ts";
 import { lazy } from "../ui/lazy.tsx";
 import { Link } from "../ui/link.tsx";
 import { Problem } from "../ui/states.tsx";
@@ -17,14 +18,11 @@ const VIEWS = [
   { path: "/graph", name: "Graph", View: Graph },
 ];
 
-export function TasksPage({ url, onNew }: { url: URL; onNew(): void }) {
-  const { call, can } = useBackend();
+export function TasksPage({ url }: { url: URL }) {
+  const { can } = useBackend();
   const { View = Board } = VIEWS.find(({ path }) => path === url.pathname) ?? {};
   const filters = filtersIn(url);
-  const { value, error } = useQuery(
-    () => call("list_tasks", { ...filters, sort: undefined, limit: 1 }),
-    filters,
-  );
+  const { value, error } = useTool("list_tasks", { ...filters, sort: undefined, limit: 1 });
   const isEmpty = value?.total === 0 && !url.search;
   const misfiltered = ["invalid_argument", "not_found", "limit_exceeded"].includes(
     Object(error).code,
@@ -44,7 +42,14 @@ export function TasksPage({ url, onNew }: { url: URL; onNew(): void }) {
           ))}
         </nav>
         {can("create_task") && (
-          <button type="button" class="primary end" aria-keyshortcuts="c" onClick={onNew}>
+          <button
+            type="button"
+            class="primary end"
+            aria-keyshortcuts="c"
+            onClick={() => {
+              newTask.value = {};
+            }}
+          >
             <Plus />
             New task
           </button>

@@ -1,17 +1,40 @@
-import { useState } from "preact/hooks";
+import { useEffect, useRef, useState } from "preact/hooks";
+import { toastFailure } from "../ui/toasts.tsx";
 import { refresh } from "./query.ts";
 
-/** Runs what a person asked for, keeping its failure to show, and then brings the screen up to date. */
+/** Whether the component is still on screen, for work that ends later. */
+export function useIsShown(): () => boolean {
+  const isShown = useRef(true);
+  useEffect(
+    () => () => {
+      isShown.current = false;
+    },
+    [],
+  );
+  return () => isShown.current;
+}
+
+/**
+ * Runs what a person asked for, and brings the screen up to date. `then` is for what would disturb a newer
+ * screen, such as closing or going elsewhere, and is left out if the person has moved on. A failure is shown
+ * in place, or as a toast if that place is gone.
+ */
 export function useAction() {
   const [state, setState] = useState<{ busy?: boolean; error?: unknown }>({});
-  async function run(work: () => Promise<unknown>): Promise<void> {
+  const isShown = useIsShown();
+  async function run<Result>(
+    work: () => Promise<Result>,
+    then?: (result: Result) => void,
+  ): Promise<void> {
     setState({ busy: true });
     try {
-      await work();
+      const result = await work();
+      if (isShown()) then?.(result);
       await refresh();
       setState({});
     } catch (error) {
       setState({ error });
+      if (!isShown()) toastFailure(error);
     }
   }
   return { ...state, run };

@@ -5,10 +5,17 @@ import type { ToolArguments, ToolName, ToolResult } from "../../client/index.ts"
 /** What a component needs of its surroundings, which are the console or a chat app. */
 export interface Backend {
   call<Name extends ToolName>(name: Name, args: ToolArguments<Name>): Promise<ToolResult<Name>>;
+  /** Give a `key` that is kept with the typed text, if the write must not be repeated even after a reload. */
+  write<Name extends ToolName>(
+    name: Name,
+    args: ToolArguments<Name>,
+    key?: string,
+  ): Promise<ToolResult<Name>>;
   /** Whether a writing tool would be allowed. A control for one that would not is left out. */
   can(tool: ToolName): boolean;
   /** Goes to a page of the console. */
   open(path: string): void;
+  timeZone: string;
 }
 
 export const Backend = createContext<Backend | undefined>(undefined);

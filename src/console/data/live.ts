@@ -8,7 +8,8 @@ import { serverUrl } from "./site.ts";
 const PAUSE_MS = 750;
 const LONGEST_RETRY_MS = 5000;
 
-let [stale, refreshing] = [false, false];
+let stale = false;
+let refreshing = false;
 
 async function refreshSoon(): Promise<void> {
   stale = true;

@@ -1,82 +1,142 @@
-import { useEffect, useState } from "preact/hooks";
+import { signal } from "@preact/signals";
+import * as tanstack from "@tanstack/preact-query";
+import type { ToolArguments, ToolName, ToolResult } from "../../client/index.ts";
+import { useBackend } from "./backend.ts";
 
-// There is no cache to keep true. Whatever is on screen asks again when anything may have changed.
+// Whatever is on screen asks again when anything may have changed. Nothing is kept once it is off screen,
+// so an old answer is never shown as if it were current.
 
-const shown = new Set<() => Promise<void>>();
+const RETRY_MS = 5000;
 
-/** Resolves when all that is on screen is up to date. */
+const isGone = (error: unknown) => Object(error).code === "not_found";
+
+export const queryClient = new tanstack.QueryClient({
+  defaultOptions: {
+    queries: {
+      gcTime: 0,
+      // The client library retries, and live.ts follows the network and the focus.
+      retry: false,
+      networkMode: "always",
+      refetchOnWindowFocus: false,
+      refetchInterval: ({ state }) => retryInterval(state.error),
+    },
+  },
+});
+
+function retryInterval(error: unknown): number | false {
+  const passes = ["network", "timeout", "unavailable", "rate_limited", "internal"];
+  return passes.includes(Object(error).code) && RETRY_MS;
+}
+
+/** Something on screen could not be brought up to date. */
+export const isStale = signal(false);
+
+queryClient.getQueryCache().subscribe(() => {
+  const shown = queryClient.getQueryCache().findAll({ type: "active" });
+  isStale.value = shown.some(
+    ({ state }) => state.data !== undefined && state.error !== null && !isGone(state.error),
+  );
+});
+
+/** Resolves when all that is on screen is up to date, or has failed to be. */
 export async function refresh(): Promise<void> {
-  await Promise.all([...shown].map((reload) => reload()));
+  // A first load that is under way would not start again, though it may have read the earlier state.
+  const loading = queryClient
+    .getQueryCache()
+    .findAll({ fetchStatus: "fetching", predicate: ({ state }) => state.data === undefined });
+  for (const query of loading)
+    query.promise?.then(
+      () => queryClient.invalidateQueries({ queryKey: query.queryKey, exact: true }),
+      () => {},
+    );
+  await queryClient.invalidateQueries();
 }
 
 export interface Query<Value> {
-  value?: Value | undefined;
-  error?: unknown;
+  value: Value | undefined;
+  error: unknown;
+  retry(): Promise<unknown>;
 }
 
-/** Loads now, when `key` changes, and on each refresh. `more` loads again without clearing the screen. */
-export function useQuery<Value>(
-  load: () => Promise<Value>,
-  key: unknown,
-  more?: unknown,
+/** What was loaded stays on screen while the server is away, unless it is gone. */
+function queryOf<Value>(
+  value: Value | undefined,
+  result: { error: unknown; refetch(): Promise<unknown> },
 ): Query<Value> {
-  const id = JSON.stringify(key);
-  const [state, setState] = useState<Query<Value> & { id?: string }>({});
-
-  useEffect(() => {
-    let [asked, answered] = [0, 0];
-    const reload = async () => {
-      const turn = ++asked;
-      const outcome: Query<Value> = await load().then(
-        (value) => ({ value }),
-        (error) => ({ error }),
-      );
-      if (turn < answered) return;
-      answered = turn;
-      // What was loaded stays on screen while the server is away, unless it is gone.
-      const kept = Object(outcome.error).code !== "not_found";
-      setState((last) => ({
-        id,
-        value: kept && last.id === id ? last.value : undefined,
-        ...outcome,
-      }));
-    };
-    shown.add(reload);
-    reload();
-    return () => {
-      answered = Infinity;
-      shown.delete(reload);
-    };
-  }, [id, more]);
-  return state.id === id ? state : {};
+  return {
+    value: isGone(result.error) ? undefined : value,
+    error: result.error ?? undefined,
+    retry: () => result.refetch(),
+  };
 }
 
-interface Page {
+interface Options {
+  /** It is not loaded again on a refresh: it never changes, or it is costly and checked when it is used. */
+  once?: boolean;
+  /** While another key loads, the last one's answer stays. */
+  keepLast?: boolean;
+  enabled?: boolean;
+}
+
+export function useQuery<Value>(
+  queryKey: unknown[],
+  load: () => Promise<Value>,
+  options: Options = {},
+): Query<Value> {
+  const result = tanstack.useQuery({
+    queryKey,
+    queryFn: load,
+    staleTime: options.once ? "static" : 0,
+    placeholderData: options.keepLast ? tanstack.keepPreviousData : undefined,
+    enabled: options.enabled,
+  });
+  return queryOf(result.data, result);
+}
+
+export function useTool<Name extends ToolName>(
+  name: Name,
+  args: ToolArguments<Name>,
+  options?: Options,
+) {
+  const { call } = useBackend();
+  return useQuery([name, args], () => call(name, args), options);
+}
+
+type Listing = "list_tasks" | "list_documents" | "list_changes";
+type Page = {
   next_cursor?: string | undefined;
   has_more?: boolean;
-}
+  next_lease_expiry?: string | undefined;
+};
 
 /** The first pages of a list, and the means to add one. */
-export function usePages<Found extends Page>(
-  load: (cursor?: string) => Promise<Found>,
-  key: unknown,
-) {
-  const id = JSON.stringify(key);
-  const [asked, ask] = useState({ id, count: 1 });
-  const count = asked.id === id ? asked.count : 1;
-  const goesOn = (page?: Found) => Boolean(page?.has_more ?? page?.next_cursor);
-  const query = useQuery(
-    async () => {
-      const pages = [await load()];
-      while (pages.length < count && goesOn(pages.at(-1)))
-        pages.push(await load(pages.at(-1)?.next_cursor));
-      return pages;
+export function usePages<Name extends Listing>(name: Name, args: ToolArguments<Name> & object) {
+  const { call } = useBackend();
+  const result = tanstack.useInfiniteQuery({
+    queryKey: [name, "pages", args],
+    // Each of these tools has a cursor, which the compiler cannot see through the name.
+    queryFn: ({ pageParam }) =>
+      call(name, { ...args, cursor: pageParam || undefined }) as Promise<ToolResult<Name> & Page>,
+    initialPageParam: "",
+    getNextPageParam: (page: Page) => (page.has_more === false ? undefined : page.next_cursor),
+    // No event says that a lease has run out.
+    refetchInterval({ state }) {
+      const expiry = state.data?.pages[0]?.next_lease_expiry;
+      return (
+        retryInterval(state.error) ||
+        (expiry !== undefined && Math.max(Date.parse(expiry) - state.dataUpdatedAt, 1000))
+      );
     },
-    key,
-    count,
-  );
-  return {
-    ...query,
-    more: goesOn(query.value?.at(-1)) ? () => ask({ id, count: count + 1 }) : undefined,
+  });
+  const more = async () => {
+    const wanted = (result.data?.pages.length ?? 0) + 1;
+    // A refresh cancels the fetch of a next page, and that fetch may cancel a refresh.
+    for (
+      let next = await result.fetchNextPage();
+      next.hasNextPage && !next.isError && (next.data?.pages.length ?? 0) < wanted;
+    )
+      next = await next.fetchNextPage({ cancelRefetch: false });
+    await result.refetch();
   };
+  return { ...queryOf(result.data?.pages, result), more: result.hasNextPage ? more : undefined };
 }

@@ -1,9 +1,10 @@
+import { signal } from "@preact/signals";
 import { type ClientOptions, DocketClient } from "../../client/index.ts";
 import type { SessionView } from "../../model/access.ts";
-import { cell } from "./cell.ts";
+import { clearDrafts, loadDrafts } from "./drafts.ts";
 import { serverUrl } from "./site.ts";
 
-interface Standing {
+interface SignInState {
   session?: SessionView;
   vendor?: string;
   signed_in_by_vendor?: boolean;
@@ -11,7 +12,7 @@ interface Standing {
 }
 
 /** Nothing until the server has been asked. */
-export const standing = cell<Standing | undefined>(undefined);
+export const signInState = signal<SignInState | undefined>(undefined);
 
 const OPTIONS: ClientOptions = { url: serverUrl, attempts: 3, backoffMs: 200 };
 
@@ -19,16 +20,18 @@ export const docket = new DocketClient({
   ...OPTIONS,
   async fetch(url, init) {
     const response = await fetch(url, init);
-    if (response.status === 401 && standing.get()?.session) checkSession();
+    if (response.status === 401 && signInState.value?.session) checkSession();
     return response;
   },
 });
 
 export async function checkSession(): Promise<void> {
   try {
-    standing.set(await docket.request<Standing>("GET", "/v1/session"));
+    const state = await docket.request<SignInState>("GET", "/v1/session");
+    if (state.session) await loadDrafts(state.session);
+    signInState.value = state;
   } catch (error) {
-    standing.set({ ...standing.get(), error });
+    signInState.value = { ...signInState.value, error };
   }
 }
 
@@ -39,7 +42,7 @@ export async function signIn(secret: string): Promise<void> {
 
 export async function signOut(): Promise<void> {
   await docket.request("DELETE", "/v1/session");
-  sessionStorage.clear();
+  await clearDrafts();
   await checkSession();
 }
 

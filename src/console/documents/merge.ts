@@ -1,5 +1,5 @@
 import { structuredPatch } from "diff";
-import { diff3Merge } from "node-diff3";
+import { diff3Merge, diffIndices } from "node-diff3";
 
 const linesOf = (text: string) => text.split("\n");
 
@@ -8,15 +8,52 @@ export function merge(base: string, mine: string, theirs: string) {
   const regions = diff3Merge(linesOf(mine), linesOf(base), linesOf(theirs), {
     excludeFalseConflicts: true,
   });
-  const lines = regions.flatMap(
-    ({ ok, conflict }) =>
-      ok ?? ["<<<<<<< yours", ...conflict.a, "=======", ...conflict.b, ">>>>>>> theirs"],
-  );
-  return { text: lines.join("\n"), clashes: regions.filter(({ conflict }) => conflict).length };
+  let clashes = 0;
+  const lines = regions.flatMap(({ ok, conflict }) => {
+    const merged = ok ?? mergeNeighbours(conflict.o, conflict.a, conflict.b);
+    if (merged) return merged;
+    clashes++;
+    return [
+      "<<<<<<< yours",
+      ...(conflict?.a ?? []),
+      "=======",
+      ...(conflict?.b ?? []),
+      ">>>>>>> theirs",
+    ];
+  });
+  return { text: lines.join("\n"), clashes };
 }
 
-export function hasMarks(text: string): boolean {
-  return /^(<{7} yours|>{7} theirs)$/m.test(text);
+/** diff3 takes edits of lines that only touch for a clash. They are one only if they overlap, or add at the same place. */
+function mergeNeighbours(base: string[], mine: string[], theirs: string[]): string[] | undefined {
+  const edits = [mine, theirs]
+    .flatMap((side) => diffIndices(base, side))
+    .map(({ buffer1: [start, length], buffer2Content: lines }) => ({
+      start,
+      end: start + length,
+      lines,
+    }))
+    .sort((a, b) => a.start - b.start || a.end - b.end);
+  const merged: string[] = [];
+  let previous = { start: -1, end: 0 };
+  for (const edit of edits) {
+    if (edit.start < previous.end || (edit.start === previous.start && edit.end === previous.end))
+      return undefined;
+    merged.push(...base.slice(previous.end, edit.start), ...edit.lines);
+    previous = edit;
+  }
+  return [...merged, ...base.slice(previous.end)];
+}
+
+const MARK = /^(<{7} yours|>{7} theirs)$/m;
+
+/** Where the first mark of a clash is, or -1. */
+export const firstMark = (text: string) => text.search(MARK);
+
+/** Whether a text has more of the line that parts a clash than the stored one has. That line also underlines headings. */
+export function hasStrayRule(text: string, stored: string): boolean {
+  const count = (part: string) => part.match(/^={7}$/gm)?.length ?? 0;
+  return count(text) > count(stored);
 }
 
 /** A text area has only LF. Lines that were left alone get their own ends back, and new ones the usual. */

@@ -2,28 +2,24 @@ import { FileText, Plus, Upload } from "lucide-preact";
 import { useState } from "preact/hooks";
 import { useBackend } from "../data/backend.ts";
 import { documentPath } from "../data/paths.ts";
-import { usePages } from "../data/query.ts";
+import { useTool } from "../data/query.ts";
 import { FileButton } from "../ui/file-button.tsx";
-import { Empty, Loaded, More } from "../ui/states.tsx";
+import { Empty } from "../ui/states.tsx";
 import { Naming } from "./naming.tsx";
 import { Reader } from "./reader.tsx";
-import { Tree } from "./tree.tsx";
+import { Drafts, Tree } from "./tree.tsx";
 import { useDrop, useUploads } from "./uploads.tsx";
 
 export function DocumentsPage({ id, url }: { id: string | undefined; url: URL }) {
-  const { call, can, open } = useBackend();
+  const { write, can, open } = useBackend();
   const [naming, setNaming] = useState(false);
-  const query = usePages((cursor) => call("list_documents", { limit: 200, cursor }), "documents");
+  const query = useTool("list_documents", { limit: 1 });
   const folder = id?.slice(0, id.lastIndexOf("/") + 1) ?? "";
   const { upload, progress } = useUploads(folder);
   const writes = can("write_document");
   const dropping = useDrop(writes ? upload : undefined);
 
-  async function create(doc_id: string) {
-    open(
-      `${documentPath((await call("write_document", { doc_id, content: "" })).doc_id)}?view=edit`,
-    );
-  }
+  const create = (doc_id: string) => write("write_document", { doc_id, content: "" });
   return (
     <div class={`documents ${id ? "open" : ""}`}>
       <div class="shelf">
@@ -46,24 +42,17 @@ export function DocumentsPage({ id, url }: { id: string | undefined; url: URL })
           )}
         </header>
         <nav class="scroll" aria-label="Documents">
-          <Loaded query={query}>
-            {(pages) => (
-              <Tree
-                ids={pages.flatMap(({ documents }) => documents.map(({ doc_id }) => doc_id))}
-                current={id}
-              />
-            )}
-          </Loaded>
-          <More onClick={query.more} />
+          <Drafts />
+          <Tree current={id} />
         </nav>
       </div>
       <div class="sheet">
         {id ? (
-          <Reader key={id} id={id} view={url.searchParams.get("view")} />
+          <Reader id={id} url={url} />
         ) : (
           <Empty
             icon={FileText}
-            title={query.value?.[0]?.total === 0 ? "No documents yet" : "Choose a document"}
+            title={query.value?.total === 0 ? "No documents yet" : "Choose a document"}
           >
             {writes && (
               <p>
@@ -81,6 +70,7 @@ export function DocumentsPage({ id, url }: { id: string | undefined; url: URL })
           verb="Create"
           initial={folder}
           onName={create}
+          onNamed={({ doc_id }) => open(`${documentPath(doc_id)}?view=edit`)}
           onClose={() => setNaming(false)}
         />
       )}

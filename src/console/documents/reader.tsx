@@ -1,52 +1,44 @@
-import { ChevronLeft, Download, TextCursorInput, Trash2 } from "lucide-preact";
-import { useRef, useState } from "preact/hooks";
+import { ChevronLeft, Download, FileDown, TextCursorInput, Trash2 } from "lucide-preact";
+import { useState } from "preact/hooks";
 import { filePath } from "../../model/web.ts";
+import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
-import { moveDraft } from "../data/draft.ts";
+import { draftNames } from "../data/drafts.ts";
 import { documentPath, tasksOfDocumentPath } from "../data/paths.ts";
-import { refresh, useQuery } from "../data/query.ts";
-import { docket } from "../data/session.ts";
+import { site } from "../data/site.ts";
+import { LoadedItem } from "../trash/restore.tsx";
 import { Link } from "../ui/link.tsx";
-import { Outlined } from "../ui/markdown.tsx";
-import { Loaded } from "../ui/states.tsx";
-import { offerUndo, toastFailure } from "../ui/toasts.tsx";
+import { Problem } from "../ui/states.tsx";
+import { offerUndo } from "../ui/toasts.tsx";
 import { counted } from "../ui/words.ts";
-import { draftName, Editor, type Text } from "./editor.tsx";
+import { DOCUMENT_DRAFT, Editor } from "./editor.tsx";
+import { useDocument } from "./follow.ts";
 import { Naming } from "./naming.tsx";
+import { DocumentText } from "./text.tsx";
 import { Versions } from "./versions.tsx";
 
-/** Source code and data would be mangled by being read as Markdown. */
-const PROSE = /(\.(md|markdown|pdf|docx|xlsx|html?)|^[^.]*|\/[^.]*)$/i;
+function saveFile(name: string, text: string): void {
+  const href = URL.createObjectURL(new Blob([text], { type: "text/plain" }));
+  Object.assign(document.createElement("a"), {
+    href,
+    download: name.slice(name.lastIndexOf("/") + 1),
+  }).click();
+  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
 
-export function Reader({ id, view }: { id: string; view: string | null }) {
+export function Reader({ id, url }: { id: string; url: URL }) {
   const backend = useBackend();
-  const { call, can, open } = backend;
+  const { write, can, open } = backend;
   const [renaming, setRenaming] = useState(false);
-
-  // The text is fetched again only when its version has changed.
-  const known = useRef<Text & { doc_id: string }>(undefined);
-  const query = useQuery(async () => {
-    const [row] = (await call("list_documents", { prefix: id, limit: 1 })).documents;
-    if (
-      !known.current ||
-      row?.doc_id !== known.current.doc_id ||
-      row.version !== known.current.version
-    )
-      known.current = await docket.readDocument({ doc_id: id });
-    return { ...known.current, uploaded: row?.media_type !== undefined };
-  }, id);
+  const { run, error } = useAction();
+  const { query, uid } = useDocument(id, url);
+  const { value } = query;
+  const view = url.searchParams.get("view");
 
   async function remove() {
-    const { change, affects_count } = await call("delete_document", { doc_id: id });
-    open("/documents");
+    const { change, affects_count } = await write("delete_document", { doc_id: id });
     const linked = affects_count ? `, and is in the spec of ${counted(affects_count, "task")}` : "";
-    offerUndo(backend, `${id} is in the trash${linked}`, change);
-    await refresh();
-  }
-  async function rename(new_doc_id: string) {
-    const { doc_id } = await call("rename_document", { doc_id: id, new_doc_id });
-    moveDraft(draftName(id), draftName(doc_id));
-    open(documentPath(doc_id) + location.search);
+    offerUndo(backend, `${id} is in the trash${linked}`, { change });
   }
   const editing = view === "edit" && can("write_document");
   const tab = (name: string, value: string | null) => (
@@ -57,14 +49,14 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
       {name}
     </Link>
   );
-  const { value } = query;
+  const hasDraft = uid && draftNames.value.includes(DOCUMENT_DRAFT + uid);
   return (
     <>
       <header class="bar wraps">
         <Link class="button icon back" href="/documents" aria-label="All documents">
           <ChevronLeft />
         </Link>
-        <h1>{value?.doc_id ?? id}</h1>
+        <h1>{id}</h1>
         <nav class="tabs end" aria-label="Views">
           {tab("Read", null)}
           {can("write_document") && tab("Edit", "edit")}
@@ -75,12 +67,24 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
           <span>
             <a
               class="button icon"
-              href={filePath(id)}
+              href={site.basePath + filePath(id)}
               download
-              aria-label={value.uploaded ? "Download the original" : "Download"}
+              aria-label={value.media_type ? "Download the original" : "Download"}
             >
               <Download />
             </a>
+            {value.media_type && (
+              <button
+                type="button"
+                class="icon"
+                aria-label="Download the current text"
+                onClick={() =>
+                  saveFile(/\.(pdf|docx|xlsx|html?)$/i.test(id) ? `${id}.md` : id, value.content)
+                }
+              >
+                <FileDown />
+              </button>
+            )}
             {can("rename_document") && (
               <button
                 type="button"
@@ -96,7 +100,7 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
                 type="button"
                 class="icon"
                 aria-label="Delete document"
-                onClick={() => remove().catch(toastFailure)}
+                onClick={() => run(remove, () => open("/documents"))}
               >
                 <Trash2 />
               </button>
@@ -104,28 +108,30 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
           </span>
         )}
       </header>
-      {editing && (
-        <Editor
-          id={id}
-          latest={value}
-          gone={Object(query.error).code === "not_found"}
-          uploaded={value?.uploaded}
-        />
+      <Problem error={error} />
+      {hasDraft && !editing && (
+        <p class="notice offline" role="status">
+          <span>You have unsaved changes to this document.</span>
+          <Link class="accent" href={`${documentPath(id)}?view=edit`}>
+            Go on editing
+          </Link>
+        </p>
       )}
-      {view === "versions" && <Versions id={id} />}
-      {(editing ? !value : view !== "versions") && (
+      {editing && uid && value !== undefined ? (
+        <Editor key={uid} id={id} uid={uid} latest={value} />
+      ) : (
         // biome-ignore lint/a11y/noNoninteractiveTabindex: text without links can be scrolled only so.
-        <div class={editing ? "tally" : "scroll padded"} tabIndex={0}>
-          <Loaded query={query}>
-            {({ content, doc_id }) => {
-              if (content === "") return <p class="faint">This document is empty.</p>;
-              return PROSE.test(doc_id) ? (
-                <Outlined text={content} from={doc_id} />
+        <div class="scroll padded" tabIndex={0}>
+          <LoadedItem query={query}>
+            {(found) => {
+              if (!found) return <p class="faint">This document is gone.</p>;
+              return view === "versions" ? (
+                <Versions key={found.uid} document={found} />
               ) : (
-                <pre class="verbatim">{content}</pre>
+                <DocumentText id={id} text={found.content} />
               );
             }}
-          </Loaded>
+          </LoadedItem>
         </div>
       )}
       {renaming && (
@@ -133,7 +139,7 @@ export function Reader({ id, view }: { id: string; view: string | null }) {
           title="Rename"
           verb="Rename"
           initial={id}
-          onName={rename}
+          onName={(new_doc_id) => write("rename_document", { doc_id: id, new_doc_id })}
           onClose={() => setRenaming(false)}
         />
       )}

@@ -1,10 +1,12 @@
 import { X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { useIsShown } from "../data/action.ts";
 import { documentPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
 import { reporting } from "../data/session.ts";
 import { detailsOf, messageOf } from "../ui/failure.ts";
 import { Link } from "../ui/link.tsx";
+import { toastFailure } from "../ui/toasts.tsx";
 
 interface Sending {
   id: string;
@@ -17,16 +19,20 @@ interface Sending {
 
 export function useUploads(folder: string) {
   const [all, setAll] = useState<Sending[]>([]);
+  const isShown = useIsShown();
 
   async function send({ id, file }: Sending, expected_version?: number) {
     const set = (next: Partial<Sending>) =>
       setAll((list) => list.map((one) => (one.file === file ? { ...one, ...next } : one)));
     set({ share: 0, error: undefined });
     await reporting((share) => set({ share }))
-      .upload(id, file, { expected_version })
+      .upload(id, file, { expected_version, create_only: expected_version === undefined })
       .then(
         ({ warnings }) => set({ warnings }),
-        (error) => set({ error }),
+        (error) => {
+          set({ error });
+          if (!isShown()) toastFailure(error, `${id} was not uploaded.`);
+        },
       );
     await refresh();
   }
@@ -73,10 +79,12 @@ function Row({
         <progress aria-label={`Uploading ${id}`} {...(share < 1 && { value: share })} />
       )}
       {warnings && <p class="faint">{["Stored.", ...warnings].join(" ")}</p>}
-      {Boolean(error) && <p class="failed">{messageOf(error)}</p>}
+      {Boolean(error) && (
+        <p class="failed">{version ? "A document has this name already." : messageOf(error)}</p>
+      )}
       {version && (
         <button type="button" onClick={() => onReplace(version)}>
-          Replace it, and keep the edits in its versions
+          Replace it, and keep its text in its versions
         </button>
       )}
     </div>

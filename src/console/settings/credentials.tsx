@@ -1,8 +1,10 @@
 import { useState } from "preact/hooks";
 import type { CredentialKind, CredentialView } from "../../model/access.ts";
 import { submitted, useAction } from "../data/action.ts";
+import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
-import { docket, standing } from "../data/session.ts";
+import { docket, signInState } from "../data/session.ts";
+import { writeOnce } from "../data/writes.ts";
 import { Copyable } from "../ui/copy.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
@@ -34,24 +36,22 @@ const isLive = ({ revoked_at, expires_at }: CredentialView) =>
 
 export function Credentials({ kind }: { kind: CredentialKind }) {
   const { title, about, create, ends } = KINDS[kind];
+  const { timeZone } = useBackend();
   const path = `/v1/${kind}s`;
-  const query = useQuery(
-    async () =>
-      (await docket.request<Record<string, CredentialView[]>>("GET", path))[`${kind}s`]?.filter(
-        isLive,
-      ),
-    kind,
-  );
+  const query = useQuery(["credentials", kind], async () => {
+    const listed = await docket.request<Record<string, CredentialView[]>>("GET", path);
+    return listed[`${kind}s`]?.filter(isLive) ?? [];
+  });
   const { run, busy, error } = useAction();
   const [secret, setSecret] = useState<string>();
   const [doomed, setDoomed] = useState<CredentialView>();
 
   const mint = submitted((field, form) =>
     run(async () => {
-      const made = await docket.request<{ key?: string; url?: string }>("POST", path, {
-        name: field("name"),
-        scope: field("scope"),
-      });
+      const wanted = { name: field("name"), scope: field("scope") };
+      const made = await writeOnce([path, wanted], (idempotencyKey) =>
+        docket.request<{ key?: string; url?: string }>("POST", path, wanted, { idempotencyKey }),
+      );
       setSecret(made.key ?? made.url);
       form.reset();
     }),
@@ -74,13 +74,13 @@ export function Credentials({ kind }: { kind: CredentialKind }) {
                 <b>{one.client ?? one.name}</b>
                 {one.client && <span class="faint">as {one.name}</span>}
                 <span class="chip">{one.scope}</span>
-                {one.id === standing.get()?.session?.id && (
+                {one.id === signInState.value?.session?.id && (
                   <span class="chip held">This browser</span>
                 )}
                 <span class="faint end">
                   {one.expires_at
-                    ? `Until ${dayOf(one.expires_at)}`
-                    : `Since ${dayOf(one.created_at)}`}
+                    ? `Until ${dayOf(one.expires_at, timeZone)}`
+                    : `Since ${dayOf(one.created_at, timeZone)}`}
                 </span>
                 <button
                   type="button"

@@ -1,14 +1,26 @@
 import { Download, LogOut } from "lucide-preact";
 import type { SessionView } from "../../model/access.ts";
 import { useBackend } from "../data/backend.ts";
-import { signOut, standing } from "../data/session.ts";
+import { draftNames } from "../data/drafts.ts";
+import { signInState, signOut } from "../data/session.ts";
 import { serverUrl } from "../data/site.ts";
+import { ask } from "../ui/questions.tsx";
 import { toastFailure } from "../ui/toasts.tsx";
 import { Credentials } from "./credentials.tsx";
 import { Import } from "./import.tsx";
 import { Usage } from "./usage.tsx";
 
 const ACCESS = { read: "can read", write: "can read and write", admin: "are an admin" };
+
+async function leave(): Promise<void> {
+  const body =
+    "Some text that you typed has not been saved. Signing out removes it from this browser.";
+  if (
+    draftNames.value.length === 0 ||
+    (await ask({ title: "Sign out?", body, yes: "Discard it and sign out" }))
+  )
+    await signOut();
+}
 
 export function SettingsPage({ session }: { session: SessionView }) {
   const { can } = useBackend();
@@ -17,8 +29,8 @@ export function SettingsPage({ session }: { session: SessionView }) {
     <>
       <header class="bar">
         <h1>Settings</h1>
-        {!standing.get()?.signed_in_by_vendor && (
-          <button type="button" class="end" onClick={() => signOut().catch(toastFailure)}>
+        {!signInState.value?.signed_in_by_vendor && (
+          <button type="button" class="end" onClick={() => leave().catch(toastFailure)}>
             <LogOut />
             Sign out
           </button>

@@ -11,7 +11,9 @@ export function Usage() {
   const dates = Array.from({ length: DAYS }, (_, at) =>
     new Date(Date.now() - (DAYS - 1 - at) * 86_400_000).toISOString().slice(0, 10),
   );
-  const query = useQuery(() => docket.request<Used>("GET", `/v1/usage?from=${dates[0]}`), "usage");
+  const query = useQuery(["usage"], () =>
+    docket.request<Used>("GET", `/v1/usage?from=${dates[0]}`),
+  );
   return (
     <section class="stack" aria-label="Usage">
       <div>
@@ -43,7 +45,7 @@ export function Usage() {
               <div class="chart" role="img" aria-label={`Calls by day, at most ${most}`}>
                 {dates.map((day) => (
                   <i
-                    title={`${dayOf(day)}: ${calls.get(day) ?? 0} calls`}
+                    title={`${dayOf(day, "UTC")}: ${calls.get(day) ?? 0} calls`}
                     style={{ height: `${(100 * (calls.get(day) ?? 0)) / most}%` }}
                   />
                 ))}

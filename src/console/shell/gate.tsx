@@ -1,8 +1,8 @@
 import { useEffect, useState } from "preact/hooks";
 import { DEFAULT_SITE, SIGN_IN_FRAGMENT } from "../../model/web.ts";
 import { submitted, useAction } from "../data/action.ts";
-import { go, place } from "../data/place.ts";
-import { checkSession, signIn, standing } from "../data/session.ts";
+import { amendPage, useAddress } from "../data/address.ts";
+import { checkSession, signIn, signInState } from "../data/session.ts";
 import { serverUrl, site } from "../data/site.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Loading, Problem } from "../ui/states.tsx";
@@ -19,22 +19,26 @@ async function follow(link: string): Promise<void> {
 
 /** The console for someone who is signed in, and otherwise the way in. */
 export function Gate() {
-  const { session, vendor, error: unreachable } = standing.useValue() ?? {};
-  const { hash, pathname, search } = place.useValue();
+  const state = signInState.value;
+  const { session, vendor, error: unreachable } = state ?? {};
+  const { hash } = useAddress().page;
+  const path = location.pathname.slice(site.basePath.length) + location.search;
   const { run, busy, error } = useAction();
   const [link, setLink] = useState<string>();
 
   useEffect(() => void checkSession(), []);
   useEffect(() => {
-    if (!standing.get() || !hash.startsWith(SIGN_IN_FRAGMENT)) return;
+    if (!state || !hash.startsWith(SIGN_IN_FRAGMENT)) return;
     const secret = hash.slice(SIGN_IN_FRAGMENT.length);
-    go(pathname + search, true);
+    amendPage((page) => {
+      page.hash = "";
+    });
     // A link from anyone could otherwise move a person, unnoticed, into another workspace.
     if (session) setLink(secret);
     else run(() => follow(secret));
-  }, [hash, Boolean(standing.get())]);
+  }, [hash, Boolean(state)]);
 
-  if (!standing.get() || hash.startsWith(SIGN_IN_FRAGMENT)) return <Loading />;
+  if (!state || hash.startsWith(SIGN_IN_FRAGMENT)) return <Loading />;
   if (session && !link) return <Shell key={session.id} session={session} />;
   return (
     <main class="gate stack roomy">
@@ -66,7 +70,7 @@ export function Gate() {
           {vendor && (
             <a
               class="button primary"
-              href={`${serverUrl}/sign-in/vendor?${new URLSearchParams({ to: pathname + search })}`}
+              href={`${serverUrl}/sign-in/vendor?${new URLSearchParams({ to: path || "/" })}`}
             >
               Continue with {vendor}
             </a>

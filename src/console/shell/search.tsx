@@ -3,52 +3,55 @@ import { useEffect, useState } from "preact/hooks";
 import type { ToolResult } from "../../client/index.ts";
 import { StatusMark } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
-import { taskPath } from "../data/paths.ts";
+import { documentPath, taskPath } from "../data/paths.ts";
+import { useTool } from "../data/query.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Problem } from "../ui/states.tsx";
+import { useSettled } from "../ui/suggestions.tsx";
 
 type Found = ToolResult<"search">["results"][number];
 
-const TYPING_MS = 120;
+function pathOf({ id, status, section }: Found): string {
+  return status
+    ? taskPath(id)
+    : documentPath(id) + (section ? `#${encodeURIComponent(section)}` : "");
+}
 
 export function Search({ onClose }: { onClose(): void }) {
-  const { call, open } = useBackend();
+  const { open } = useBackend();
   const [query, setQuery] = useState("");
-  const [{ results = [], error, answered }, setFound] = useState<{
-    results?: Found[];
-    error?: unknown;
-    answered?: string;
-  }>({});
+  const settled = useSettled(query);
+  const enabled = /[\p{L}\p{N}]/u.test(settled);
+  const { value, error } = useTool("search", { query: settled, limit: 8 }, { enabled, once: true });
+  // Only the answer to what is in the field now is shown, or opened.
+  const answered = settled === query ? value : undefined;
+  const results = answered?.results ?? [];
   const [at, setAt] = useState(0);
-
-  useEffect(() => {
-    if (!/[\p{L}\p{N}]/u.test(query)) return setFound({});
-    let wanted = true;
-    const timer = setTimeout(async () => {
-      const found = await call("search", { query, limit: 8 }).catch((error) => ({ error }));
-      if (!wanted) return;
-      setFound({ ...found, answered: query });
-      setAt(0);
-    }, TYPING_MS);
-    return () => {
-      wanted = false;
-      clearTimeout(timer);
-    };
-  }, [query, call]);
+  /** Enter was pressed before the answer came. */
+  const [isEager, setEager] = useState(false);
 
   function visit(path: string) {
     onClose();
     open(path);
   }
-  const pathOf = ({ url, section }: Found) =>
-    new URL(url).pathname + (section ? `#${encodeURIComponent(section)}` : "");
+  useEffect(() => {
+    if (isEager && results[0] && !answered?.partial) visit(pathOf(results[0]));
+    if (answered) setEager(false);
+  });
+  function onInput(text: string) {
+    setQuery(text);
+    setAt(0);
+    setEager(false);
+  }
   function onKeyDown(event: KeyboardEvent) {
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    const [id, chosen] = [/^(?:t-|#)(\d+)$/i.exec(query.trim())?.[1], results[at]];
+    const id = /^(?:t-|#)(\d+)$/i.exec(query.trim())?.[1];
+    const chosen = results[at];
     if (step) setAt((at + step + results.length) % (results.length || 1));
     else if (event.key !== "Enter" || event.isComposing) return;
     else if (id) visit(taskPath(`T-${id}`));
     else if (chosen) visit(pathOf(chosen));
+    else setEager(true);
     event.preventDefault();
   }
   return (
@@ -63,13 +66,18 @@ export function Search({ onClose }: { onClose(): void }) {
           aria-activedescendant={results[at] && `result-${at}`}
           placeholder="Search tasks, notes and documents"
           value={query}
-          onInput={({ currentTarget }) => setQuery(currentTarget.value)}
+          onInput={({ currentTarget }) => onInput(currentTarget.value)}
           onKeyDown={onKeyDown}
         />
         <button type="button" class="quiet" onClick={onClose}>
           Close
         </button>
       </label>
+      {answered?.partial && results.length > 0 && (
+        <p class="faint tally" role="status">
+          Nothing has all these words. These have some of them.
+        </p>
+      )}
       <div
         id="results"
         class="results"

@@ -1,30 +1,38 @@
 import {
   Activity,
+  Compass,
   FileText,
   Search as Lens,
   Plug,
   Settings,
   SquareKanban,
-  WifiOff,
+  Trash2,
 } from "lucide-preact";
-import { useEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useEffect, useMemo, useState } from "preact/hooks";
+import { Route, Switch } from "wouter-preact";
 import type { SessionView } from "../../model/access.ts";
 import { TasksPage } from "../board/page.tsx";
+import { go, here, show, useAddress } from "../data/address.ts";
 import { Backend } from "../data/backend.ts";
 import { useLive } from "../data/live.ts";
 import { decoded } from "../data/paths.ts";
-import { go, place } from "../data/place.ts";
 import { docket } from "../data/session.ts";
+import { writeOnce } from "../data/writes.ts";
+import { newTask } from "../task/creating.ts";
 import { NewTask } from "../task/new-task.tsx";
 import { lazy } from "../ui/lazy.tsx";
 import { Link } from "../ui/link.tsx";
 import { Logo } from "../ui/logo.tsx";
+import { Questions } from "../ui/questions.tsx";
+import { Empty, Staleness } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Connect } from "./connect.tsx";
 import { Search } from "./search.tsx";
 
 const TaskPanel = lazy(async () => (await import("../task/panel.tsx")).TaskPanel);
 const DocumentsPage = lazy(async () => (await import("../documents/page.tsx")).DocumentsPage);
+
+const TrashPage = lazy(async () => (await import("../trash/page.tsx")).TrashPage);
 const ActivityPage = lazy(async () => (await import("../activity/page.tsx")).ActivityPage);
 const SettingsPage = lazy(async () => (await import("../settings/page.tsx")).SettingsPage);
 
@@ -32,35 +40,72 @@ const SECTIONS = [
   { name: "Tasks", path: "/", icon: SquareKanban },
   { name: "Documents", path: "/documents", icon: FileText },
   { name: "Activity", path: "/activity", icon: Activity },
+  { name: "Trash", path: "/trash", icon: Trash2 },
   { name: "Connect", path: "/connect", icon: Plug },
   { name: "Settings", path: "/settings", icon: Settings },
 ];
 
-function backendFor({ scope, disabled_tools }: SessionView): Backend {
+function backendFor({ scope, disabled_tools, workspace }: SessionView): Backend {
   return {
     call: (name, args) => docket.call(name, args),
+    write: (name, args, key) =>
+      writeOnce([name, args], (once) => docket.call(name, args, { idempotencyKey: key ?? once })),
     can: (tool) => scope !== "read" && !disabled_tools.includes(tool),
     open: go,
+    timeZone: workspace.timezone,
   };
 }
 
-const idAfter = (prefix: string, { pathname }: URL) =>
-  (pathname.startsWith(prefix) && decoded(pathname.slice(prefix.length))) || undefined;
+function Page({ page, session }: { page: URL; session: SessionView }) {
+  return (
+    <Switch location={page.pathname}>
+      <Route path={/^\/(list|graph)?\/?$/}>
+        <TasksPage url={page} />
+      </Route>
+      <Route path={/^\/documents(\/.*)?$/}>
+        <DocumentsPage id={documentIn(page)} url={page} />
+      </Route>
+      <Route path="/activity">
+        <ActivityPage url={page} />
+      </Route>
+      <Route path="/trash">
+        <TrashPage />
+      </Route>
+      <Route path="/settings">
+        <SettingsPage session={session} />
+      </Route>
+      <Route path="/connect">
+        <header class="bar">
+          <h1>Connect</h1>
+        </header>
+        <Connect title="Connect an agent or an app" />
+      </Route>
+      <Route>
+        <header class="bar">
+          <h1>Not found</h1>
+        </header>
+        <Empty icon={Compass} title="There is no page at this address">
+          <Link class="accent" href="/">
+            Go to the tasks
+          </Link>
+        </Empty>
+      </Route>
+    </Switch>
+  );
+}
+
+function documentIn({ pathname }: URL): string | undefined {
+  return decoded(/^\/documents\/(.+)/.exec(pathname)?.[1] ?? "") || undefined;
+}
 
 export function Shell({ session }: { session: SessionView }) {
   const backend = useMemo(() => backendFor(session), [session]);
   const online = useLive();
-  const [dialog, setDialog] = useState<"search" | "new task">();
-
-  // A task opens over the page that it was reached from.
-  const here = place.useValue();
-  const task = idAfter("/tasks/", here);
-  const behind = useRef(new URL("/", here));
-  if (!task) behind.current = here;
-  const url = behind.current;
-  const closeTask = () => go(url.href);
-  const section = SECTIONS.findLast(({ path }) => url.pathname.startsWith(path))?.name;
-  const doc = idAfter("/documents/", url);
+  const [isSearching, setSearching] = useState(false);
+  const { page, task } = useAddress();
+  const closeTask = () => show({ page: here().page, task: undefined });
+  const section = SECTIONS.findLast(({ path }) => page.pathname.startsWith(path))?.name;
+  const doc = documentIn(page);
 
   useEffect(() => {
     document.title = `${task ?? doc ?? section} · ${session.workspace.name}`;
@@ -70,8 +115,8 @@ export function Shell({ session }: { session: SessionView }) {
       const chord = event.ctrlKey || event.metaKey;
       const plain =
         !chord && !(target instanceof Element && target.matches("input, textarea, select"));
-      if ((chord && key === "k") || (plain && key === "/")) setDialog("search");
-      else if (plain && key === "c" && backend.can("create_task")) setDialog("new task");
+      if ((chord && key === "k") || (plain && key === "/")) setSearching(true);
+      else if (plain && key === "c" && backend.can("create_task")) newTask.value = {};
       else if (key === "Escape" && task) closeTask();
       else return;
       event.preventDefault();
@@ -88,7 +133,7 @@ export function Shell({ session }: { session: SessionView }) {
             <Logo />
             <b>{session.workspace.name}</b>
           </p>
-          <button type="button" aria-keyshortcuts="/ Control+K" onClick={() => setDialog("search")}>
+          <button type="button" aria-keyshortcuts="/ Control+K" onClick={() => setSearching(true)}>
             <Lens />
             Search<kbd>/</kbd>
           </button>
@@ -105,32 +150,24 @@ export function Shell({ session }: { session: SessionView }) {
           </p>
         </nav>
         <main>
-          {!online && (
-            <p class="notice warning offline" role="status">
-              <WifiOff />
-              Offline. This may be out of date, and will catch up when the server is back.
-            </p>
-          )}
-          {section === "Tasks" && <TasksPage url={url} onNew={() => setDialog("new task")} />}
-          {section === "Documents" && <DocumentsPage id={doc} url={url} />}
-          {section === "Activity" && <ActivityPage url={url} />}
-          {section === "Settings" && <SettingsPage session={session} />}
-          {section === "Connect" && (
-            <>
-              <header class="bar">
-                <h1>Connect</h1>
-              </header>
-              <Connect title="Connect an agent or an app" />
-            </>
-          )}
+          <Staleness online={online} />
+          <Page page={page} session={session} />
         </main>
         {task && (
           <div class="drawer">
             <TaskPanel key={task} id={task} onClose={closeTask} />
           </div>
         )}
-        {dialog === "search" && <Search onClose={() => setDialog(undefined)} />}
-        {dialog === "new task" && <NewTask onClose={() => setDialog(undefined)} />}
+        {isSearching && <Search onClose={() => setSearching(false)} />}
+        {newTask.value && (
+          <NewTask
+            {...newTask.value}
+            onClose={() => {
+              newTask.value = undefined;
+            }}
+          />
+        )}
+        <Questions />
         <Toasts />
       </div>
     </Backend.Provider>

@@ -13,7 +13,8 @@ export async function loadTask({ call }: Backend, task_id: string, olderPages = 
     if (!unfinished && older++ >= olderPages) break;
     page = await call("get_task", { task_id, cursor: page.next_cursor });
     task.description = (task.description ?? "") + (page.task.description ?? "");
-    const [notes, [oldest, ...rest]] = [[...page.task.notes], task.notes];
+    const notes = [...page.task.notes];
+    const [oldest, ...rest] = task.notes;
     const end = oldest?.cut && notes.pop();
     task.notes = [
       ...notes,

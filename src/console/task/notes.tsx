@@ -1,30 +1,45 @@
 import { useState } from "preact/hooks";
-import type { Status } from "../../model/task.ts";
+import { randomKey } from "../../client/transport.ts";
 import type { TaskDetail } from "../../model/task-views.ts";
+import { overrideOf } from "../board/move.ts";
 import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
-import { useDraft } from "../data/draft.ts";
+import { draftOf } from "../data/drafts.ts";
 import { Author } from "../ui/author.tsx";
+import { detailsOf } from "../ui/failure.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { More, Problem } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
+import type { Edit } from "./fields.tsx";
 
 export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => void) | undefined }) {
-  const { call, can } = useBackend();
+  const backend = useBackend();
+  const { can } = backend;
   const { run, busy, error } = useAction();
-  const [note, keep] = useDraft<string>(`${task.id} note`);
+  const draft = draftOf<{ text: string; key: string }>(`${task.id} note`);
+  const note = draft.value?.text;
+  // The key changes with the text, so only the same note counts as sent already.
+  const keep = (text: string) => draft.keep(text ? { text, key: randomKey() } : undefined);
   const [interrupts, setInterrupts] = useState(true);
   const isHeld = task.claimed_by !== undefined;
-  const send = (more: { status?: Status; force?: true; interrupt?: boolean }) =>
-    run(async () => {
-      await call("update_task", { task_id: task.id, note, ...more });
-      keep(undefined);
+
+  async function store(more: Edit, key?: string) {
+    await backend.write("update_task", { task_id: task.id, note, ...more }, key);
+    keep("");
+  }
+  const addNote = () =>
+    store({ interrupt: isHeld && interrupts }, draft.value?.key).catch((failure) => {
+      // The same note was stored by an earlier attempt, when the task was held or not.
+      if (detailsOf(failure).reason !== "key_reused") throw failure;
+      keep("");
     });
+  const stop = async () =>
+    store({ status: "waiting", ...(await overrideOf(backend, task, task.claimed_by)) });
   return (
     <section class="stack" aria-label="Notes">
       <h3>Notes</h3>
       {can("update_task") ? (
-        <form class="stack" onSubmit={submitted(() => send({ interrupt: isHeld && interrupts }))}>
+        <form class="stack" onSubmit={submitted(() => run(addNote))}>
           <textarea
             aria-label="Note"
             readOnly={busy}
@@ -57,7 +72,7 @@ export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => voi
                   class="end failed"
                   disabled={busy}
                   title="End the agent's claim, and park the task for a person"
-                  onClick={() => send({ status: "waiting", force: true })}
+                  onClick={() => run(stop)}
                 >
                   Stop
                 </button>
@@ -68,7 +83,9 @@ export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => voi
                 type="button"
                 class="primary"
                 disabled={busy || !note}
-                onClick={() => send({ status: "pending" })}
+                onClick={() =>
+                  run(() => store({ status: "pending", expected_version: task.version }))
+                }
               >
                 Answer and hand back
               </button>

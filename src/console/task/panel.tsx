@@ -3,13 +3,14 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { TaskDetail } from "../../model/task-views.ts";
 import { Changes } from "../activity/changes.tsx";
 import { Lease, StatusMark } from "../board/marks.tsx";
-import { moveTask, unlessClaimed } from "../board/move.ts";
+import { moveTask, pastClaims } from "../board/move.ts";
 import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
+import { LoadedItem } from "../trash/restore.tsx";
 import { Diff } from "../ui/diff.tsx";
 import { Markdown } from "../ui/markdown.tsx";
-import { Loaded, Problem } from "../ui/states.tsx";
+import { Problem, Staleness } from "../ui/states.tsx";
 import { offerUndo } from "../ui/toasts.tsx";
 import { Fields } from "./fields.tsx";
 import { loadTask } from "./load.ts";
@@ -19,7 +20,10 @@ import { TextField } from "./text-field.tsx";
 export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
   const backend = useBackend();
   const [older, setOlder] = useState(0);
-  const query = useQuery(() => loadTask(backend, id, older), id, older);
+  const query = useQuery(["task", id, older], () => loadTask(backend, id, older), {
+    keepLast: true,
+  });
+  const removal = useAction();
   const task = query.value?.task;
 
   const panel = useRef<HTMLElement>(null);
@@ -32,12 +36,14 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
     };
   }, []);
 
-  const remove = (doomed: TaskDetail) =>
-    unlessClaimed(doomed, async (force) => {
-      const { change } = await backend.call("delete_task", { task_id: doomed.id, force });
-      onClose();
-      offerUndo(backend, `${doomed.id} is in the trash`, change);
-    });
+  async function remove(doomed: TaskDetail) {
+    const result = await pastClaims(backend, doomed, (override) =>
+      backend.write("delete_task", { task_id: doomed.id, ...override }),
+    );
+    const moved = doomed.subtasks.length > 0 ? ", and its subtasks have moved up a level" : "";
+    if (result) offerUndo(backend, `${doomed.id} is in the trash${moved}`, result);
+    return result;
+  }
 
   return (
     <aside ref={panel} class="panel" aria-label={`Task ${id}`} tabIndex={-1}>
@@ -47,7 +53,17 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
         {task?.claimed_by && <Lease task={task} />}
         <span class="end" />
         {task && backend.can("delete_task") && (
-          <button type="button" class="icon" aria-label="Delete task" onClick={() => remove(task)}>
+          <button
+            type="button"
+            class="icon"
+            aria-label="Delete task"
+            onClick={() =>
+              removal.run(
+                () => remove(task),
+                (result) => result && onClose(),
+              )
+            }
+          >
             <Trash2 />
           </button>
         )}
@@ -61,8 +77,10 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
           <X />
         </button>
       </header>
+      <Staleness />
       <div class="scroll stack roomy">
-        <Loaded query={query}>
+        <Problem error={removal.error} />
+        <LoadedItem query={query}>
           {({ task, hasOlder }) => (
             <>
               <TextField task={task} name="title">
@@ -86,10 +104,10 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
               <Notes task={task} onOlder={hasOlder ? () => setOlder(older + 1) : undefined} />
             </>
           )}
-        </Loaded>
+        </LoadedItem>
         <section class="stack" aria-label="History">
           <h3>History</h3>
-          <Changes target={id} />
+          <Changes target={id} inItem />
         </section>
       </div>
     </aside>
@@ -100,11 +118,11 @@ function SpecChanges({ task }: { task: TaskDetail }) {
   const backend = useBackend();
   const { run, busy, error } = useAction();
   const accept = async () => {
-    const { change } = await backend.call("update_task", {
+    const result = await backend.write("update_task", {
       task_id: task.id,
       accept_doc_changes: true,
     });
-    offerUndo(backend, `${task.id} is no longer outdated`, change);
+    offerUndo(backend, `${task.id} is no longer outdated`, result);
   };
   return (
     <>

@@ -4,7 +4,9 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import type { TaskDetail } from "../../model/task-views.ts";
 import { submit, submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
-import { useDraft } from "../data/draft.ts";
+import { draftOf } from "../data/drafts.ts";
+import { askToDiscard } from "../ui/questions.tsx";
+
 import { Problem } from "../ui/states.tsx";
 import { loadTask } from "./load.ts";
 
@@ -19,23 +21,28 @@ interface Props {
 export function TextField({ task, name, children }: Props) {
   const backend = useBackend();
   const { run, busy, error } = useAction();
-  const [draft, keep] = useDraft<{ base: string; text: string }>(`${task.id} ${name}`);
+  const { value: draft, keep } = draftOf<{ base: string; text: string }>(`${task.id} ${name}`);
   const current = task[name] ?? "";
 
-  const [box, editing] = [useRef<HTMLDivElement>(null), Boolean(draft)];
+  const box = useRef<HTMLDivElement>(null);
+  const editing = Boolean(draft);
   const wasEditing = useRef(editing);
   useLayoutEffect(() => {
     if (editing !== wasEditing.current)
       box.current?.querySelector<HTMLElement>("textarea, button")?.focus();
     wasEditing.current = editing;
-  }, [editing, box]);
+  }, [editing]);
 
   const save = submitted(() =>
     run(async () => {
       const { task: latest } = await loadTask(backend, task.id);
-      if (!draft || (latest[name] ?? "") !== current) return;
+      // An earlier attempt may have been stored, though its answer was lost.
+      if (!draft || latest[name] === draft.text.trim() || (latest[name] ?? "") === draft.text)
+        return keep(undefined);
+      if ((latest[name] ?? "") !== current)
+        throw new Error(`The ${name} was not saved, as someone has just changed it.`);
       const edit = draft.text || name === "title" ? { [name]: draft.text } : { clear: [name] };
-      await backend.call("update_task", {
+      await backend.write("update_task", {
         task_id: task.id,
         expected_version: latest.version,
         ...edit,
@@ -50,7 +57,11 @@ export function TextField({ task, name, children }: Props) {
     submit(event.currentTarget.form);
   }
 
-  const overtaken = draft && draft.base !== current;
+  async function discard() {
+    if (draft?.text === draft?.base || (await askToDiscard(`the ${name}`))) keep(undefined);
+  }
+
+  const overtaken = draft && !busy && draft.base !== current && draft.text !== current;
   return (
     <div ref={box} class={`text-field ${name}`}>
       {draft ? (
@@ -73,7 +84,7 @@ export function TextField({ task, name, children }: Props) {
             <button type="submit" class="primary" disabled={busy}>
               {overtaken ? "Replace it with mine" : "Save"}
             </button>
-            <button type="button" class="quiet" onClick={() => keep(undefined)}>
+            <button type="button" class="quiet" onClick={discard}>
               Discard
             </button>
           </footer>

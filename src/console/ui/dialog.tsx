@@ -17,7 +17,13 @@ export function Dialog({ title, bare, onClose, children }: Props) {
     const dialog = element.current;
     dialog?.showModal();
     dialog?.querySelector<HTMLElement>("input, [data-first]")?.focus();
-    return () => dialog?.close();
+    return () => {
+      // Its closing is no longer news to whoever showed it.
+      dialog?.addEventListener("close", (event) => event.stopImmediatePropagation(), {
+        capture: true,
+      });
+      dialog?.close();
+    };
   }, []);
   return (
     <dialog

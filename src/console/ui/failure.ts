@@ -27,8 +27,9 @@ const VOCABULARY: Vocabulary = {
     return `The ${LABELS.get(field) ?? field.replaceAll("_", " ")}`;
   },
   cases: {
-    in_trash: (_, { task_id, doc_id, deleted_at }) =>
-      `${task_id ?? doc_id} was moved to the trash at ${localTime(deleted_at)}. To restore it, undo its last change in its history.`,
+    in_trash: (_, { task_id, doc_id }) => `${task_id ?? doc_id} is in the trash.`,
+    key_reused: () =>
+      "Your earlier attempt was stored, though its answer was lost. Look for it before you send this one.",
     held: (_, { task_id, holder = "An agent", holder_credential, lease_expires_at }) =>
       `${byline(holder, holder_credential)} is working on ${task_id}, and holds it until ${localTime(lease_expires_at)}.`,
     stale_version: (_, { task_id, doc_id }) =>

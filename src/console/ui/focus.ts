@@ -10,7 +10,8 @@ export function keepFocus(): void {
     path = event.composedPath().filter((target) => target instanceof HTMLElement);
   });
   addEventListener("pointerdown", () => {
-    [path, lost] = [[], undefined];
+    path = [];
+    lost = undefined;
   });
   new MutationObserver(() => {
     const [focused] = path;

@@ -1,6 +1,7 @@
-import { CircleAlert, type LucideIcon } from "lucide-preact";
+import { CircleAlert, type LucideIcon, WifiOff } from "lucide-preact";
 import type { ComponentChildren } from "preact";
-import { type Query, refresh } from "../data/query.ts";
+import { useEffect, useRef } from "preact/hooks";
+import { isStale, type Query, refresh } from "../data/query.ts";
 import { messageOf } from "./failure.ts";
 
 export function Loading() {
@@ -14,11 +15,16 @@ export function Loading() {
 }
 
 export function Problem({ error, retry }: { error: unknown; retry?: () => unknown }) {
+  const box = useRef<HTMLParagraphElement>(null);
+  const message = error ? messageOf(error) : "";
+  useEffect(() => {
+    if (message) box.current?.scrollIntoView({ block: "nearest" });
+  }, [message]);
   if (!error) return null;
   return (
-    <p class="notice danger" role="alert">
+    <p ref={box} class="notice danger" role="alert">
       <CircleAlert />
-      <span>{messageOf(error)}</span>
+      <span>{message}</span>
       {retry && (
         <button type="button" onClick={retry}>
           Try again
@@ -43,9 +49,9 @@ export function Loaded<Value>(props: {
   query: Query<Value>;
   children(value: Value): ComponentChildren;
 }) {
-  const { value, error } = props.query;
+  const { value, error, retry } = props.query;
   if (value !== undefined) return <>{props.children(value)}</>;
-  return error ? <Problem error={error} retry={refresh} /> : <Loading />;
+  return error ? <Problem error={error} retry={retry} /> : <Loading />;
 }
 
 export function More({ onClick }: { onClick: (() => void) | undefined }) {
@@ -54,4 +60,24 @@ export function More({ onClick }: { onClick: (() => void) | undefined }) {
       Show more
     </button>
   ) : null;
+}
+
+/** Says so while the screen may be out of date. */
+export function Staleness({ online = true }: { online?: boolean }) {
+  if (online && !isStale.value) return null;
+  return (
+    <p class="notice warning offline" role="status">
+      <WifiOff />
+      <span>
+        {online
+          ? "This could not be refreshed, and may be out of date."
+          : "Offline. This may be out of date, and will catch up when the server is back."}
+      </span>
+      {online && (
+        <button type="button" onClick={refresh}>
+          Refresh
+        </button>
+      )}
+    </p>
+  );
 }

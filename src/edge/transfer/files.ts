@@ -29,7 +29,7 @@ const upload: Route = {
     const { step } = await openTransfer(c, "upload");
     refuseForm(c.req.raw);
     const doc_id = docIdOf(c);
-    const { charset, expected_version } = readQuery(c, UploadOptions);
+    const { charset, ...conditions } = readQuery(c, UploadOptions);
     const file = new Uint8Array(await readBytes(c, LIMITS.fileBytes, "An uploaded file"));
     const { convertFile } = await import("../../formats/documents/convert.ts");
     const {
@@ -39,7 +39,7 @@ const upload: Route = {
     } = await withParserLock(() => convertFile(file, charset));
 
     const made = { file, text, media_type, sha256: await sha256(file) };
-    const { warning, ...stored } = await step("upload", { doc_id, expected_version, ...made });
+    const { warning, ...stored } = await step("upload", { doc_id, ...conditions, ...made });
     if (warning) warnings.push(warning);
     const result: UploadResult = { ...stored, media_type, bytes: file.length, warnings };
     return Response.json(result);

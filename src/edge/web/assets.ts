@@ -3,8 +3,7 @@ import { loadConsoleFiles } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { SITE_META, type Site } from "../../model/web.ts";
 import type { Context } from "../context.ts";
-import type { Route } from "../route.ts";
-import { param } from "../route.ts";
+import { param, type Route } from "../route.ts";
 
 const MEDIA_TYPES: Record<string, string> = {
   html: "text/html; charset=utf-8",
@@ -50,7 +49,12 @@ export async function consoleFile(site: Site, name: string): Promise<string> {
     .replace(/<title>.*?<\/title>/, () => `${head}`);
 }
 
-async function serveAsset(c: Context, name: string, caching: string): Promise<Response> {
+async function serveAsset(
+  c: Context,
+  name: string,
+  caching: string,
+  status = 200,
+): Promise<Response> {
   const { site } = c.docket;
   const text = await consoleFile(site, name);
   c.trace.read = true;
@@ -61,12 +65,20 @@ async function serveAsset(c: Context, name: string, caching: string): Promise<Re
     "x-content-type-options": "nosniff",
     "referrer-policy": "no-referrer",
   };
-  return new Response(text, { headers });
+  return new Response(text, { status, headers });
+}
+
+/** For a browser that asks for an address that is no route. The console then says so. */
+export function unknownPage(c: Context): Promise<Response> | undefined {
+  const isBrowsing = c.req.method === "GET" && c.req.header("accept")?.includes("text/html");
+  return isBrowsing && c.req.path.startsWith(c.docket.site.basePath)
+    ? serveAsset(c, "index.html", "no-cache", 404)
+    : undefined;
 }
 
 const PAGES = [
   ...["/", "/list", "/graph", "/tasks/:id", "/documents", "/documents/:doc_id{.+}"],
-  ...["/activity", "/connect", "/settings"],
+  ...["/activity", "/trash", "/connect", "/settings"],
 ];
 
 export const assetRoutes: Route[] = [

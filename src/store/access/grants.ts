@@ -43,8 +43,15 @@ export function createSession(db: Reading, signIn: SignIn, secretHash: string, l
 export function showSession({ actor, settings }: Reading): SessionView {
   const { id, name, scope, key } = actor;
   return {
-    ...{ id, name, scope },
-    workspace: { id: settings.id, name: settings.name },
+    id,
+    name,
+    scope,
+    workspace: {
+      id: settings.id,
+      name: settings.name,
+      timezone: settings.timezone,
+      created_at: settings.created_at,
+    },
     manages_keys: scope === "admin" && key !== undefined,
     disabled_tools: settings.disabled_tools,
   };

@@ -73,6 +73,6 @@ function restoreDocument(sql: Sql, { text, ...document }: Archived["document"]) 
 
 export const DOCUMENT_ARCHIVE: Archive = {
   sections: SECTIONS,
-  tables: ["documents", "pieces", "anchors", "deltas", "originals"],
+  tables: ["documents", "pieces", "anchors", "displaced", "vacated_names", "deltas", "originals"],
   restore,
 };

@@ -101,7 +101,7 @@ export function missingDocument(sql: Sql, path: string): Refusal {
   const [trashed] = documentsNamed(sql, path);
   if (trashed) {
     return new Refusal("not_found", `The document ${quote(path)} is in the trash.`, {
-      advice: `To restore it, undo its last change in list_changes.${suggestion}${listing}`,
+      advice: `restore brings it back, as does undo.${suggestion}${listing}`,
       reason: "in_trash",
       doc_id: trashed.path,
       deleted_at: iso(trashed.deleted_at),

@@ -1,14 +1,13 @@
 import { z } from "zod";
-import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { quote, takeBytes } from "../../model/text.ts";
+import { takeBytes } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
 import type { Sql } from "../sql.ts";
 import { type Document, requireDocumentPart } from "./document.ts";
 import { readText } from "./pieces.ts";
 import { outlineOf, requireSection, sectionsOf } from "./sections.ts";
-import { textAt } from "./versions.ts";
+import { requireVersion, textAt } from "./versions.ts";
 
 interface Query {
   doc_id: string;
@@ -30,13 +29,7 @@ export function readDocument(db: Reading, request: Query) {
     Position,
   );
   const [version, start] = pages.read(query.cursor) ?? [query.version ?? document.version, 0];
-  if (version > document.version || version < document.oldest_version) {
-    const kept = `${document.oldest_version} to ${document.version}`;
-    throw new Refusal(
-      "not_found",
-      `${quote(document.path)} has the versions ${kept}, and no version ${version}.`,
-    );
-  }
+  requireVersion(document, version);
 
   const end = start + LIMITS.pageBytes + 2;
   const rest =

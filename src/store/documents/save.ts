@@ -3,12 +3,14 @@ import { Refusal } from "../../model/failure.ts";
 import type { Original } from "../../model/file.ts";
 import { documentRef, keyOf } from "../../model/item.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { byteLength, clip } from "../../model/text.ts";
+import { byteLength, clip, fold } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
 import { index, unindex } from "../search/index.ts";
 import { followDocument } from "../spec/document-changes.ts";
+import type { Sql } from "../sql.ts";
 import { type Document, toRow } from "./document.ts";
+import { vacateName, versionOnTaking } from "./names.ts";
 import { spliceText } from "./pieces.ts";
 import type { Splice } from "./splices.ts";
 import { keepDelta } from "./versions.ts";
@@ -23,11 +25,12 @@ export function insertDocument(
   original: Original | null,
 ): Document {
   const id = tx.sql.number("SELECT max(id) FROM documents") + 1;
+  const version = versionOnTaking(tx.sql, path, 0);
   const document: Document = {
     id,
     path,
-    version: 1,
-    oldest_version: 1,
+    version,
+    oldest_version: version,
     bytes: byteLength(text),
     created_at: tx.now,
     updated_at: tx.now,
@@ -52,6 +55,7 @@ export function saveDocument(
   { splices = [], ...edits }: Partial<Document> & { splices?: Splice[] },
 ): Document {
   const document = { ...before, ...edits, version: before.version + 1, updated_at: tx.now };
+  passName(tx.sql, before, document);
   const fields: Detail["fields"] = {};
   if (document.original?.version !== before.original?.version && action !== "purged")
     fields.original = [before.original, document.original];
@@ -77,6 +81,15 @@ export function saveDocument(
   followDocument(tx, before, document, reverse);
   tx.change.touched.add(keyOf(documentRef(before.path))).add(keyOf(documentRef(document.path)));
   return document;
+}
+
+/** Keeps version numbers apart when a document leaves a name or takes one. */
+function passName(sql: Sql, before: Document, document: Document): void {
+  const nameOf = ({ deleted_at, path }: Document) => (deleted_at === null ? fold(path) : undefined);
+  if (nameOf(before) === nameOf(document)) return;
+  if (before.deleted_at === null) vacateName(sql, before.path, before.version);
+  if (document.deleted_at === null)
+    document.version = versionOnTaking(sql, document.path, before.version);
 }
 
 /** Enough of an edit for history to show what it was about. */

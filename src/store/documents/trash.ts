@@ -5,6 +5,7 @@ import { forgetDeletedWords, unindex } from "../search/index.ts";
 import { eraseAnchors } from "../spec/document-changes.ts";
 import type { Sql } from "../sql.ts";
 import { type Document, documentsNamed, loadDocument, missingDocument, toRow } from "./document.ts";
+import { forgetDisplaced } from "./names.ts";
 import { eraseOriginals, expireOriginal } from "./originals.ts";
 import { erasePieces } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
@@ -35,6 +36,7 @@ export function purgeDocument(tx: Writing, path: string): void {
     erasePieces(tx.sql, document.layout);
     eraseDeltas(tx.sql, document.id);
     eraseAnchors(tx.sql, document.id);
+    forgetDisplaced(tx.sql, document.id);
     eraseOriginals(tx.sql, document.id);
     const names = new Set([document.path, ...eraseHistory(tx.sql, document)]);
     for (const name of names) eraseReplies(tx.sql, name);
@@ -46,6 +48,7 @@ export function purgeDocument(tx: Writing, path: string): void {
 export function expireDocumentEntry(sql: Sql, entry: Entry, now: number): void {
   sql.run("DELETE FROM deltas WHERE document = ? AND version = ?", entry.item, entry.version);
   sql.run("UPDATE documents SET oldest_version = ? WHERE id = ?", entry.version, entry.item);
+  forgetDisplaced(sql, entry.item, entry.version);
   const document = loadDocument(sql, entry.item);
   if (!document) return;
   expireOriginal(sql, document, entry);

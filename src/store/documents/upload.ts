@@ -3,6 +3,7 @@ import type { Upload } from "../../model/file.ts";
 import { checksum, quote } from "../../model/text.ts";
 import type { Reading, Writing } from "../context.ts";
 import { checkVersion, type Document, documentsNamed, requireDocument } from "./document.ts";
+import { versionOnTaking } from "./names.ts";
 import { keepOriginal } from "./originals.ts";
 import { readText } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
@@ -13,13 +14,17 @@ import { createDocument } from "./write.ts";
 export function uploadDocument(tx: Writing, upload: Upload): Document {
   const { doc_id, file, media_type, sha256, text } = upload;
   const [before] = documentsNamed(tx.sql, doc_id);
-  const version = (before?.version ?? 0) + 1;
+  const isTaken = before?.deleted_at === null;
+  const version = isTaken
+    ? before.version + 1
+    : versionOnTaking(tx.sql, doc_id, before?.version ?? 0);
   const original = { version, media_type, bytes: file.length, sha256, text_sum: checksum(text) };
 
+  const current = isTaken ? readText(tx.sql, before.layout) : "";
+  if (isTaken && before.original?.sha256 === sha256 && current === text) return before;
+
   let document: Document;
-  if (before?.deleted_at === null) {
-    const current = readText(tx.sql, before.layout);
-    if (before.original?.sha256 === sha256 && current === text) return before;
+  if (isTaken && !upload.create_only) {
     if (current !== text) refuseLostEdits(before, current, upload.expected_version);
     checkVersion(before, upload.expected_version);
     const splices = splicesBetween(current, text);

@@ -1,3 +1,5 @@
+import { Refusal } from "../../model/failure.ts";
+import { quote } from "../../model/text.ts";
 import { partsOf, type Sql } from "../sql.ts";
 import type { Document } from "./document.ts";
 import { readText } from "./pieces.ts";
@@ -36,4 +38,13 @@ export function readDelta(sql: Sql, document: number, version: number): Splice[]
     sql.column(query, document, version).join("") || "[]",
   );
   return triples.map(([at, remove, insert]) => ({ at, remove, insert }));
+}
+
+export function requireVersion(document: Document, version: number): void {
+  if (version >= document.oldest_version && version <= document.version) return;
+  const kept = `${document.oldest_version} to ${document.version}`;
+  throw new Refusal(
+    "not_found",
+    `${quote(document.path)} has the versions ${kept}, and no version ${version}.`,
+  );
 }

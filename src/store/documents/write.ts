@@ -9,6 +9,7 @@ import {
   findDocument,
   requireDocument,
 } from "./document.ts";
+import { keepDisplaced } from "./names.ts";
 import { lengthOf, readText } from "./pieces.ts";
 import { insertDocument, saveDocument } from "./save.ts";
 import { splicesBetween } from "./splices.ts";
@@ -62,7 +63,17 @@ export function createDocument(
   }
   // Taking over from the one in the trash keeps its history, and no version number comes round twice.
   const splices = splicesBetween(readText(tx.sql, earlier.layout), content);
-  return saveDocument(tx, earlier, "created", { path, deleted_at: null, splices, original });
+  const { id, version, bytes, deleted_at } = earlier;
+  keepDisplaced(tx.sql, { document: id, version, path: earlier.path, bytes, deleted_at });
+  // It is another document all the same, and its time of creation gives it another uid.
+  const created_at = Math.max(tx.now, earlier.created_at + 1);
+  return saveDocument(tx, earlier, "created", {
+    path,
+    created_at,
+    deleted_at: null,
+    splices,
+    original,
+  });
 }
 
 export function renameDocument(tx: Writing, document: Document, path: string): Document {

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ChangeRow, claimId } from "../../model/change.ts";
+import { type Action, type ChangeRow, claimId } from "../../model/change.ts";
 import { withoutRoot } from "../../model/document.ts";
 import { refOf } from "../../model/item.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -18,6 +18,9 @@ interface Query {
   target?: string;
   actor?: string;
   since?: string;
+  action?: Action;
+  change_id?: number;
+  rows_per_change?: number;
   newest_first?: boolean;
   limit?: number;
   cursor?: string;
@@ -61,9 +64,15 @@ export function listChanges(db: Reading, query: Query) {
   if (query.target) tests.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
   if (query.actor) tests.push(byActor(db, query.actor));
 
-  const where = `${tests.map((test) => test.sql).join(" AND ")} ORDER BY seq ${newest_first ? "DESC" : ""} LIMIT ${limit + 1}`;
-  const found = entries(sql, where, ...tests.flatMap(({ values }) => values));
-  const rows = [...found.map((entry) => ({ seq: entry.seq, row: changeRow(sql, entry) }))];
+  if (query.action) tests.push(clause("action = ?", query.action));
+  if (query.change_id)
+    tests.push(clause("seq >= ? AND change = ?", query.change_id, query.change_id));
+
+  const where = clause(
+    tests.map((test) => test.sql).join(" AND "),
+    ...tests.flatMap(({ values }) => values),
+  );
+  const rows = readRows(sql, where, newest_first, limit + 1, query.rows_per_change ?? Infinity);
   const { items, last } = fillPage(rows, limit, ({ row }) => row);
   const next = last?.seq ?? (newest_first ? undefined : lastSeq(sql));
   return {
@@ -71,6 +80,50 @@ export function listChanges(db: Reading, query: Query) {
     has_more: last !== undefined,
     next_cursor: next === undefined ? undefined : pages.write(next),
   };
+}
+
+/** Reads up to `count` rows, and no more than `perChange` in a run from one change. `seq` is where each leaves the cursor. */
+function readRows(sql: Sql, where: Clause, newestFirst: boolean, count: number, perChange: number) {
+  const beyond = newestFirst ? "seq < ?" : "seq > ?";
+  const order = `ORDER BY seq ${newestFirst ? "DESC" : ""}`;
+  const rows: { seq: number; row: ChangeRow }[] = [];
+  let from = newestFirst ? Number.MAX_SAFE_INTEGER : 0;
+  for (let run = 0; ; run = 0) {
+    const page = entries(
+      sql,
+      `${where.sql} AND ${beyond} ${order} LIMIT ${count - rows.length}`,
+      ...where.values,
+      from,
+    );
+    for (const entry of page) {
+      run = entry.change === rows.at(-1)?.row.id ? run + 1 : 1;
+      rows.push({ seq: entry.seq, row: changeRow(sql, entry) });
+      if (run === perChange) break;
+    }
+    const last = rows.at(-1);
+    if (!last || run < perChange) return rows;
+
+    // The rest of this run is counted, and passed over.
+    const rest = `FROM log WHERE ${where.sql} AND ${beyond}`;
+    const [end] = sql.column<number>(
+      `SELECT seq ${rest} AND change != ? ${order} LIMIT 1`,
+      ...where.values,
+      last.seq,
+      last.row.id,
+    );
+    const bound = newestFirst ? "seq > ?" : "seq < ?";
+    const edge = newestFirst ? "min(seq)" : "max(seq)";
+    const left = sql.first<{ count: number; edge: number | null }>(
+      `SELECT count(*) AS count, ${edge} AS edge ${rest} AND ${bound}`,
+      ...where.values,
+      last.seq,
+      end ?? (newestFirst ? 0 : Number.MAX_SAFE_INTEGER),
+    );
+    last.row.more_rows = left?.count || undefined;
+    last.seq = left?.edge ?? last.seq;
+    from = last.seq;
+    if (rows.length >= count) return rows;
+  }
 }
 
 /** An item has a history in the trash too. */

@@ -5,6 +5,7 @@ import { characterStart, listSome, quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { type Document, findDocument, loadDocument } from "../documents/document.ts";
 import { lineEnd, lineNumbers, lineStart } from "../documents/lines.ts";
+import { forgetDisplaced } from "../documents/names.ts";
 import { originalChange } from "../documents/originals.ts";
 import { readText } from "../documents/pieces.ts";
 import { saveDocument } from "../documents/save.ts";
@@ -58,6 +59,12 @@ export function revertDocument(tx: Writing, entry: Entry, memory: UndoMemory): R
   });
   if (entry.reverts === null) refuseBrokenLinks(tx, tx.change.changedLinks.slice(linksBefore));
 
+  if (entry.action === "created" && entry.previous !== null)
+    forgetDisplaced(
+      tx.sql,
+      document.id,
+      tx.sql.number("SELECT version FROM log WHERE seq = ?", entry.previous),
+    );
   if (left.length === 0) return {};
   const places = `${left.length} of its ${left.length + splices.length} places stayed`;
   return { kept: `${places}: ${changedSince(listSome(left, 5), editor)}` };
@@ -76,7 +83,7 @@ function taskLinkedSince(
   );
   // Older links may lead to a document that came back from the trash.
   return linking.find((task) => {
-    if (entry.version === 1) return true;
+    if (entry.previous === null) return true;
     const { topics } = later.since(entry.seq, "task", task);
     return topics.has("created") || topics.has("docs") || topics.has("claimed");
   })?.id;

@@ -1,5 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
-import { MINUTE } from "../../model/limits.ts";
+import { LIMITS, MINUTE } from "../../model/limits.ts";
 import { checksum, listSome, quote } from "../../model/text.ts";
 import { claimNamed } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
@@ -13,6 +13,7 @@ export interface UndoRequest {
   of_claim?: string;
   actor?: string;
   since?: string;
+  credential?: string;
 }
 
 interface Selection {
@@ -29,13 +30,13 @@ const MOST_UNDONE = 1000;
 
 export function select(
   tx: Writing,
-  { change_ids, of_claim, actor, since }: UndoRequest,
+  { change_ids, of_claim, actor, since, credential }: UndoRequest,
 ): Selection {
   const ways = [change_ids, of_claim, actor ?? since].filter(Boolean);
   if (ways.length === 1 && change_ids)
     return { seqs: [...new Set(change_ids)].flatMap((id) => entriesOf(tx.sql, id)) };
   if (ways.length === 1 && of_claim) return selectClaim(tx.sql, of_claim);
-  if (ways.length === 1 && actor && since) return selectActor(tx, actor, since);
+  if (ways.length === 1 && actor && since) return selectActor(tx, actor, since, credential);
   throw new Refusal(
     "invalid_argument",
     "Send exactly one of: change_ids; of_claim; or actor together with since, such as today.",
@@ -68,23 +69,31 @@ function selectClaim(sql: Sql, name: string): Selection {
   };
 }
 
-function selectActor(tx: Writing, actor: string, since: string): Selection {
-  const who = byActor(tx, actor);
+function selectActor(
+  tx: Writing,
+  actor: string,
+  since: string,
+  only: string | undefined,
+): Selection {
+  const named = byActor(tx, actor);
+  const who = only ? clause(`(${named.sql} AND actor_id = ?)`, ...named.values, only) : named;
   const after = seqSince(tx, since);
   const from = `FROM log WHERE seq > ? AND ${who.sql} AND ${STANDING}`;
-  const credentials = tx.sql.column<string>(
-    `SELECT DISTINCT actor_id ${from}`,
+  const credentials = tx.sql.all<{ id: string; name: string }>(
+    `SELECT actor_id AS id, actor_name AS name ${from} GROUP BY actor_id LIMIT ${LIMITS.pageRows}`,
     after,
     ...who.values,
   );
   if (credentials.length > 1) {
+    const ids = listSome(credentials.map(({ id }) => id));
     const shared = `Several credentials go by ${quote(actor)}.`;
-    throw new Refusal("ambiguous", `${shared} Give actor as one of: ${listSome(credentials)}.`, {
-      summary: `${shared} Name one of them by its id: ${listSome(credentials)}.`,
-      argument: "actor",
+    throw new Refusal("ambiguous", `${shared} Add credential, as one of: ${ids}.`, {
+      summary: `${shared} Name one of them as the credential: ${ids}.`,
+      argument: "credential",
+      credentials,
     });
   }
-  const [credential] = credentials;
+  const credential = credentials[0]?.id;
   if (credential === undefined) return { seqs: [] };
   return {
     seqs: tx.sql.column(`SELECT seq ${from}`, after, ...who.values),
@@ -125,9 +134,9 @@ export interface Stretch {
 /** `since` is left out, as a caller may work it out anew for each call. */
 function keyOfRequest(
   { actor: caller }: Writing,
-  { change_ids, of_claim, actor }: UndoRequest,
+  { change_ids, of_claim, actor, credential }: UndoRequest,
 ): string {
-  return `${caller.id} ${checksum(JSON.stringify([change_ids, of_claim, actor]))}`;
+  return `${caller.id} ${checksum(JSON.stringify([change_ids, of_claim, actor, credential]))}`;
 }
 
 export function stretchPassed(tx: Writing, request: UndoRequest): Stretch | undefined {

@@ -4,7 +4,7 @@ import { dateIn, resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
 import { linkKeysCovering } from "../spec/anchors.ts";
-import { type Clause, clause, type Sql } from "../sql.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { tasksFollowing } from "./links.ts";
 import { READY_AGAIN, requireTask } from "./task.ts";
 
@@ -24,6 +24,7 @@ export interface Filters {
   completed_since?: string;
   doc?: string;
   outdated?: boolean;
+  task_ids?: number[];
 }
 
 export function filtersOf(db: Reading, query: Filters): Filter[] {
@@ -39,6 +40,7 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   if (due_before) filters.push(dueBefore(time(due_before), db.settings.timezone));
   if (completed_since) filters.push(indexed("completed_at >= ?", time(completed_since)));
   if (query.doc) filters.push(following(db.sql, query.doc));
+  if (query.task_ids) filters.push(indexed(`id ${IN_LIST}`, JSON.stringify(query.task_ids)));
   if (query.outdated) filters.push(OUTDATED);
   return filters;
 }

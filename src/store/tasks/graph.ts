@@ -108,3 +108,8 @@ export function atOrBelow(seed: string): string {
   return `WITH RECURSIVE below(id) AS (${seed} UNION SELECT tasks.id FROM below CROSS JOIN tasks ON parent_id = below.id)
     SELECT id FROM below`;
 }
+
+/** At any depth, the nearest first. */
+export function tasksBelow(sql: Sql, id: number): number[] {
+  return sql.column<number>(atOrBelow("SELECT id FROM tasks WHERE parent_id = ?"), id);
+}

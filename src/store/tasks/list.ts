@@ -2,12 +2,13 @@ import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
 import { OPEN_STATUSES, STATUSES, type Status, taskId } from "../../model/task.ts";
 import type { ListedTask } from "../../model/task-views.ts";
-import { dateIn } from "../../model/time.ts";
+import { dateIn, iso } from "../../model/time.ts";
+import { nextLeaseExpiry } from "../claims/queue.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount, cursors, fillPage, MOST_COMPLETIONS, total } from "../paging.ts";
 import { driftedAmong } from "../spec/drift.ts";
-import { type Clause, clause } from "../sql.ts";
-import { type Filters, filtersOf, planner } from "./filters.ts";
+import { type Clause, clause, IN_LIST } from "../sql.ts";
+import { type Filter, type Filters, filtersOf, planner } from "./filters.ts";
 import { waitsFor } from "./relations.ts";
 import { fromRow, isActive, type Stored, SUMMARY_COLUMNS, type TaskSummary } from "./task.ts";
 import { taskRow } from "./view.ts";
@@ -17,6 +18,7 @@ type Sort = (typeof SORTS)[number];
 
 export interface TaskQuery extends Filters {
   status_filter?: Status | "open";
+  trash?: boolean;
   sort?: Sort;
   limit?: number;
   cursor?: string;
@@ -35,6 +37,7 @@ interface Stretch {
 
 const LAST = Number.MAX_SAFE_INTEGER;
 const SORT_KEYS = { due: `coalesce(due_at, ${LAST})`, created: "-id", updated: "-last_entry" };
+const MOST_AWAITED = 5;
 const OPEN_LANES: readonly string[] = ["ready", ...OPEN_STATUSES];
 
 /** A lane is a status, except that pending tasks which are ready have their own. */
@@ -43,6 +46,13 @@ function lanesOf({ status_filter, ready }: TaskQuery): readonly string[] {
     status_filter === "open" ? OPEN_STATUSES : status_filter ? [status_filter] : STATUSES;
   const lanes = statuses.flatMap((status) => (status === "pending" ? ["ready", status] : status));
   return ready ? lanes.filter((lane) => lane === "ready" || lane === "in_progress") : lanes;
+}
+
+/** The trash is one lane for every status, and also holds the emptied rows of erased tasks. */
+function inTrash(query: TaskQuery): Filter {
+  return {
+    test: clause(`purged_at IS NULL AND status ${IN_LIST}`, JSON.stringify(lanesOf(query))),
+  };
 }
 
 function inLanes(lanes: readonly string[]): Clause {
@@ -65,24 +75,32 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
 
 function listed({ sql, now }: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask {
   const heldUp = isActive(task) && (task.blocked || task.has_open_subtask);
+  const awaited = heldUp ? waitsFor(sql, task).ids : undefined;
   return {
     ...taskRow(task, now),
-    waits_for: heldUp ? waitsFor(sql, task).ids.slice(0, 5) : undefined,
+    deleted_at: iso(task.deleted_at),
+    waits_for: awaited?.slice(0, MOST_AWAITED),
+    waits_for_more: (awaited && awaited.length > MOST_AWAITED) || undefined,
     docs_changed: (hasDrifted && task.claim !== null) || undefined,
     outdated: (hasDrifted && task.claim === null) || undefined,
   };
 }
 
 export function listTasks(db: Reading, request: TaskQuery) {
-  const { cursor, limit = LIMITS.defaultPageRows, sort = "priority", ...query } = request;
+  const {
+    cursor,
+    limit = LIMITS.defaultPageRows,
+    sort = request.trash ? "updated" : "priority",
+    ...query
+  } = request;
   const pages = cursors(
     db,
     ["tasks", sort, { ...query, ready: query.ready || undefined }],
     Position,
   );
   const after = pages.read(cursor);
-  const lanes = lanesOf(query);
-  const matching = planner(db, filtersOf(db, query));
+  const lanes = query.trash ? ["trash"] : lanesOf(query);
+  const matching = planner(db, [...filtersOf(db, query), ...(query.trash ? [inTrash(query)] : [])]);
 
   const rows: (Stored<TaskSummary> & { key: number; rank: number })[] = [];
   for (const { key, order, tests } of stretches(sort, lanes, after ?? [-LAST, 0])) {
@@ -100,6 +118,7 @@ export function listTasks(db: Reading, request: TaskQuery) {
     tasks: items,
     ...total(after || last ? cappedCount(db, all.sql, all.values) : items.length),
     today: dateIn(db.now, db.settings.timezone),
+    next_lease_expiry: query.ready ? iso(nextLeaseExpiry(db.sql, db.now)) : undefined,
     next_cursor: last && pages.write([last.key, last.rank]),
   };
 }

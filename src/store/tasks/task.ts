@@ -147,7 +147,7 @@ export function missingTask(id: number, task: Task | undefined): Refusal {
   }
   const deleted_at = iso(task.deleted_at);
   return new Refusal("not_found", `${task_id} was moved to the trash at ${deleted_at}.`, {
-    advice: `To restore it, undo its last change in list_changes. ${advice}`,
+    advice: `restore brings it back, as does undo. ${advice}`,
     reason: "in_trash",
     task_id,
     deleted_at,

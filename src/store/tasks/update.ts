@@ -2,14 +2,15 @@ import { Refusal } from "../../model/failure.ts";
 import { badArgument } from "../../model/parse.ts";
 import { isOpen, taskId } from "../../model/task.ts";
 import type { Edit, Fields } from "../../model/task-fields.ts";
+import { listSome } from "../../model/text.ts";
 import { checkUnheld } from "../claims/claim.ts";
 import { holdToSpec } from "../claims/finish.ts";
 import { countGiveBack } from "../claims/give-backs.ts";
 import type { Writing } from "../context.ts";
-import type { Detail } from "../log.ts";
+import { type Detail, entries, OF_ITEM } from "../log.ts";
 import { clearDrift, isOutdated } from "../spec/drift.ts";
 import { editedFields, requireNamedTasks } from "./edit.ts";
-import { subtasksOf } from "./graph.ts";
+import { tasksBelow } from "./graph.ts";
 import { addNote } from "./notes.ts";
 import { holdUps } from "./relations.ts";
 import { saveTask } from "./save.ts";
@@ -19,6 +20,7 @@ import { taskView } from "./view.ts";
 export type Update = Edit & {
   note?: string;
   interrupt?: boolean;
+  with_subtasks?: boolean;
   expected_version?: number;
   accept_doc_changes?: boolean;
   force?: boolean;
@@ -40,7 +42,7 @@ export function updateTasks(tx: Writing, ids: number[], update: Update): void {
 
 function updateTask(tx: Writing, id: number, update: Update): void {
   const task = requireTask(tx.sql, id);
-  checkVersion(tx, task, update.expected_version);
+  checkTaskVersion(tx, task, update.expected_version);
 
   const fields = editedFields(tx, task, update);
   // Asking for in_progress on a claimed task is an attempt to start it a second time.
@@ -59,6 +61,8 @@ function updateTask(tx: Writing, id: number, update: Update): void {
   const notes = task.notes + (detail.note === undefined ? 0 : 1);
   const edits = { ...fields, ...takeOver(tx, task, update, fields), notes };
   const saved = saveTask(tx, task, edits, "updated", detail);
+  if (task.status === "cancelled" && isOpen(saved.status) && update.with_subtasks)
+    reopenSubtasks(tx, task);
   if (tx.claim?.task === id && update.status === "pending") countGiveBack(tx, tx.claim.id, saved);
 }
 
@@ -86,7 +90,7 @@ function takeOver(tx: Writing, task: Task, update: Update, fields: Fields): Part
   return redefined && hasLapsed(task, tx.now) ? { status: "pending" } : {};
 }
 
-function checkVersion(tx: Writing, task: Task, expected: number | undefined): void {
+export function checkTaskVersion(tx: Writing, task: Task, expected: number | undefined): void {
   if (expected === undefined || expected === task.version) return;
   const task_id = taskId(task.id);
   throw new Refusal("conflict", `${task_id} is at version ${task.version}, not ${expected}.`, {
@@ -98,14 +102,40 @@ function checkVersion(tx: Writing, task: Task, expected: number | undefined): vo
 }
 
 function cancelSubtasks(tx: Writing, id: number, force: boolean | undefined): void {
-  const below = new Set(subtasksOf(tx.sql, id));
-  // A set visits what is added while it is walked.
-  for (const subtask of below) {
-    for (const deeper of subtasksOf(tx.sql, subtask)) below.add(deeper);
+  const open = tasksBelow(tx.sql, id).filter((subtask) =>
+    isOpen(requireTask(tx.sql, subtask).status),
+  );
+  for (const subtask of open) {
     const task = requireTask(tx.sql, subtask);
-    if (!isOpen(task.status)) continue;
     saveTask(tx, task, { status: "cancelled" }, "updated", {
       forced: checkUnheld(tx, task, force),
     });
   }
+  if (open.length > 0)
+    tx.change.notices.push(
+      `This also cancelled ${listSome(open.map(taskId), 5)}, under ${taskId(id)}.`,
+    );
+}
+
+/** Reopens the tasks that were cancelled by the same change as one above them, and have not been moved since. */
+function reopenSubtasks(tx: Writing, parent: Task): void {
+  const lastMove = ({ last_entry }: Task) =>
+    entries(
+      tx.sql,
+      `${OF_ITEM} AND detail -> '$.fields.status' NOT NULL ORDER BY seq DESC LIMIT 1`,
+      last_entry,
+      0,
+    ).toArray()[0];
+  const cancellation = lastMove(parent)?.change;
+  const reopened = tasksBelow(tx.sql, parent.id).filter((id) => {
+    const task = requireTask(tx.sql, id);
+    const move = task.status === "cancelled" ? lastMove(task) : undefined;
+    if (!move || move.change !== cancellation) return false;
+    saveTask(tx, task, {
+      status: move.detail.fields?.status?.[0] === "waiting" ? "waiting" : "pending",
+    });
+    return true;
+  });
+  if (reopened.length > 0)
+    tx.change.notices.push(`This also reopened ${listSome(reopened.map(taskId), 5)}.`);
 }

@@ -103,7 +103,8 @@ const FAULTS = {
       WHERE seq = last_entry AND item = id AND log.kind = own.kind AND log.version = own.version)`,
   "a change that does not follow the one before it": `
     SELECT 1 FROM log JOIN log AS earlier ON earlier.seq = log.previous
-    WHERE (earlier.kind, earlier.item, earlier.version + 1) != (log.kind, log.item, log.version)`,
+    WHERE (earlier.kind, earlier.item) != (log.kind, log.item) OR log.version <= earlier.version
+      OR (log.version > earlier.version + 1 AND (log.kind = 'task' OR log.action = 'updated'))`,
 };
 
 const Splices = z.array(z.object({ at: z.int(), remove: z.int(), insert: z.string() }));

@@ -1,0 +1,59 @@
+import { navigate, useLocationProperty } from "wouter-preact/use-browser-location";
+import { decoded, taskPath } from "./paths.ts";
+import { serverUrl, site } from "./site.ts";
+
+// The console speaks of its pages without the server's base path. A task opens over a page: its address
+// keeps that page's query, and names the page's path in `over`, so that a reload or a link shows both.
+
+const TASK_PATH = /^\/tasks\/([^/]+)\/?$/;
+
+export interface Address {
+  /** The page, which may be behind a task. */
+  page: URL;
+  task: string | undefined;
+}
+
+function addressOf(href: string): Address {
+  const page = new URL(href);
+  const path = page.pathname.slice(site.basePath.length) || "/";
+  const task = TASK_PATH.exec(path)?.[1];
+  page.pathname = task ? (page.searchParams.get("over") ?? "/") : path;
+  if (task) page.searchParams.delete("over");
+  return { page, task: task && decoded(task) };
+}
+
+export const here = () => addressOf(location.href);
+
+export function useAddress(): Address {
+  return addressOf(useLocationProperty(() => location.href));
+}
+
+export function show({ page, task }: Address, replace = false): void {
+  const url = new URL(page);
+  if (task) {
+    if (page.pathname !== "/") url.searchParams.set("over", page.pathname);
+    url.pathname = taskPath(encodeURIComponent(task));
+  }
+  navigate(serverUrl + url.pathname + url.search + url.hash, { replace });
+}
+
+export function go(to: string, replace = false): void {
+  const { page } = here();
+  const target = new URL(to, page);
+  const task = TASK_PATH.exec(target.pathname)?.[1];
+  show(task ? { page, task: decoded(task) } : { page: target, task: undefined }, replace);
+}
+
+/** Changes the page's address in place. An open task stays open. */
+export function amendPage(amend: (page: URL) => void): void {
+  const address = here();
+  amend(address.page);
+  show(address, true);
+}
+
+/** Sets or clears one parameter of the page's query. */
+export function setParameter(name: string, value: string): void {
+  amendPage(({ searchParams }) =>
+    value ? searchParams.set(name, value) : searchParams.delete(name),
+  );
+}

@@ -1,0 +1,82 @@
+import { type Signal, signal } from "@preact/signals";
+import * as storage from "idb-keyval";
+import type { SessionView } from "../../model/access.ts";
+
+// Typed text is kept in the browser until it is saved or discarded, or its writer signs out. It outlasts a
+// reload, a closed tab and an ended session.
+
+const drafts = new Map<string, Signal<unknown>>();
+/** The names of the drafts that hold something. */
+export const draftNames = signal<string[]>([]);
+
+let owner = "";
+/** The drafts that storage has not got yet, or has refused. */
+const unstored = new Map<string, unknown>();
+
+addEventListener("beforeunload", (event) => unstored.size > 0 && event.preventDefault());
+
+/** Call before anything of a session is shown. Another person's drafts, or another workspace's, stay out of sight. */
+export async function loadDrafts({ workspace, name }: SessionView): Promise<void> {
+  const prefix = `${JSON.stringify([workspace.id, workspace.created_at, name])} `;
+  if (prefix === owner) return;
+  // Where the browser allows no storage, drafts last as long as the page.
+  const stored = await storage.entries<string>().catch(() => []);
+  owner = prefix;
+  drafts.clear();
+  unstored.clear();
+  for (const [key, value] of stored)
+    if (key.startsWith(owner)) drafts.set(key.slice(owner.length), signal(value));
+  draftNames.value = [...drafts.keys()];
+}
+
+export async function clearDrafts(): Promise<void> {
+  await storage.delMany(draftNames.value.map((name) => owner + name)).catch(() => {});
+  unstored.clear();
+  owner = "";
+}
+
+export interface Draft<Value> {
+  /** Reading it in a component redraws that with each change. */
+  readonly value: Value | undefined;
+  keep(next: Value | undefined): void;
+}
+
+export function draftOf<Value>(name: string): Draft<Value> {
+  const current = drafts.get(name) ?? signal<unknown>(undefined);
+  drafts.set(name, current);
+  return {
+    get value() {
+      // Each name is used with one type.
+      return current.value as Value | undefined;
+    },
+    keep(next) {
+      const isListed = draftNames.peek().includes(name);
+      current.value = next;
+      if (isListed !== (next !== undefined))
+        draftNames.value = isListed
+          ? draftNames.peek().filter((other) => other !== name)
+          : [...draftNames.peek(), name];
+      store(name, next);
+    },
+  };
+}
+
+/** One write of a draft is under way at a time, and is followed by one of whatever was typed meanwhile. */
+const storing = new Set<string>();
+
+async function store(name: string, value: unknown): Promise<void> {
+  unstored.set(name, value);
+  if (storing.has(name)) return;
+  storing.add(name);
+  try {
+    while (unstored.has(name)) {
+      const latest = unstored.get(name);
+      await (latest === undefined ? storage.del(owner + name) : storage.set(owner + name, latest));
+      if (unstored.get(name) === latest) unstored.delete(name);
+    }
+  } catch {
+    // It stays unstored, so leaving the page asks first.
+    if (unstored.get(name) === undefined) unstored.delete(name);
+  }
+  storing.delete(name);
+}

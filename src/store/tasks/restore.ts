@@ -1,0 +1,106 @@
+import type { Action } from "../../model/change.ts";
+import { Refusal } from "../../model/failure.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { taskId } from "../../model/task.ts";
+import { type Fields, isFieldName } from "../../model/task-fields.ts";
+import { listSome } from "../../model/text.ts";
+import { tentatively, type Writing } from "../context.ts";
+import { type Entry, entries, OF_ITEM } from "../log.ts";
+import type { Sql } from "../sql.ts";
+import { itemsOf } from "./edit.ts";
+import { saveTask } from "./save.ts";
+import { loadTask, missingTask, requireTask, type Task } from "./task.ts";
+/** Brings a task back from the trash, and with `version` gives it the fields that it had then, but for its status. */
+export function restoreTask(tx: Writing, id: number, version: number | undefined): Task {
+  const found = loadTask(tx.sql, id);
+  if (!found || found.purged_at) throw missingTask(id, found);
+  if (found.deleted_at !== null) leaveTrash(tx, found);
+  else if (version === undefined) {
+    throw new Refusal("conflict", `${taskId(id)} is not in the trash.`, {
+      advice: "To go back to an earlier version of it, send version.",
+      task_id: taskId(id),
+    });
+  }
+  if (version !== undefined) {
+    const task = requireTask(tx.sql, id);
+    saveWithLinks(tx, task, { ...fieldsAt(tx.sql, task, version), status: task.status }, "updated");
+  }
+  return requireTask(tx.sql, id);
+}
+
+/** Deleting a task took away its links, and its neighbours' links to it. They come back where they still can. */
+function leaveTrash(tx: Writing, task: Task): void {
+  const [deletion] = entries(tx.sql, "seq = ?", task.last_entry).toArray();
+  saveWithLinks(
+    tx,
+    task,
+    { ...valuesBefore(deletion), status: task.status, deleted_at: null },
+    "restored",
+  );
+  if (!deletion) return;
+
+  const where = "seq >= ?1 AND seq < ?2 AND change = ?1 AND kind = 'task' AND action = 'updated'";
+  for (const entry of entries(tx.sql, where, deletion.change, deletion.seq).toArray()) {
+    const { parent_id, blocked_by } = entry.detail.fields ?? {};
+    const neighbour = loadTask(tx.sql, entry.item);
+    if (neighbour?.deleted_at !== null) continue;
+    if (parent_id?.[0] === task.id && neighbour.parent_id === parent_id[1])
+      saveWithLinks(tx, neighbour, { parent_id: task.id }, "updated");
+    const [had = [], has = []] = blocked_by?.map(itemsOf) ?? [];
+    const isFull = neighbour.blocked_by.length >= LIMITS.blocked_by;
+    if (had.includes(task.id) && !has.includes(task.id) && !isFull)
+      saveWithLinks(
+        tx,
+        neighbour,
+        { blocked_by: [...new Set([...neighbour.blocked_by, task.id])] },
+        "updated",
+      );
+  }
+}
+
+function valuesBefore(entry: Entry | undefined): Partial<Fields> {
+  const changes = Object.entries(entry?.detail.fields ?? {}).filter(([name]) => isFieldName(name));
+  return Object.fromEntries(changes.map(([name, [before]]) => [name, before]));
+}
+
+function fieldsAt(sql: Sql, task: Task, version: number): Partial<Fields> {
+  const fields = {};
+  let oldest = task.version;
+  for (const entry of entries(
+    sql,
+    `${OF_ITEM} AND version > ? ORDER BY seq DESC`,
+    task.last_entry,
+    0,
+    version,
+  )) {
+    Object.assign(fields, valuesBefore(entry));
+    oldest = entry.version - 1;
+  }
+  if (oldest === version) return fields;
+  throw new Refusal(
+    "not_found",
+    `${taskId(task.id)} has no version ${version}, or it has expired.`,
+    {
+      advice: "list_changes shows its versions.",
+    },
+  );
+}
+
+/** Saves edits without the links that lead to the trash or would make a cycle, and says so. */
+function saveWithLinks(tx: Writing, task: Task, edits: Partial<Task>, action: Action): void {
+  const isLive = (id: number) => loadTask(tx.sql, id)?.deleted_at === null;
+  const { parent_id = task.parent_id, blocked_by = task.blocked_by } = edits;
+  const gone = [parent_id ?? [], blocked_by].flat().filter((id) => !isLive(id));
+  const links = {
+    parent_id: parent_id !== null && gone.includes(parent_id) ? task.parent_id : parent_id,
+    blocked_by: blocked_by.filter((id) => !gone.includes(id)),
+  };
+  const name = taskId(task.id);
+  if (gone.length > 0)
+    tx.change.notices.push(
+      `${name} is not linked again to ${listSome(gone.map(taskId))}, which was deleted.`,
+    );
+  if (tentatively(tx, () => saveTask(tx, task, { ...edits, ...links }, action)).ok) return;
+  tx.change.notices.push(`${name} does not get its links back, as they would now make a cycle.`);
+  saveTask(tx, task, { ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by }, action);
+}
