@@ -26,6 +26,8 @@ for (const path of acme.paths) app.all(path, (c) => acme.fetch(c.req.raw, c.env,
 async function send(url, init, vars) {
   const request = new Request(url, init);
   request.headers.set("host", new URL(request.url).host);
+  // Other files' failed sign-ins count against the usual address.
+  request.headers.set("cf-connecting-ip", "192.0.2.77");
   return app.fetch(request, { ...ENV, ...vars }, createExecutionContext());
 }
 

@@ -50,6 +50,9 @@ await docket.call("update_tasks", { task_ids: [2, 4], note: "Read the rules", in
 for (const task_id of [2, 4])
   await docket.call("update_task", { task_id, add_docs: ["rules.md#Rules"] });
 await docket.call("edit_document", { doc_id: "rules.md", old_str: "# Rules", new_str: "# Style" });
+await docket.call("write_document", { doc_id: "gone.md", content: "Soon in the trash\n" });
+await docket.call("delete_document", { doc_id: "gone.md" });
+await docket.call("write_document", { doc_id: "gone.md", content: "In its place\n" });
 const mistake = await docket.call("update_task", { task_id: 5, title: "A mistake", note: "Oops" });
 await docket.call("undo", { change_ids: [mistake.change] });
 await docket.call("delete_document", { doc_id: "specs/refunds.md", permanent: true });

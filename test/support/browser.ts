@@ -10,7 +10,7 @@ import { startServer } from "./server.ts";
 const onPath = (program) =>
   execFileSync("sh", ["-c", `command -v ${program}`], { encoding: "utf8" }).trim();
 
-/** With BROWSER=firefox, Firefox as it is installed, driven through WebDriver BiDi. */
+/** With BROWSER=firefox, Firefox as it is installed, driven through WebDriver BiDi. Playwright 1.65 needs a newer one than Debian's. */
 function launch() {
   if (process.env.BROWSER === "firefox")
     return firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr") });
@@ -20,7 +20,11 @@ function launch() {
 export async function openPage(options) {
   const browser = await launch();
   onTestFinished(() => browser.close());
-  const context = await browser.newContext({ viewport: { width: 1440, height: 860 }, ...options });
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 860 },
+
+    ...options,
+  });
   if (process.env.NETWORK === "poor") await worsen(context);
   return context.newPage();
 }

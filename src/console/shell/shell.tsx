@@ -45,6 +45,8 @@ const SECTIONS = [
   { name: "Settings", path: "/settings", icon: Settings },
 ];
 
+const TASK_PAGES = /^\/(list|graph)?\/?$/;
+
 function backendFor({ scope, disabled_tools, workspace }: SessionView): Backend {
   return {
     call: (name, args) => docket.call(name, args),
@@ -59,7 +61,7 @@ function backendFor({ scope, disabled_tools, workspace }: SessionView): Backend 
 function Page({ page, session }: { page: URL; session: SessionView }) {
   return (
     <Switch location={page.pathname}>
-      <Route path={/^\/(list|graph)?\/?$/}>
+      <Route path={TASK_PAGES}>
         <TasksPage url={page} />
       </Route>
       <Route path={/^\/documents(\/.*)?$/}>
@@ -104,11 +106,13 @@ export function Shell({ session }: { session: SessionView }) {
   const [isSearching, setSearching] = useState(false);
   const { page, task } = useAddress();
   const closeTask = () => show({ page: here().page, task: undefined });
-  const section = SECTIONS.findLast(({ path }) => page.pathname.startsWith(path))?.name;
+  const section = TASK_PAGES.test(page.pathname)
+    ? "Tasks"
+    : SECTIONS.slice(1).find(({ path }) => page.pathname.startsWith(path))?.name;
   const doc = documentIn(page);
 
   useEffect(() => {
-    document.title = `${task ?? doc ?? section} · ${session.workspace.name}`;
+    document.title = `${task ?? doc ?? section ?? "Not found"} · ${session.workspace.name}`;
     function onKey(event: KeyboardEvent) {
       if (document.querySelector("dialog[open]")) return;
       const { key, target } = event;

@@ -164,7 +164,7 @@ export function FieldRows({ owner, values, update }: Props) {
         )}
         {adder(
           "document",
-          "Find a document or a section",
+          "Find a document",
           (link) => ({ add_docs: [link] }),
           documentPicker(backend),
         )}
