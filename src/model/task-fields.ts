@@ -210,7 +210,7 @@ export function isFieldName(name: string): name is FieldName {
 }
 
 /** An object with the entries that each field gives. The compiler cannot follow that, so the caller states its type. */
-export function fromFields<Shape>(entriesOf: (name: FieldName) => [string, unknown][]): Shape {
+function fromFields<Shape>(entriesOf: (name: FieldName) => [string, unknown][]): Shape {
   return Object.fromEntries(FIELD_NAMES.flatMap(entriesOf)) as Shape;
 }
 

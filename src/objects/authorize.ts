@@ -6,7 +6,9 @@ import {
   type SignIn,
   unknownCredential,
 } from "../model/access.ts";
+import { withoutRoot } from "../model/document.ts";
 import { attempt, Refusal, reply } from "../model/failure.ts";
+import { refOf } from "../model/item.ts";
 import { taskId } from "../model/task.ts";
 import {
   actorOf,
@@ -14,7 +16,7 @@ import {
   type StoredCredential,
 } from "../store/access/credentials.ts";
 import type { Reading, ToolUse } from "../store/context.ts";
-import { findDocumentPart } from "../store/documents/document.ts";
+import { documentsNamed, findDocumentPart } from "../store/documents/document.ts";
 import type { Sql } from "../store/sql.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
 import { requireToolEnabled } from "../tools/run.ts";
@@ -141,8 +143,10 @@ function withCanonicalIds(sql: Sql, args: ToolUse["args"]): ToolUse["args"] {
   const canonical = (name: string, value: unknown): unknown => {
     if (Array.isArray(value)) return value.map((item) => canonical(name, item));
     if (typeof value === "number" && TASK_ARGUMENT.test(name)) return taskId(value);
-    if (typeof value !== "string" || name !== "doc_id") return value;
-    return findDocumentPart(sql, value)?.[0].path ?? value;
+    if (typeof value !== "string" || (name !== "doc_id" && name !== "id")) return value;
+    const { kind, id } = refOf(withoutRoot(value));
+    if (kind === "task") return id;
+    return (findDocumentPart(sql, id)?.[0] ?? documentsNamed(sql, id)[0])?.path ?? value;
   };
   return Object.fromEntries(
     Object.entries(args).map(([name, value]) => [name, canonical(name, value)]),

@@ -146,7 +146,7 @@ export const WRITE_INPUT = {
   agent: line().optional().describe("Your name"),
 };
 
-export const WRITE_OUTPUT = {
+const WRITE_OUTPUT = {
   change: z.int().optional().describe("This write's id in the log; absent if it changed nothing"),
   unblocked: z.array(Mention).optional().describe("The first of the tasks that this made ready"),
   unblocked_count: z.int().optional(),

@@ -40,7 +40,7 @@ test("an edit of the same line overwrites nothing, and the typed text outlasts a
 
   await text.fill("ours\ntwo\n");
   await button("Save").click();
-  await page.getByText("Saved").waitFor();
+  await page.getByText("Saved", { exact: true }).waitFor();
   await link("Versions").click();
   await page.locator("ins").waitFor();
   expect(await page.locator("del, ins").allTextContents()).toEqual(["-theirs", "+ours"]);
@@ -79,7 +79,7 @@ test("main: an editor follows a rename, and never touches the document that took
   await link("Edit").click();
   expect(await text.inputValue()).toBe("another");
 
-  await link(/Unsaved/).click();
+  await link(/^Draft/).click();
   await until(async () => (await text.inputValue()) === "mine");
   await button("Save").click();
   await page.getByText("Saved", { exact: true }).waitFor();

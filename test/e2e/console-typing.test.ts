@@ -94,12 +94,14 @@ test("main: a new subtask takes every field, through pickers", async () => {
   await c.input("Title", dialog).fill("Sand it");
   await c.input("Assignee", dialog).fill("ana");
   await c.input("Due", dialog).fill("2031-02-03");
+  await c.input("Add blocker", dialog).click();
+  await dialog.getByRole("option", { name: "T-2 Paint the shed" }).waitFor();
   await c.input("Add blocker", dialog).fill("buy");
   await dialog.getByRole("option", { name: "T-3 Buy paint" }).click();
   await c.input("Add document", dialog).fill("specs/a");
   await dialog.getByRole("option", { name: "specs/auth.md#Errors" }).click();
   await c.input("Add label", dialog).fill("wood");
-  await c.button("Create").click();
+  await c.page.keyboard.press("Control+Enter");
   await c.link(/Sand it/, c.panel).waitFor();
   expect(await c.task(4)).toMatchObject({
     parent_id: "T-1",
@@ -127,6 +129,20 @@ test("Create, pressed again after its reply was lost, makes one task, even acros
   expect((await c.docket.call("list_tasks", {})).total).toBe(1);
 });
 
+test("a note that is sent in one tab leaves the one that is being typed in another", async () => {
+  const c = await withTask();
+  await c.field("Note").fill("Still thinking");
+  const tab = await c.page.context().newPage();
+  await tab.goto(`${c.origin}/tasks/T-1`);
+  await c.field("Note", tab).waitFor();
+  await c.field("Note").fill("Still thinking, at length");
+  await c.field("Note", tab).fill("Quick one");
+  await c.button("Add note", tab).click();
+  await becomes(c, 1, { notes: [{ text: "Quick one" }] });
+  await c.page.reload();
+  expect(await c.field("Note").inputValue()).toBe("Still thinking, at length");
+});
+
 test("a document's draft outlasts a closed tab, however large it is, and Discard asks", async () => {
   const c = await consoleOf();
   await c.docket.call("write_document", {
@@ -149,5 +165,5 @@ test("a document's draft outlasts a closed tab, however large it is, and Discard
   expect(await start()).toBe("Mine x");
   await c.button("Discard", tab).click();
   await c.button("Discard changes", tab).click();
-  await until(async () => (await tab.getByText("Unsaved").count()) === 0);
+  await until(async () => (await c.link(/^Draft/, tab).count()) === 0);
 });

@@ -49,6 +49,9 @@ export function useMoves() {
       signal: stop.signal,
     });
     addEventListener("blur", () => latestEnd.current(), { signal: stop.signal });
+    addEventListener("beforeunload", (event) => pushed.current && event.preventDefault(), {
+      signal: stop.signal,
+    });
     return () => {
       stop.abort();
       latestEnd.current();

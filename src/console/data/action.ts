@@ -56,7 +56,9 @@ export function submit(form: HTMLFormElement | null): void {
   form?.querySelector<HTMLElement>('[type="submit"]')?.click();
 }
 
-/** Ctrl-Enter submits the form from a text area. */
-export function submitOnCtrlEnter(event: KeyboardEvent & { currentTarget: HTMLTextAreaElement }) {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) submit(event.currentTarget.form);
+/** Ctrl-Enter submits the form, from the form's own handler or a text area's. */
+export function submitOnCtrlEnter(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+  if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+  event.preventDefault();
+  submit(event.currentTarget.closest("form"));
 }

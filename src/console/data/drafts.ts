@@ -1,9 +1,25 @@
 import { type Signal, signal } from "@preact/signals";
 import * as storage from "idb-keyval";
+import { randomKey } from "../../client/transport.ts";
 import type { SessionView } from "../../model/access.ts";
 
 // Typed text is kept in the browser until it is saved or discarded, or its writer signs out. It outlasts a
-// reload, a closed tab and an ended session.
+// reload, a closed tab and an ended session. Each tab stores its own, so that none overwrites another's, and
+// starts from another tab's draft only where it has none itself.
+
+/** A window keeps its name through a reload. */
+window.name ||= randomKey();
+
+interface Stored {
+  name: string;
+  value: unknown;
+  /** New with each write. */
+  stamp: string;
+}
+
+/** The other tabs' drafts that this one started from, by name. */
+const adopted = new Map<string, { key: string; stamp: string }>();
+const keyOf = (name: string) => `${owner}${window.name} ${name}`;
 
 const drafts = new Map<string, Signal<unknown>>();
 /** The names of the drafts that hold something. */
@@ -20,17 +36,24 @@ export async function loadDrafts({ workspace, name }: SessionView): Promise<void
   const prefix = `${JSON.stringify([workspace.id, workspace.created_at, name])} `;
   if (prefix === owner) return;
   // Where the browser allows no storage, drafts last as long as the page.
-  const stored = await storage.entries<string>().catch(() => []);
+  const stored = await storage.entries<string, Stored>().catch(() => []);
   owner = prefix;
   drafts.clear();
   unstored.clear();
-  for (const [key, value] of stored)
-    if (key.startsWith(owner)) drafts.set(key.slice(owner.length), signal(value));
+  adopted.clear();
+  for (const [key, { name, value, stamp }] of stored) {
+    const isOwn = key === keyOf(name);
+    if (!key.startsWith(owner) || (drafts.has(name) && !isOwn)) continue;
+    drafts.set(name, signal(value));
+    if (isOwn) adopted.delete(name);
+    else adopted.set(name, { key, stamp });
+  }
   draftNames.value = [...drafts.keys()];
 }
 
 export async function clearDrafts(): Promise<void> {
-  await storage.delMany(draftNames.value.map((name) => owner + name)).catch(() => {});
+  const keys = await storage.keys<string>().catch(() => []);
+  await storage.delMany(keys.filter((key) => key.startsWith(owner))).catch(() => {});
   unstored.clear();
   owner = "";
 }
@@ -71,7 +94,9 @@ async function store(name: string, value: unknown): Promise<void> {
   try {
     while (unstored.has(name)) {
       const latest = unstored.get(name);
-      await (latest === undefined ? storage.del(owner + name) : storage.set(owner + name, latest));
+      const stored: Stored = { name, value: latest, stamp: randomKey() };
+      await (latest === undefined ? storage.del(keyOf(name)) : storage.set(keyOf(name), stored));
+      await dropAdopted(name);
       if (unstored.get(name) === latest) unstored.delete(name);
     }
   } catch {
@@ -79,4 +104,12 @@ async function store(name: string, value: unknown): Promise<void> {
     if (unstored.get(name) === undefined) unstored.delete(name);
   }
   storing.delete(name);
+}
+
+/** This tab has taken the draft further, so the copy that it started from goes, unless its own tab has added to it. */
+async function dropAdopted(name: string): Promise<void> {
+  const source = adopted.get(name);
+  adopted.delete(name);
+  if (source && (await storage.get<Stored>(source.key))?.stamp === source.stamp)
+    await storage.del(source.key);
 }

@@ -5,6 +5,9 @@ import { randomKey } from "../../client/transport.ts";
 const UNANSWERED = ["network", "timeout", "unavailable"];
 
 let queue: Promise<unknown> = Promise.resolve();
+let underWay = 0;
+addEventListener("beforeunload", (event) => underWay > 0 && event.preventDefault());
+
 let unanswered: { request: string; key: string } | undefined;
 
 /**
@@ -16,6 +19,7 @@ export function writeOnce<Result>(
   send: (key: string) => Promise<Result>,
 ): Promise<Result> {
   const text = JSON.stringify(request);
+  underWay++;
   const sending = queue.then(async () => {
     const key = unanswered?.request === text ? unanswered.key : randomKey();
     unanswered = undefined;
@@ -27,6 +31,6 @@ export function writeOnce<Result>(
       throw error;
     }
   });
-  queue = sending.catch(() => {});
+  queue = sending.catch(() => {}).then(() => underWay--);
   return sending;
 }

@@ -91,14 +91,14 @@ export function Drafts() {
   const names = draftNames.value.filter((name) => name.startsWith(DOCUMENT_DRAFT));
   if (names.length === 0) return null;
   return (
-    <ul class="tree drafts" aria-label="Unsaved">
+    <ul class="tree drafts" aria-label="Drafts">
       {names.map((name) => {
         const id = draftOf<DocumentDraft>(name).value?.id ?? "";
         const query = new URLSearchParams({ view: "edit", uid: name.slice(DOCUMENT_DRAFT.length) });
         return (
           <li key={name}>
             <Link href={`${documentPath(id)}?${query}`}>
-              <span class="chip warning">Unsaved</span>
+              <span class="chip warning">Draft</span>
               <span>{id}</span>
             </Link>
           </li>

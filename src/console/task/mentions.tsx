@@ -10,7 +10,7 @@ import { totalOf } from "../ui/words.ts";
 
 const PAGE = 25;
 
-export function Mentioned({ id, task }: { id: string; task: Mention | undefined }) {
+function Mentioned({ id, task }: { id: string; task: Mention | undefined }) {
   return (
     <Link class="mention" href={taskPath(id)}>
       {task && <StatusMark status={task.status} />}

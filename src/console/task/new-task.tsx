@@ -85,12 +85,15 @@ export function NewTask({ parent, onClose }: { parent?: string; onClose(): void 
   }
   return (
     <Dialog title={parent ? `New subtask of ${parent}` : "New task"} onClose={onClose}>
-      <form class="stack" onSubmit={submitted(() => run(create, onClose))}>
+      <form
+        class="stack"
+        onKeyDown={submitOnCtrlEnter}
+        onSubmit={submitted(() => run(create, onClose))}
+      >
         <input aria-label="Title" placeholder="Title" required {...typed("title")} />
         <textarea
           aria-label="Description"
           placeholder="What should be done, and how an agent will know that it is"
-          onKeyDown={submitOnCtrlEnter}
           {...typed("description")}
         />
         <dl class="fields">

@@ -44,10 +44,15 @@ export function documentPicker({ call }: Backend): Picker {
   }
   return {
     async suggest(typed) {
-      const [name = "", section] = typed.trim().split(/#(.*)/);
-      const named = (await call("list_documents", { prefix: name, limit: MOST })).documents.map(
-        ({ doc_id }) => doc_id,
-      );
+      const startingWith = async (prefix: string) =>
+        (await call("list_documents", { prefix, limit: MOST })).documents.map(
+          ({ doc_id }) => doc_id,
+        );
+      // A # starts a section's name only if no document's name has it there.
+      const whole = await startingWith(typed.trim());
+      const [name = "", section] =
+        whole.length > 0 ? [typed.trim()] : typed.trim().split(/#([^#]*)$/);
+      const named = section === undefined ? whole : await startingWith(name);
       const found =
         named.length === 0 && hasWords(name)
           ? await call("search", { query: name, kind: "document", limit: MOST })

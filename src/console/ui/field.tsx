@@ -45,6 +45,8 @@ export function Field({
   const entered = draftOf<string[]>(`${name}, entered`);
   const [error, setError] = useState<unknown>();
   const [hasFocus, setHasFocus] = useState(false);
+  /** The suggestions were asked for before anything was typed. */
+  const [isBrowsing, setBrowsing] = useState(false);
   const [, redraw] = useState({});
   const isShown = useIsShown();
   const input = useRef<HTMLInputElement>(null);
@@ -70,6 +72,7 @@ export function Field({
   const sendItem = (item: string) => send(item, item, () => forgetItem(item));
 
   function commit(text = typed.value) {
+    setBrowsing(false);
     if (text === undefined || isSending(text)) return;
     const trimmed = text.trim();
     if (trimmed === (value ?? "")) return typed.keep(undefined);
@@ -101,16 +104,18 @@ export function Field({
   const suggestions = useSuggestions(
     suggest,
     typed.value ?? "",
-    hasFocus && typed.value !== undefined,
+    hasFocus && (isBrowsing || typed.value !== undefined),
     commit,
   );
   function onKeyDown(event: KeyboardEvent) {
     if (event.isComposing) return;
     if (suggestions.onKey(event)) event.preventDefault();
+    else if (event.key === "ArrowDown") setBrowsing(suggest !== undefined);
     else if (event.key === "Enter" && typed.value !== undefined) {
       event.preventDefault();
       commit();
-    } else if (event.key === "Escape" && typed.value !== undefined) {
+    } else if (event.key === "Escape" && (isBrowsing || typed.value !== undefined)) {
+      setBrowsing(false);
       event.preventDefault();
       event.stopPropagation();
       typed.keep(undefined);
@@ -168,6 +173,7 @@ export function Field({
             if (!entered.value) setError(undefined);
           }}
           onFocus={() => setHasFocus(true)}
+          onClick={() => setBrowsing(suggest !== undefined)}
           onBlur={onBlur}
           onKeyDown={onKeyDown}
         />

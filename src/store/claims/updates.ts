@@ -172,6 +172,6 @@ export function claimWithUnread(sql: Sql, task: TaskSummary): number | undefined
   )[0];
 }
 
-export function forgetUnread(sql: Sql, task: TaskSummary): void {
+function forgetUnread(sql: Sql, task: TaskSummary): void {
   if (task.notes > 0) sql.run(`DELETE FROM updates WHERE ${OF_ENDED_CLAIM}`, task.id);
 }

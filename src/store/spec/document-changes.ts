@@ -96,7 +96,7 @@ function watchersOf(sql: Sql, key: string): Watcher[] {
 }
 
 /** The tasks, outside the trash, that have any of some links in their spec. */
-export function tasksWithLinks(sql: Sql, links: Link[]): number[] {
+function tasksWithLinks(sql: Sql, links: Link[]): number[] {
   const following = tasksFollowing(links.map(linkKey));
   return sql.column<number>(
     `SELECT id FROM tasks WHERE id IN (${following.sql}) AND deleted_at IS NULL`,
