@@ -1,5 +1,5 @@
-// Builds the two modules that the Worker loads lazily: the file parsers, and the files of the console
-// and of the board for chat apps. With --watch, goes on building the second.
+// Builds the modules that the Worker loads lazily: the file parsers, the sign-in libraries, and the files
+// of the console and of the board for chat apps. With --watch, goes on building the last.
 import { watch, writeFileSync } from "node:fs";
 import { build as bundle } from "esbuild";
 import { build, type InlineConfig } from "vite";
@@ -40,8 +40,8 @@ async function buildConsole(): Promise<void> {
 }
 
 await bundle({
-  entryPoints: ["src/lazy/parsers.ts"],
-  outfile: "src/lazy/parsers.js",
+  entryPoints: ["src/lazy/parsers.ts", "src/lazy/sign-in-libraries.ts"],
+  outdir: "src/lazy",
   bundle: true,
   minify: true,
   format: "esm",

@@ -10,7 +10,7 @@ await import("./build-assets.ts");
 await bundle("src/index.ts", "dist/worker");
 
 const common = { bundle: true, format: "esm", logLevel: "warning" } as const;
-const LAZY = ["parsers.js", "console-files.js"];
+const LAZY = ["parsers.js", "sign-in-libraries.js", "console-files.js"];
 await build({
   ...common,
   entryPoints: ["src/library/index.ts"],

@@ -55,7 +55,12 @@ function assetsAreCurrent() {
   const sources = fs.readdirSync(path.join(root, "src"), { recursive: true, encoding: "utf8" });
   const inputs = sources
     .map((name) => `src/${name}`)
-    .concat("src/lazy/parsers.js", "scripts/build-assets.ts", "package-lock.json");
+    .concat(
+      "src/lazy/parsers.js",
+      "src/lazy/sign-in-libraries.js",
+      "scripts/build-assets.ts",
+      "package-lock.json",
+    );
   const builtAt = changedAt("src/lazy/console-files.js");
   return builtAt < Infinity && inputs.every((file) => changedAt(file) <= builtAt);
 }

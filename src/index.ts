@@ -2,5 +2,5 @@ import { createDocket } from "./library/index.ts";
 
 const docket = createDocket();
 
-export const { Workspace, Directory, Metrics, Throttle } = docket.objects;
+export const { Workspace, Directory, Metrics, Throttle, Account } = docket.objects;
 export default { fetch: docket.fetch };

@@ -15,7 +15,7 @@ function printFields(fields: object): void {
 }
 
 /** Alone on stdout, so that a script can capture it. */
-function printSecret({ key, url }: { key?: string; url?: string }): void {
+export function printSecret({ key, url }: { key?: string; url?: string }): void {
   warn("This is shown only once:");
   print(`${key ?? url}`);
 }
@@ -119,7 +119,8 @@ export function addWorkspaceCommands(program: Command): void {
     });
 }
 
-function ask<Result>(
+/** Calls a route of the workspace that is logged in to, or as the operator of the one in `--workspace`. */
+export function ask<Result>(
   command: Command,
   method: string,
   path: string,
@@ -133,12 +134,13 @@ function ask<Result>(
 export function addKeyCommands(program: Command): void {
   const keys = program
     .command("keys")
-    .description("manage keys, with an admin key")
+    .description("manage keys: all of them as an admin, or your own as a member")
     .option("-w, --workspace <id>", "act on this workspace, with ADMIN_TOKEN in the environment")
     .addHelpText(
       "after",
       examples(
         "docket keys create ci --scope read",
+        "docket keys create builder --tools worker",
         "docket keys rotate key_0a1b2c3d4e5f --grace 3600",
       ),
     );
@@ -152,26 +154,39 @@ export function addKeyCommands(program: Command): void {
           id: ({ id }) => id,
           scope: ({ scope }) => scope,
           ends: ({ revoked_at, expires_at }) => (revoked_at ? "revoked" : when(expires_at)),
+          used: ({ last_used_at }) => when(last_used_at),
+          tools: ({ tools }) => tools?.length ?? "all",
+          by: ({ created_by }) => created_by?.name,
           name: ({ name }) => name,
         }),
       ),
     );
   const kinds = [
     ["create", "/keys", "create a key, and print it"],
-    ["invite", "/invitations", "print a link with which one person can connect one app"],
+    ["invite", "/invitations", "print a link with which one person becomes a member"],
   ] as const;
   for (const [verb, path, description] of kinds) {
-    keys
+    const create = keys
       .command(`${verb} <name>`)
       .description(description)
       .option("--scope <scope>", "read, write or admin", "write")
       .option("--expires <time>", "an ISO date or date-time")
-      .action(async (name, { scope, expires }, command) =>
+      .action(async (name, { scope, expires, tools }, command) =>
         show(
           command,
-          await ask<object>(command, "POST", path, { name, scope, expires_at: expires }),
+          await ask<object>(command, "POST", path, {
+            name,
+            scope,
+            expires_at: expires,
+            tools: tools?.split(","),
+          }),
           printSecret,
         ),
+      );
+    if (verb === "create")
+      create.option(
+        "--tools <names>",
+        'the only tools that it may call, with commas; "worker" is all but undo, restore and deletes',
       );
   }
   keys
@@ -190,9 +205,12 @@ export function addKeyCommands(program: Command): void {
   keys
     .command("revoke <id>")
     .description("revoke a key")
-    .action(async (id, _, command) =>
-      show(command, await ask<object>(command, "DELETE", `/keys/${encodeURIComponent(id)}`), () =>
-        print(`Revoked ${id}`),
+    .option("--force", "even if it is the last way in for an admin")
+    .action(async (id, { force = false }, command) =>
+      show(
+        command,
+        await ask<object>(command, "DELETE", `/keys/${encodeURIComponent(id)}?force=${force}`),
+        () => print(`Revoked ${id}`),
       ),
     );
 }

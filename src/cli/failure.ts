@@ -67,6 +67,7 @@ const VOCABULARY: Vocabulary = {
       `${summary} Delete something with --permanent, or ask the operator for more room.`,
     workspace_not_empty: (summary) =>
       `${summary} Create a new workspace for it; or, to add its tasks here, export them to a .csv file and import that.`,
+    last_way_in: (summary) => `${summary} Make another admin key first, or add --force.`,
     date_order: (summary) => `${summary} Add --date-order dmy or --date-order mdy.`,
     charset: (summary) =>
       `${summary} Save it as UTF-8, or name its encoding, as in --charset shift_jis.`,

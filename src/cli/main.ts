@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+
 import { rmSync } from "node:fs";
 import { Argument, Command, CommanderError, Option } from "commander";
 import { CLIENTS } from "../client/connect.ts";
@@ -14,6 +15,7 @@ import { addDocumentCommands } from "./documents.ts";
 import { messageOf } from "./failure.ts";
 import { addFileCommands } from "./files.ts";
 import { consoleLink } from "./first-key.ts";
+import { addMemberCommands } from "./members.ts";
 import { clientOf, connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
 import { print, progress, warn } from "./terminal.ts";
@@ -57,7 +59,7 @@ const program = new Command("docket")
 program
   .command("login [url]")
   .description(
-    "store a server and a key, which is asked for, or read from DOCKET_KEY or standard input",
+    "sign in to a server through the browser, or with a key from DOCKET_KEY or standard input",
   )
   .addHelpText(
     "after",
@@ -80,6 +82,7 @@ addCallCommand(program);
 addAgentCommand(program);
 addWorkspaceCommands(program);
 addKeyCommands(program);
+addMemberCommands(program);
 
 program
   .command("connect")

@@ -17,13 +17,13 @@ export interface Connection {
 
 /** What follows the base URL in an address that people copy: the MCP endpoint, or a page of the console. */
 const PAGE =
-  /\/(mcp|v1|list|graph|activity|connect|settings|tasks\/T-\d+|documents(\/.*\.\w+)?)?\/*$/;
+  /\/(mcp|v1|list|graph|trash|activity|connect|settings|tasks\/T-\d+|documents(\/.*\.\w+)?)?\/*$/;
 
 /** The server's origin, with its base path if it has one. */
 export function baseUrlOf(url: string): string {
   if (/^https?:\/\//.test(url) && URL.canParse(url)) {
     const { origin, pathname } = new URL(url);
-    return origin + pathname.replace(PAGE, "");
+    return origin + pathname.replace(PAGE, "").replace(/\/w\/[^/]+$/, "");
   }
   // The value is not repeated: it may be a key, put in the wrong place.
   throw new DocketError(

@@ -2,6 +2,7 @@ import { Hono, type Context as HonoContext } from "hono";
 import { DEFAULT_CONFIG } from "../model/config.ts";
 import { Refusal } from "../model/failure.ts";
 import { isLogged, type Level, log } from "../model/log.ts";
+import { requireAccount } from "./accounts/account.ts";
 import { requireToken } from "./auth/bearer.ts";
 import { accessOf, identify } from "./auth/identify.ts";
 import type { Context, Env, Trace } from "./context.ts";
@@ -42,6 +43,8 @@ async function serveRoute(c: Context, route: Route): Promise<Response> {
     if (!route.checkedByItsCall) await accessOf(identified);
     return route.serve(identified);
   }
+  if (route.credential === "account")
+    return route.serve(Object.assign(c, { account: await requireAccount(c) }));
   if (route.credential === "operator") await requireToken(c, "ADMIN_TOKEN");
   if (route.credential === "metrics") await requireToken(c, "METRICS_TOKEN", "ADMIN_TOKEN");
   return route.serve(c);
@@ -66,6 +69,7 @@ function handlerOf(docket: Instance, route: string, loggedAs: string, serve: Ser
     } catch (error) {
       response = problem(c, toFailure(c, error));
     }
+    for (const cookie of c.cookies ?? []) response.headers.append("set-cookie", cookie);
     if (origin) allowOrigin(response.headers, origin);
     response.headers.set("x-request-id", trace.request_id);
 

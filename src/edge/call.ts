@@ -1,4 +1,4 @@
-import { type Actor, covers, requireScope } from "../model/access.ts";
+import { type Actor, covers, requireScope, requireToolAllowed } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import { clip, quote } from "../model/text.ts";
 import { readArguments } from "../tools/manifest.ts";
@@ -13,11 +13,16 @@ import { waitForWork } from "./wait.ts";
 /** Never from a cache: a client that is told of a change to the list asks for it at once. */
 export async function toolsFor(c: CallerContext): Promise<Tool[]> {
   const { workspace, credential } = c.caller;
-  const { scope, disabledTools } = await callWorkspace(c, workspace, (stub) =>
+  const { scope, disabledTools, onlyTools } = await callWorkspace(c, workspace, (stub) =>
     stub.access(credential),
   );
   const tools = [...c.docket.tools.values()];
-  return tools.filter((tool) => covers(scope, tool.scope) && !disabledTools.includes(tool.name));
+  return tools.filter(
+    (tool) =>
+      covers(scope, tool.scope) &&
+      !disabledTools.includes(tool.name) &&
+      (onlyTools?.includes(tool.name) ?? true),
+  );
 }
 
 export async function requireTool(c: CallerContext, name: string): Promise<Tool> {
@@ -79,7 +84,9 @@ async function readCall(
     return { tool: tool.name, args, via, origin: baseUrl(c), idempotency };
   } catch (refusal) {
     // Mending the arguments would not help a caller who has no right to the tool.
-    requireScope(await accessOf(c), tool.scope, tool.name);
+    const { scope, onlyTools } = await accessOf(c);
+    requireScope({ scope }, tool.scope, tool.name);
+    if (!via) requireToolAllowed({ tools: onlyTools }, tool.name);
     throw refusal;
   }
 }

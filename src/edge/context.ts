@@ -10,6 +10,7 @@ export interface Env {
   DIRECTORY: DurableObjectNamespace;
   METRICS: DurableObjectNamespace;
   THROTTLES: DurableObjectNamespace;
+  ACCOUNTS: DurableObjectNamespace;
   OAUTH_KV: KVNamespace;
 }
 
@@ -23,6 +24,8 @@ export interface Context {
   /** The route's path as it was declared, without the instance's base path. */
   route: string;
   trace: Trace;
+  /** The Set-Cookie values for the response, whatever that turns out to be. */
+  cookies?: string[];
 }
 
 /** Which workspace a credential leads to. Only that workspace can say whether the credential holds. */

@@ -3,7 +3,14 @@ import { type Failure, Refusal, STATUS_OF } from "../model/failure.ts";
 import { describeError, log } from "../model/log.ts";
 import { type Context, publicOrigin } from "./context.ts";
 
-const BINDINGS = ["WORKSPACES", "DIRECTORY", "METRICS", "THROTTLES", "OAUTH_KV"] as const;
+const BINDINGS = [
+  "WORKSPACES",
+  "DIRECTORY",
+  "METRICS",
+  "THROTTLES",
+  "ACCOUNTS",
+  "OAUTH_KV",
+] as const;
 
 /** Turns anything thrown into what a caller may see. The unexpected goes only to the log. */
 export function toFailure(c: Context, error: unknown): Failure {

@@ -1,8 +1,9 @@
 import type { OAuthAuthorizationServer } from "@cloudflare/workers-oauth-provider";
 import type { JWTVerifyGetKey } from "jose";
+import type { AuthorizationServer } from "oauth4webapi";
 import type { Access } from "../model/access.ts";
 import { type Config, readConfig } from "../model/config.ts";
-import { SECOND } from "../model/limits.ts";
+import { MINUTE, SECOND } from "../model/limits.ts";
 import type { Site } from "../model/web.ts";
 import type { DirectoryEntry } from "../model/workspace.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -34,6 +35,8 @@ export interface Instance extends InstanceOptions {
   access: TtlCache<Access>;
   /** By workspace id. */
   directory: TtlCache<DirectoryEntry>;
+  /** What an OpenID provider says of itself, by issuer. */
+  issuers: TtlCache<AuthorizationServer>;
   /** By the key set's URL or text. */
   keySets: Map<string, JWTVerifyGetKey>;
   /** By issuer. */
@@ -53,6 +56,7 @@ export function createInstance(options: InstanceOptions): Instance {
     callers: new TtlCache(15 * SECOND),
     access: new TtlCache(5 * SECOND),
     directory: new TtlCache(15 * SECOND),
+    issuers: new TtlCache(10 * MINUTE),
     keySets: new Map(),
     oauthServers: new Map(),
     envelopes: new Map(),

@@ -1,7 +1,9 @@
 import type { z } from "zod";
 import { parse } from "../model/parse.ts";
+import { WORKSPACE_PARAMETER } from "../model/web.ts";
 import { lenient } from "../tools/arguments.ts";
 import { toJsonSchema } from "../tools/json-schema.ts";
+import type { Account } from "./accounts/account.ts";
 import { readJson } from "./body.ts";
 import type { CallerContext, Context } from "./context.ts";
 
@@ -21,6 +23,7 @@ interface Contexts {
   operator: Context;
   metrics: Context;
   workspace: CallerContext;
+  account: Context & { account: Account };
 }
 export type RouteCredential = keyof Contexts;
 
@@ -76,5 +79,10 @@ export async function readInput<Input extends z.ZodObject>(c: Context, input: In
 }
 
 export function readQuery<Input extends z.ZodObject>(c: Context, input: Input): z.output<Input> {
-  return parse(input, lenient(toJsonSchema(input, "input"), { ...c.req.query() }));
+  const schema = toJsonSchema(input, "input");
+  const { [WORKSPACE_PARAMETER]: _, ...query } = c.req.query();
+  // A switch may stand alone, as in `?dry_run`.
+  for (const [name, value] of Object.entries(query))
+    if (value === "" && schema.properties?.[name]?.type === "boolean") query[name] = "true";
+  return parse(input, lenient(schema, query));
 }

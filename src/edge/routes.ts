@@ -1,5 +1,10 @@
+import { passkeyRoutes } from "./accounts/passkeys.ts";
+import { providerRoutes } from "./accounts/provider-sign-in.ts";
+import { accountRoutes } from "./accounts/routes.ts";
+import { signUpRoute } from "./accounts/sign-up.ts";
 import { accessRoutes } from "./api/access.ts";
 import { health } from "./api/health.ts";
+import { memberRoutes } from "./api/members.ts";
 import { openApiDocument } from "./api/openapi.ts";
 import { callRoute, manifestRoute } from "./api/tools.ts";
 import { webhookRoutes } from "./api/webhooks.ts";
@@ -14,6 +19,7 @@ import { importRoutes } from "./transfer/import.ts";
 import { assetRoutes } from "./web/assets.ts";
 import { eventsRoute } from "./web/events.ts";
 import { sessionRoutes } from "./web/session.ts";
+import { statusRoute } from "./web/status.ts";
 
 const metrics: Route = {
   method: "GET",
@@ -47,10 +53,16 @@ export const ROUTES: Route[] = [
   exportRoute,
   ...workspaceRoutes,
   ...accessRoutes,
+  ...memberRoutes,
   ...webhookRoutes,
   ...usageRoutes,
   ...oauthRoutes,
+  statusRoute,
   ...sessionRoutes,
+  ...accountRoutes,
+  ...passkeyRoutes,
+  ...providerRoutes,
+  signUpRoute,
   eventsRoute,
   ...assetRoutes,
   health,

@@ -12,8 +12,9 @@ type Remote<Local> = {
 // Only the objects' types cross into this folder.
 export type WorkspaceStub = Remote<import("../objects/workspace.ts").Workspace>;
 type DirectoryStub = Remote<import("../objects/directory.ts").Directory>;
+export type AccountStub = Remote<import("../objects/account.ts").Account>;
 type MetricsStub = Remote<import("../objects/metrics.ts").Metrics>;
-type ThrottleStub = Remote<import("../objects/throttle.ts").Throttle>;
+export type ThrottleStub = Remote<import("../objects/throttle.ts").Throttle>;
 export type StepName = import("../objects/transfers.ts").StepName;
 export type StepInput<Name extends StepName> = import("../objects/transfers.ts").StepInput<Name>;
 export type StepOutput<Name extends StepName> = import("../objects/transfers.ts").StepOutput<Name>;
@@ -80,6 +81,14 @@ export function callWorkspace<Value>(
 export async function callDirectory<Value>(c: Context, send: Send<DirectoryStub, Value>) {
   const { DIRECTORY } = c.env;
   return callObject(c, DIRECTORY, DIRECTORY.idFromName("directory"), send);
+}
+
+export function callAccount<Value>(
+  c: Context,
+  id: DurableObjectId,
+  send: Send<AccountStub, Value>,
+) {
+  return callObject(c, c.env.ACCOUNTS, id, send);
 }
 
 export function callMetrics<Value>(c: Context, send: Send<MetricsStub, Value>) {

@@ -6,6 +6,10 @@ export const FAILED_SIGN_INS = { name: "failed sign-ins", perMinute: 10 };
 /** Roomier, as a hosted client registers for all its users from a few addresses. */
 export const REGISTRATIONS = { name: "client registrations", perMinute: 30 };
 
+export const PASSKEY_PROMPTS = { name: "passkey prompts", perMinute: 60 };
+/** Ten an hour. */
+export const SIGN_UPS = { name: "new workspaces", perMinute: 10 / 60, minutes: 60 };
+
 /** Off Cloudflare anyone can send any header, so only a proxy that knows the secret is believed. */
 async function addressOf({ config, req }: Context): Promise<string> {
   if (!config.PROXY_SECRET) return req.header("cf-connecting-ip") ?? "";

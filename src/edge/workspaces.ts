@@ -15,6 +15,7 @@ export async function provision(
   c: Context,
   wanted: NewWorkspace,
   terms: { request?: RetryKey; mayRevive: boolean },
+  creator: "operator" | "vendor" | null,
 ) {
   const { id, location_hint, jurisdiction, ...settings } = wanted;
   const earlier = await callDirectory(c, (directory) => directory.checkFree(id, terms.request));
@@ -29,7 +30,7 @@ export async function provision(
     location_hint,
     jurisdiction,
   };
-  await callWorkspace(c, object, (stub) => stub.provision(listing, settings), {
+  await callWorkspace(c, object, (stub) => stub.provision(listing, settings, creator), {
     locationHint: location_hint,
   });
 
@@ -70,7 +71,9 @@ export function findWorkspace(c: Context, id: string, create: boolean): Promise<
     let entry = await locate();
     if (!entry && create) {
       // Another first request may win the race, and an erased id is refused. Looking again tells which.
-      await provision(c, { id }, { mayRevive: false }).catch(ignoring("conflict", "not_found"));
+      await provision(c, { id }, { mayRevive: false }, "vendor").catch(
+        ignoring("conflict", "not_found"),
+      );
       entry = await locate();
     }
     if (entry) return entry;

@@ -45,13 +45,14 @@ export const DOCKET_OBJECTS = {
   DIRECTORY: "Directory",
   METRICS: "Metrics",
   THROTTLES: "Throttle",
+  ACCOUNTS: "Account",
 };
 
 /** Docket, as the build leaves it in a folder. */
 export function docketIn(dist: string): Bundle {
   return {
     path: path.join(dist, "worker/index.js"),
-    imports: ["parsers.js", "console-files.js"],
+    imports: ["parsers.js", "sign-in-libraries.js", "console-files.js"],
     objects: DOCKET_OBJECTS,
   };
 }

@@ -1,5 +1,6 @@
 import { createApp } from "../edge/app.ts";
 import { createInstance } from "../edge/instance.ts";
+import { Account } from "../objects/account.ts";
 import { Directory } from "../objects/directory.ts";
 import { Metrics } from "../objects/metrics.ts";
 import { Throttle } from "../objects/throttle.ts";
@@ -24,7 +25,7 @@ export interface Docket<Env = unknown> {
     ctx: { waitUntil(promise: Promise<unknown>): void },
   ): Promise<Response>;
   /** The Durable Objects, which the Worker must export under these names. */
-  objects: Record<"Workspace" | "Directory" | "Metrics" | "Throttle", ObjectClass>;
+  objects: Record<"Workspace" | "Directory" | "Metrics" | "Throttle" | "Account", ObjectClass>;
   /** The patterns of the paths that an app around it must hand to `fetch`. OAuth puts some outside the base path. */
   paths: string[];
 }
@@ -34,7 +35,7 @@ export interface Docket<Env = unknown> {
  *
  * @example
  * const docket = createDocket({ name: "Acme", tools: [whoami] });
- * export const { Workspace, Directory, Metrics, Throttle } = docket.objects;
+ * export const { Workspace, Directory, Metrics, Throttle, Account } = docket.objects;
  * export default { fetch: docket.fetch };
  */
 export function createDocket<Env = unknown>(options: DocketOptions<Env> = {}): Docket<Env> {
@@ -55,7 +56,7 @@ export function createDocket<Env = unknown>(options: DocketOptions<Env> = {}): D
   return {
     // The vendor's Env has Docket's bindings beside its own, and of the context only waitUntil is used.
     fetch: async (request, env, ctx) => app.fetch(request, env as object, ctx as ExecutionContext),
-    objects: { Workspace, Directory, Metrics, Throttle },
+    objects: { Workspace, Directory, Metrics, Throttle, Account },
     paths: [`${basePath}/*`, ...discovery],
   };
 }

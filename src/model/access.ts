@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Refusal } from "./failure.ts";
+import { LIMITS } from "./limits.ts";
 import { line, strict } from "./parse.ts";
 import { IsoTime } from "./time.ts";
 
@@ -45,9 +46,27 @@ export type Credential =
   | { kind: "grant"; id: string; scope: Scope; until: number }
   | { kind: "jwt"; subject: string; name: string; scope: Scope; until: number };
 
-/** What a person can show in order to be given a grant. An invitation is good for nothing else. */
+/** A browser that is signed in to an account. The Worker has checked that with the account. */
+export interface Visitor {
+  /** The id of the account's object. */
+  account: string;
+  device: string;
+  /** Such as "Firefox on Linux". */
+  label: string;
+  /** How the browser signed in. */
+  method: string;
+  /** Only an address that a provider has verified. */
+  email: string | null;
+}
+
+/**
+ * What a person can show in order to be given a grant. An invitation is good for nothing else. Its
+ * `redeemer` may show it again just after spending it, which is how a lost reply is made good.
+ */
 export type SignIn =
-  Exclude<Credential, { kind: "grant" | "session" }> | { kind: "invitation"; secretHash: string };
+  | Exclude<Credential, { kind: "grant" }>
+  | { kind: "invitation"; secretHash: string; redeemer?: string }
+  | { kind: "member"; visitor: Visitor };
 
 /** For an administrative call. The Worker has checked the operator's token itself. */
 export type AdminCredential = "operator" | Credential;
@@ -64,12 +83,25 @@ export interface Actor {
   until: number | null;
   /** The key that it is, or that a console session or a sign-in link stands for. */
   key?: string | undefined;
+  kind: (Credential | SignIn)["kind"] | "operator";
+  /** The member whom the credential belongs to. */
+  member?: string | undefined;
+  /** It acts as that member. A key that they made for an agent does not: it has a name of its own. */
+  isPerson?: boolean;
+  /** The only tools that it may see and call, if it is held to some. */
+  tools?: string[] | undefined;
+}
+
+/** The member that `me` means, if it means one. */
+export function personOf({ member, isPerson }: Actor): string | undefined {
+  return isPerson ? member : undefined;
 }
 
 /** What a credential may do: all that discovery needs, and no workspace data. */
 export interface Access {
   scope: Scope;
   disabledTools: string[];
+  onlyTools?: string[] | undefined;
 }
 
 export function unknownCredential(kind: (Credential | SignIn)["kind"]): Refusal {
@@ -101,12 +133,27 @@ const MONTH_IN_SECONDS = 30 * 24 * 60 * 60;
 export const Rotation = strict({ grace_seconds: z.int().min(0).max(MONTH_IN_SECONDS).default(0) });
 
 export const NewCredential = strict({ name: line(), scope: Scope, expires_at: IsoTime.optional() });
-export type NewCredential = z.infer<typeof NewCredential>;
+export const NewKey = strict({
+  ...NewCredential.shape,
+  tools: z
+    .array(line())
+    .min(1)
+    .max(LIMITS.batch)
+    .optional()
+    .describe(
+      'The only tools that it may see and call. "worker" stands for all but undo, restore and deletes',
+    ),
+});
+export type NewKey = z.infer<typeof NewKey>;
 
 export type CredentialKind = "key" | "invitation" | "grant";
 
+export const Named = z.object({ id: z.string(), name: z.string() });
+export type Named = z.infer<typeof Named>;
+
 export const CredentialView = z.object({
   id: z.string(),
+  kind: z.enum(["key", "invitation", "session", "app"]),
   name: z.string(),
   scope: Scope,
   created_at: z.string(),
@@ -115,6 +162,11 @@ export const CredentialView = z.object({
   client: z.string().optional().describe("Of a grant: the app that holds it"),
   key_id: z.string().optional().describe("Of a grant: the key that it ends with"),
   subject: z.string().optional().describe("Of a grant: the vendor's user"),
+  member_id: z.string().optional().describe("The member whom it belongs to"),
+  created_by: Named.optional().describe("The member, key or operator that made it"),
+  last_used_at: z.string().optional().describe("It may have been used up to an hour later"),
+  tools: z.array(z.string()).optional().describe("The only tools that it may call"),
+  device: z.string().optional().describe("Of a session: the kind of browser"),
 });
 export type CredentialView = z.infer<typeof CredentialView>;
 
@@ -130,5 +182,19 @@ export const SessionView = z.object({
   scope: Scope,
   manages_keys: z.boolean(),
   disabled_tools: z.array(z.string()),
+  tools: z.array(z.string()).optional().describe("The only tools that it may call"),
+  key_id: z.string().optional().describe("The key that it ends with"),
+  member_id: z.string().optional().describe("The member who is signed in"),
+  makes_keys: z.boolean().describe("For the member's own agents"),
+  needs_account: z.boolean().optional().describe("Its member joined before there were accounts"),
 });
 export type SessionView = z.infer<typeof SessionView>;
+
+export function requireToolAllowed({ tools }: Pick<Actor, "tools">, tool: string): void {
+  if (!tools || tools.includes(tool)) return;
+  throw new Refusal("forbidden", `This credential may not use ${tool}.`, {
+    advice: `Its tools are: ${tools.join(", ")}. If the work needs more, say so in a note or ask a person.`,
+    reason: "tool_not_allowed",
+    tool,
+  });
+}

@@ -92,6 +92,7 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     removed: Count,
     text: text(),
     credential: Name.nullable().default(null),
+    author_id: Name.nullable().default(null),
     interrupt: Count.default(0),
     told_at: Time.nullable().default(null),
   }),

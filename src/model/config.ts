@@ -32,6 +32,21 @@ const KeySet = z.preprocess(
   ),
 );
 
+/** A provider sees a client secret, so plain HTTP will do only on this machine. */
+const ProviderUrl = HttpUrl.refine(
+  (url) => /^(https:|http:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(\/|$))/.test(url),
+  "must be an https:// URL",
+);
+
+const EMAIL_DOMAIN = /^[\p{L}\d-]+(\.[\p{L}\d-]+)+$/u;
+
+const SignUp = List.transform((items) => items.map((item) => item.toLowerCase().replace(/^@/, "")))
+  .refine(
+    (items) => /^(open|closed)$/.test(`${items}`) || items.every((item) => EMAIL_DOMAIN.test(item)),
+    "must be closed, open, or a list of e-mail domains such as example.com",
+  )
+  .transform((items) => (["open", "closed"] as const).find((word) => word === `${items}`) ?? items);
+
 export const LogLevel = z
   .string()
   .trim()
@@ -61,7 +76,21 @@ const Settings = z.object({
     .number("must be a number of days")
     .positive("must be more than 0")
     .default(30),
+  SIGNUP: SignUp.default("closed"),
+  OIDC_ISSUER: ProviderUrl.optional(),
+  OIDC_CLIENT_ID: Text.optional(),
+  OIDC_CLIENT_SECRET: Text.optional(),
+  OIDC_NAME: Text.optional(),
+  GITHUB_URL: ProviderUrl.default("https://github.com"),
+  GITHUB_CLIENT_ID: Text.optional(),
+  GITHUB_CLIENT_SECRET: Text.optional(),
 });
+
+/** Each of these is of no use without the other. */
+const PAIRS = [
+  ["OIDC_ISSUER", "OIDC_CLIENT_ID"],
+  ["GITHUB_CLIENT_ID", "GITHUB_CLIENT_SECRET"],
+] as const;
 
 export type Config = z.output<typeof Settings>;
 
@@ -85,7 +114,21 @@ export function readConfig(env: object, basePath: string): Config {
       `must have ${wanted}. To serve under a path, give createDocket a basePath`,
     );
   }
+  checkProviders(parsed.data);
   return parsed.data;
+}
+
+function checkProviders(config: Config): void {
+  for (const pair of PAIRS) {
+    const given = pair.find((name) => config[name]);
+    const missing = pair.find((name) => !config[name]);
+    if (given && missing) throw badSetting(missing, `is needed with ${given}`);
+  }
+  if (Array.isArray(config.SIGNUP) && !config.OIDC_ISSUER && !config.GITHUB_CLIENT_ID)
+    throw badSetting(
+      "SIGNUP",
+      "lists e-mail domains, so OIDC_ISSUER or GITHUB_CLIENT_ID must name a provider to verify addresses",
+    );
 }
 
 function badSetting(setting: string, problem: string): Refusal {

@@ -39,7 +39,15 @@ export type Reason =
   | "bad_selection"
   | "workspace_full"
   | "workspace_not_empty"
-  | "tool_disabled";
+  | "tool_disabled"
+  | "tool_not_allowed"
+  | "ended"
+  | "removed"
+  | "suspended"
+  | "other_workspace"
+  | "already_member"
+  | "last_admin"
+  | "last_way_in";
 
 /** What a program can read of a failure. Messages may be reworded; these may only be added to. */
 export interface FailureDetails {

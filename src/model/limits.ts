@@ -55,6 +55,14 @@ export const LIMITS = {
   /** An OAuth grant ends when it has not been refreshed for this long. */
   grantIdleMs: 30 * DAY,
   sessionMs: 30 * DAY,
+  /** A browser is signed out of its account when it has not come by for this long. */
+  deviceIdleMs: 90 * DAY,
+  auditMs: 400 * DAY,
+  keysPerMember: 100,
+  passkeys: 20,
+  /** An account may make this many workspaces, and be in that many. */
+  ownWorkspaces: 5,
+  memberships: 50,
 } as const;
 
 export function formatBytes(bytes: number): string {

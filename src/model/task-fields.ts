@@ -25,13 +25,18 @@ export function linkKey([document, section, , version]: Link): string {
 /** What a field may ask of the workspace in order to read an argument. */
 export interface InputContext {
   timezone: string;
-  actorName: string;
+  /** What is stored for an assignee: a member's id, or else a name. */
+  resolveAssignee(name: string): string;
   resolveLink(name: string): Link;
   linksNamed(links: Link[], name: string): Link[];
 }
 
-/** Names a link, or returns nothing if its document is gone. */
-export type LinkNamer = (link: Link) => string | undefined;
+/** What a field may ask of the workspace in order to be shown. */
+export interface Names {
+  /** Returns nothing if the link's document is gone. */
+  link(link: Link): string | undefined;
+  assignee(stored: string): string;
+}
 
 interface Field<Value, Input extends z.ZodType, Shown extends z.ZodType> {
   /** Its value in a row, in the log and in an export. A new field adds `.default()`, for older exports. */
@@ -43,7 +48,7 @@ interface Field<Value, Input extends z.ZodType, Shown extends z.ZodType> {
   /** Its value in results. History and CSV show the same, as text. */
   shown: Shown;
   /** Needed if the shown value is not the stored one. Null and "" are left out of results. */
-  show?(value: NoInfer<Value>, nameOf: LinkNamer): z.input<Shown>;
+  show?(value: NoInfer<Value>, names: Names): z.input<Shown>;
   /** It always has a value, so `clear` does not take it. */
   required?: true;
   /** It holds task ids, and each must be of a task that exists. */
@@ -143,10 +148,8 @@ const TABLE = {
     input: line(),
     shown: z.string().optional(),
     // The words that `list_tasks` filters by mean the same when written.
-    read(name, { actorName }) {
-      if (fold(name) === "me") return actorName;
-      return fold(name) === "none" ? null : name;
-    },
+    read: (name, context) => (fold(name) === "none" ? null : context.resolveAssignee(name)),
+    show: (stored, names) => (stored === null ? undefined : names.assignee(stored)),
   }),
   due: single({
     stored: IsoTime.nullable(),
@@ -179,7 +182,7 @@ const TABLE = {
     // Each is `spec.md` or `spec.md#Heading`.
     input: z.array(line(2 * LIMITS.docIdCharacters)),
     shown: z.array(z.string()),
-    show: (links, nameOf) => links.flatMap((link) => nameOf(link) ?? []),
+    show: (links, names) => links.flatMap((link) => names.link(link) ?? []),
     most: LIMITS.docs,
     key: linkKey,
     read: (name, context) => context.resolveLink(name),
@@ -226,9 +229,9 @@ export const SHOWN_FIELDS = fromFields<{ [Name in FieldName]: Table[Name]["shown
 export type ShownFields = z.input<z.ZodObject<typeof SHOWN_FIELDS>>;
 
 /** A field's value as results show it. */
-export function showField(name: FieldName, value: unknown, nameOf: LinkNamer): unknown {
+export function showField(name: FieldName, value: unknown, names: Names): unknown {
   const { show }: Field<unknown, z.ZodType, z.ZodType> = FIELDS[name];
-  if (show) return show(value, nameOf);
+  if (show) return show(value, names);
   return value === null || value === "" ? undefined : value;
 }
 

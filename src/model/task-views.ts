@@ -9,6 +9,7 @@ const { description, docs, ...LISTED_FIELDS } = SHOWN_FIELDS;
 export const TaskRow = z.object({
   id: z.string(),
   ...LISTED_FIELDS,
+  assignee_id: z.string().optional().describe("If the assignee is a member"),
   ready: z.boolean(),
   claimed_by: z.string().optional(),
   claimed_by_credential: z.string().optional(),

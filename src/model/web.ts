@@ -2,6 +2,18 @@
 
 export const CSRF_HEADER = "x-docket-csrf";
 
+/** Names the workspace that a request from the console means. Where no header can be sent, the query does. */
+export const WORKSPACE_HEADER = "x-docket-workspace";
+export const WORKSPACE_PARAMETER = "workspace";
+
+/** Where a workspace's pages are, under the base path. */
+export function workspacePath(id: string): string {
+  return `/w/${id}`;
+}
+
+/** In a key's `tools`, this stands for all but those that take work back or throw it away. */
+export const WORKER_SET = "worker";
+
 /** A link that signs in. The secret is in the fragment, which a browser sends to nobody. */
 export const SIGN_IN_FRAGMENT = "#sign-in=";
 

@@ -1,25 +1,17 @@
 import { DurableObject } from "cloudflare:workers";
-import type {
-  AdminCredential,
-  Credential,
-  CredentialKind,
-  NewCredential,
-  NewSecret,
-  RetryKey,
-  SignIn,
-} from "../model/access.ts";
+import type { AdminCredential, RetryKey } from "../model/access.ts";
 import type { Outcome } from "../model/failure.ts";
+import type { PageQuery } from "../model/member.ts";
 import { DEFAULT_SETTINGS, type Listing, type SettingsPatch } from "../model/workspace.ts";
-import { listCredentials, revokeCredential } from "../store/access/credentials.ts";
-import * as grants from "../store/access/grants.ts";
-import * as keys from "../store/access/keys.ts";
+import { type AuditAction, audit, listAudit } from "../store/access/audit.ts";
+import { requireAdmin } from "../store/access/permissions.ts";
 import type { Reading } from "../store/context.ts";
 import * as webhooks from "../store/webhooks.ts";
 import { saveSettings, usageBetween } from "../store/workspace.ts";
-import { authorized, type Policy, recheckAccess, UNCHARGED } from "./authorize.ts";
+import { authorized, recheckAccess } from "./authorize.ts";
 import type { WorkspaceState } from "./state.ts";
 
-/** The part of a workspace's RPC surface that manages it: its settings, credentials and webhooks. */
+/** The part of a workspace's RPC surface that manages it: its settings, usage, audit log and webhooks. */
 export class Administration extends DurableObject<unknown> {
   readonly #state: WorkspaceState;
 
@@ -30,10 +22,21 @@ export class Administration extends DurableObject<unknown> {
 
   // The workspace itself
 
-  provision({ id, name, created_at }: Listing, patch: SettingsPatch) {
+  /** `creator` is for the audit log. Someone who signs up is recorded when they are admitted. */
+  provision(
+    { id, name, created_at }: Listing,
+    patch: SettingsPatch,
+    creator: string | null = "operator",
+  ) {
     const state = this.#state;
     state.settings ??= state.sql.atomically(() => {
       state.migrate();
+      if (creator)
+        audit(
+          { sql: state.sql, actor: { id: creator, name: creator }, now: Date.now() },
+          "workspace.created",
+          { id, name },
+        );
       return saveSettings(state.sql, { ...DEFAULT_SETTINGS, id, name, created_at }, patch);
     });
     return this.show();
@@ -47,6 +50,8 @@ export class Administration extends DurableObject<unknown> {
     const state = this.#state;
     return authorized(this.#state, "operator", {}, (db) => {
       const settings = saveSettings(db.sql, db.settings, patch);
+      if (JSON.stringify(settings) !== JSON.stringify(db.settings))
+        audit(db, "workspace.changed", settings, patch);
       state.settings = settings;
       if (patch.limits) state.rateLimiter.refill();
       if (`${settings.disabled_tools}` !== `${db.settings.disabled_tools}`)
@@ -57,15 +62,18 @@ export class Administration extends DurableObject<unknown> {
   }
 
   usage(credential: AdminCredential, from?: string, to?: string) {
-    return authorized(
-      this.#state,
-      credential,
-      { scope: { needed: "admin", action: "Seeing usage" } },
-      (db) => {
-        this.#state.alarm.storeUsage();
-        return { ...usageBetween(db.sql, from, to), limits: db.settings.limits };
-      },
-    );
+    return authorized(this.#state, credential, {}, (db) => {
+      requireAdmin(db.actor, "Seeing usage");
+      this.#state.alarm.storeUsage();
+      return { ...usageBetween(db.sql, from, to), limits: db.settings.limits };
+    });
+  }
+
+  audit(credential: AdminCredential, query: PageQuery) {
+    return authorized(this.#state, credential, {}, (db) => {
+      requireAdmin(db.actor, "Reading the audit log");
+      return listAudit(db, query);
+    });
   }
 
   async erase(): Promise<Outcome<void>> {
@@ -76,76 +84,6 @@ export class Administration extends DurableObject<unknown> {
     return { ok: true, value: undefined };
   }
 
-  // Keys, invitations, grants and sessions
-
-  listCredentials(credential: AdminCredential, kind: CredentialKind) {
-    return authorized(this.#state, credential, managing(kind), (db) => listCredentials(db, kind));
-  }
-
-  createCredential(
-    credential: AdminCredential,
-    kind: "key" | "invitation",
-    wanted: NewCredential,
-    secret: NewSecret,
-  ) {
-    return this.#changeAccess(credential, managing(kind), (db) =>
-      keys.createCredential(db, kind, wanted, secret),
-    );
-  }
-
-  rotateKey(credential: AdminCredential, id: string, graceSeconds: number, secret: NewSecret) {
-    return this.#changeAccess(credential, managing("key"), (db) =>
-      keys.rotateKey(db, id, graceSeconds, secret),
-    );
-  }
-
-  revokeCredential(credential: AdminCredential, kind: CredentialKind, id: string) {
-    return this.#changeAccess(credential, managing(kind), (db) => revokeCredential(db, kind, id));
-  }
-
-  revokeSubject(credential: AdminCredential, subject: string) {
-    return this.#changeAccess(credential, managing("grant"), (db) =>
-      grants.revokeSubject(db, subject),
-    );
-  }
-
-  /** What a consent page shows of the person and the workspace. */
-  signIn(signIn: SignIn) {
-    return authorized(this.#state, signIn, UNCHARGED, ({ actor, settings }) => ({
-      workspace: settings.name,
-      name: actor.name,
-      scope: actor.scope,
-    }));
-  }
-
-  createGrant(signIn: SignIn, grant: grants.NewGrant) {
-    return this.#changeAccess(signIn, UNCHARGED, (db) => grants.createGrant(db, signIn, grant));
-  }
-
-  createSession(signIn: SignIn, secretHash: string, lifetime: number) {
-    return this.#changeAccess(signIn, UNCHARGED, (db) =>
-      grants.createSession(db, signIn, secretHash, lifetime),
-    );
-  }
-
-  showSession(credential: Credential) {
-    return authorized(this.#state, credential, {}, grants.showSession);
-  }
-
-  endSession(credential: Credential) {
-    return this.#changeAccess(credential, UNCHARGED, (db) =>
-      revokeCredential(db, "grant", db.actor.id),
-    );
-  }
-
-  createSignInLink(credential: Credential, secretHash: string) {
-    return this.#changeAccess(credential, {}, (db) => keys.createSignInLink(db, secretHash));
-  }
-
-  extendGrant(credential: Credential) {
-    return this.#changeAccess(credential, UNCHARGED, grants.extendGrant);
-  }
-
   // Webhooks
 
   listWebhooks() {
@@ -154,19 +92,17 @@ export class Administration extends DurableObject<unknown> {
 
   createWebhook(url: string, request?: RetryKey) {
     this.#state.alarm.expectWebhooks();
-    return authorized(this.#state, "operator", {}, (db) =>
-      db.sql.atomically(() => webhooks.createWebhook(db, url, request)),
-    );
+    return this.#changeWebhook("webhook.created", (db) => webhooks.createWebhook(db, url, request));
   }
 
   rotateWebhook(id: string, graceSeconds: number, request?: RetryKey) {
-    return authorized(this.#state, "operator", {}, (db) =>
-      db.sql.atomically(() => webhooks.rotateWebhook(db, id, graceSeconds, request)),
+    return this.#changeWebhook("webhook.rotated", (db) =>
+      webhooks.rotateWebhook(db, id, graceSeconds, request),
     );
   }
 
   replayWebhook(id: string, fromChange?: number) {
-    return authorized(this.#state, "operator", {}, (db) => {
+    return this.#changeWebhook("webhook.replayed", (db) => {
       const webhook = webhooks.replayWebhook(db, id, fromChange);
       this.#state.alarm.planDeliveries(db.now);
       return webhook;
@@ -174,24 +110,24 @@ export class Administration extends DurableObject<unknown> {
   }
 
   deleteWebhook(id: string) {
-    return authorized(this.#state, "operator", {}, (db) => webhooks.deleteWebhook(db, id));
+    return this.#changeWebhook("webhook.deleted", (db) => webhooks.deleteWebhook(db, id));
   }
 
-  /** As `authorized`, for work that changes credentials. Streams that it leaves without a right are ended. */
-  #changeAccess<Value>(
-    credential: AdminCredential | SignIn,
-    policy: Policy,
-    work: (db: Reading) => Value,
+  #changeWebhook<Webhook extends { id: string; url: string }>(
+    action: AuditAction,
+    work: (db: Reading) => Webhook,
   ) {
-    return authorized(this.#state, credential, policy, (db) => {
-      const { value } = db.sql.atomically(() => ({ value: work(db) }));
-      recheckAccess(this.#state);
-      return value;
-    });
+    return authorized(
+      this.#state,
+      "operator",
+      {},
+      (db) =>
+        db.sql.atomically(() => {
+          const webhook = work(db);
+          // The rest of a URL may hold a secret.
+          audit(db, action, { id: webhook.id, name: new URL(webhook.url).origin });
+          return { webhook };
+        }).webhook,
+    );
   }
-}
-
-function managing(kind: CredentialKind): Policy {
-  // Without `onlyKeys`, a token that lasts an hour could leave behind access that lasts for ever.
-  return { scope: { needed: "admin", action: `Managing ${kind}s` }, onlyKeys: kind !== "grant" };
 }

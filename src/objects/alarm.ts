@@ -4,7 +4,7 @@ import { iso } from "../model/time.ts";
 import { prune } from "../store/history/prune.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
 import { hasWebhooks } from "../store/webhooks.ts";
-import { addUsage } from "../store/workspace.ts";
+import { addUsage, storeUses } from "../store/workspace.ts";
 import { deliver, nextDelivery } from "../webhooks/deliver.ts";
 
 /** Just inside the ten seconds after which an idle object loses its memory. */
@@ -21,6 +21,9 @@ export class Alarm {
   #mayHaveWebhooks = true;
   /** Calls that are not stored yet, by days since 1970. */
   readonly #calls = new Map<number, { reads: number; writes: number }>();
+
+  /** The times of use that are not stored yet, by actor. */
+  readonly #uses = new Map<string, number>();
 
   constructor(ctx: DurableObjectState, sql: Sql, logging: Logging) {
     this.#storage = ctx.storage;
@@ -39,7 +42,14 @@ export class Alarm {
     this.#scheduleAlarm(now + USAGE_DELAY_MS);
   }
 
+  noteUse(actor: string, now: number): void {
+    this.#uses.set(actor, now);
+    this.#scheduleAlarm(now + USAGE_DELAY_MS);
+  }
+
   storeUsage(): void {
+    storeUses(this.#sql, this.#uses);
+    this.#uses.clear();
     for (const [day, { reads, writes }] of this.#calls)
       addUsage(this.#sql, iso(day * DAY).slice(0, 10), reads, writes);
     this.#calls.clear();
@@ -85,6 +95,7 @@ export class Alarm {
 
   /** Call when storage is wiped. */
   reset(): void {
+    this.#uses.clear();
     this.#calls.clear();
     this.#alarmAt = Infinity;
   }

@@ -1,20 +1,17 @@
 import {
   type Actor,
   type AdminCredential,
-  requireScope,
-  type Scope,
+  type Credential,
+  requireToolAllowed,
   type SignIn,
   unknownCredential,
 } from "../model/access.ts";
 import { withoutRoot } from "../model/document.ts";
 import { attempt, Refusal, reply } from "../model/failure.ts";
 import { refOf } from "../model/item.ts";
+import { MINUTE } from "../model/limits.ts";
 import { taskId } from "../model/task.ts";
-import {
-  actorOf,
-  loadCredentialState,
-  type StoredCredential,
-} from "../store/access/credentials.ts";
+import { actorOf, loadCredentialState } from "../store/access/actors.ts";
 import type { Reading, ToolUse } from "../store/context.ts";
 import { documentsNamed, findDocumentPart } from "../store/documents/document.ts";
 import type { Sql } from "../store/sql.ts";
@@ -25,10 +22,6 @@ import type { WorkspaceState } from "./state.ts";
 
 /** What a call needs, and how it is charged. */
 export interface Policy {
-  /** The narrowest scope that will do, and how a refusal names the action that needs it. */
-  scope?: { needed: Scope; action: string };
-  /** The caller must be a key, or a console that was signed in to with one. */
-  onlyKeys?: boolean;
   /** The tool call that this is, or stands for. The tool's scope, its switch and the vendor's rule all apply. */
   call?: ToolUse;
   /** False for a later step of a call that has been charged, and for signing in and out. */
@@ -36,9 +29,18 @@ export interface Policy {
   usage?: "reads" | "writes" | undefined;
 }
 
+/** A credential's time of last use is stored at most this often, so that reading stays free of writes. */
+const USE_PRECISION_MS = 60 * MINUTE;
+
 export const UNCHARGED: Policy = { rateLimit: false };
 
-const OPERATOR: Actor = { id: "operator", name: "operator", scope: "admin", until: null };
+const OPERATOR: Actor = {
+  id: "operator",
+  kind: "operator",
+  name: "operator",
+  scope: "admin",
+  until: null,
+};
 
 /**
  * Decides whether a credential may do something, and returns the context to do it in. Do it without
@@ -49,30 +51,30 @@ export function authorize(
   credential: AdminCredential | SignIn,
   policy: Policy = {},
 ): Reading {
-  const { scope, onlyKeys, call, rateLimit = true, usage } = policy;
+  const { call, rateLimit = true, usage } = policy;
   const { sql, settings } = state;
   const now = Date.now();
   if (credential === "operator") {
     if (!settings) throw new Refusal("not_found", "The workspace was erased.");
-    return { sql, settings, actor: OPERATOR, now, askVendor: undefined };
+    return { sql, settings, actor: OPERATOR, now, checkCall: undefined };
   }
 
   if (!settings) throw unknownCredential(credential.kind);
-  const actor = actorOf(credential, now, (stored) => lookUp(state, stored));
+  const stored = lookUp(state, credential, now);
+  const actor = actorOf(credential, stored, now);
   if (settings.suspended) {
     const message =
       "This workspace is suspended. Its data is intact; ask the operator to resume it.";
-    throw new Refusal("forbidden", message);
+    throw new Refusal("forbidden", message, { reason: "suspended" });
   }
   if (rateLimit) state.rateLimiter.charge(actor, settings, now);
+  if (rateLimit && now - (stored.usedAt ?? 0) >= USE_PRECISION_MS) {
+    stored.usedAt = now;
+    state.alarm.noteUse(actor.id, now);
+  }
   if (usage) state.alarm.countCall(usage, now);
 
-  const db = { sql, settings, actor, now, askVendor: vendorRule(state, actor, settings.id) };
-  if (onlyKeys && !actor.key) {
-    const message = `${scope?.action} takes an admin key, or a console that was signed in to with one; not an OAuth token or a JWT.`;
-    throw new Refusal("forbidden", message);
-  }
-  if (scope) requireScope(actor, scope.needed, scope.action);
+  const db = { sql, settings, actor, now, checkCall: callRule(state, actor, settings.id) };
   if (call) authorizeCall(state, db, call);
   return db;
 }
@@ -89,7 +91,7 @@ export function authorized<Value>(
 
 export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse): void {
   requireToolEnabled(db, toolNamed(state, call.tool));
-  db.askVendor?.(call);
+  db.checkCall?.(call);
 }
 
 /**
@@ -110,13 +112,39 @@ export function recheckAccess(state: WorkspaceState): void {
   );
 }
 
-function lookUp({ credentials, sql }: WorkspaceState, credential: StoredCredential) {
-  const key = credential.kind === "grant" ? credential.id : credential.kind + credential.secretHash;
+function lookUp(
+  { credentials, sql }: WorkspaceState,
+  credential: Credential | SignIn,
+  now: number,
+) {
+  const key = cacheKey(credential);
   const cached = credentials.get(key);
   if (cached) return cached;
-  const loaded = loadCredentialState(sql, credential);
+  const loaded = loadCredentialState(sql, credential, now);
   credentials.set(key, loaded);
   return loaded;
+}
+
+function cacheKey(credential: Credential | SignIn): string {
+  if (credential.kind === "grant") return credential.id;
+  if (credential.kind === "member")
+    return `${credential.visitor.account} ${credential.visitor.device}`;
+  if (credential.kind === "jwt")
+    return `${credential.scope}\n${credential.subject}\n${credential.name}`;
+  return credential.kind + credential.secretHash;
+}
+
+/** What each call must pass, or whatever stands for one: the key's list of tools, and then the vendor's rule. */
+function callRule(state: WorkspaceState, actor: Actor, workspace: string): Reading["checkCall"] {
+  const askVendor = vendorRule(state, actor, workspace);
+  if (!actor.tools) return askVendor;
+  return (call) => {
+    // A tool that the key may call may itself call others.
+    const caller =
+      call.via !== undefined && state.options.tools.has(call.via) ? call.via : call.tool;
+    requireToolAllowed(actor, caller);
+    askVendor?.(call);
+  };
 }
 
 function vendorRule({ options, sql }: WorkspaceState, actor: Actor, workspace: string) {

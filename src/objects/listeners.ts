@@ -65,7 +65,8 @@ export class Listeners {
     }
   }
 
-  announceRestore(): void {
+  /** Any item may read differently now. */
+  announceWideChange(): void {
     for (const socket of this.#open()) send(socket, { work: true, resourcesChanged: true });
   }
 

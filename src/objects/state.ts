@@ -1,11 +1,11 @@
 import type { Actor } from "../model/access.ts";
 import type { Logging } from "../model/log.ts";
 import type { Settings } from "../model/workspace.ts";
-import type { CredentialState } from "../store/access/credentials.ts";
+import type { CredentialState } from "../store/access/actors.ts";
 import type { ToolUse } from "../store/context.ts";
 import { WORKSPACE_MIGRATIONS } from "../store/migrations.ts";
 import { hasTables, migrate, Sql } from "../store/sql.ts";
-import { upgradeFormat1 } from "../store/upgrade.ts";
+import { upgradeFormat1, upgradeFormat2 } from "../store/upgrade.ts";
 import { loadSettings } from "../store/workspace.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Alarm } from "./alarm.ts";
@@ -57,7 +57,9 @@ export class WorkspaceState {
 
   migrate(): void {
     this.sql.atomically(() => {
-      if (migrate(this.sql, WORKSPACE_MIGRATIONS) === 1) upgradeFormat1(this.sql);
+      const format = migrate(this.sql, WORKSPACE_MIGRATIONS);
+      if (format === 1) upgradeFormat1(this.sql);
+      if (format === 1 || format === 2) upgradeFormat2(this.sql);
     });
     try {
       migrate(this.sql, this.options.migrations, "vendor_migrations");

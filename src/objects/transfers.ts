@@ -1,8 +1,9 @@
-import { type Credential, type RetryKey, requireScope } from "../model/access.ts";
+import { type Credential, type RetryKey, requireToolAllowed } from "../model/access.ts";
 import type { ArchiveHeader, ArchiveRecord } from "../model/archive.ts";
 import { reply } from "../model/failure.ts";
 import type { Upload } from "../model/file.ts";
 import type { ImportBatch, ImportPlan, ImportResult } from "../model/import.ts";
+import { requireAdmin } from "../store/access/permissions.ts";
 import type { Reading, Writing } from "../store/context.ts";
 import { readOriginal } from "../store/documents/originals.ts";
 import { findFile, uploadDocument } from "../store/documents/upload.ts";
@@ -30,6 +31,7 @@ const STANDS_FOR = { upload: "write_document", import: "create_task" };
 
 function requireEnabled(state: WorkspaceState, db: Reading, kind: "upload" | "import"): void {
   requireToolEnabled(db, toolNamed(state, STANDS_FOR[kind]), `An ${kind}`);
+  requireToolAllowed(db.actor, STANDS_FOR[kind]);
 }
 
 function write<Value>(
@@ -48,7 +50,7 @@ function writeRestore<Value>(
   options: Omit<Write<Value>, "name">,
   work: () => Value,
 ) {
-  requireScope(db.actor, "admin", "Restoring an export");
+  requireAdmin(db.actor, "Restoring an export");
   return transact(state, db, { name: "import", ...options }, work);
 }
 
@@ -64,7 +66,7 @@ const TABLE = {
     run: (state, db, upload: Upload) =>
       write(state, db, "upload", (tx) => {
         const { doc_id, text: content, expected_version } = upload;
-        db.askVendor?.({
+        db.checkCall?.({
           tool: "write_document",
           args: { doc_id, content, expected_version },
           via: "upload",
@@ -130,7 +132,7 @@ const TABLE = {
       writeRestore(state, db, { restoring: true, freesSpace: true }, () =>
         restores.finishRestore(db, job),
       );
-      state.listeners.announceRestore();
+      state.listeners.announceWideChange();
     },
   },
   abandonRestore: {

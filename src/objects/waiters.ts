@@ -1,8 +1,9 @@
 import { SECOND } from "../model/limits.ts";
 import type { Listener } from "../model/live.ts";
-import { assigneeKeys, nextLeaseExpiry, readyByAssignee } from "../store/claims/queue.ts";
+import { nextLeaseExpiry, readyByAssignee } from "../store/claims/queue.ts";
 import type { Reading } from "../store/context.ts";
 import type { Sql } from "../store/sql.ts";
+import { claimableKeys } from "../store/tasks/assignees.ts";
 import { type Listeners, send } from "./listeners.ts";
 
 /** A caller who waits in `claim_task`. It is kept with its socket, and so lasts while the object sleeps. */
@@ -38,11 +39,12 @@ export class Waiters {
   }
 
   /** Returns the Worker's end of a new waiter's socket. */
-  accept({ actor, now }: Reading, listener: Listener): WebSocket {
+  accept(db: Reading, listener: Listener): WebSocket {
+    const { actor, now } = db;
     const { with_label, agent, request } = listener.wait ?? {};
     // Several may arrive in one millisecond.
     this.#lastArrival = Math.max(now, this.#lastArrival + 0.001);
-    const assignees = assigneeKeys(actor.name, { agent });
+    const assignees = claimableKeys(db, agent);
     const waiter: Waiter = {
       arrived: this.#lastArrival,
       credential: actor.id,

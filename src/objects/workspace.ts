@@ -11,7 +11,7 @@ import { sessionKey, subscribe, unsubscribe } from "../store/subscriptions.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
 import { type Call, runWrite } from "../tools/run.ts";
 import type { Result } from "../tools/tool.ts";
-import { Administration } from "./administration.ts";
+import { Admissions } from "./admissions.ts";
 import {
   authorize,
   authorizeCall,
@@ -31,7 +31,7 @@ import {
 } from "./transfers.ts";
 
 /** One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy. */
-export class Workspace extends Administration {
+export class Workspace extends Admissions {
   readonly #state: WorkspaceState;
 
   constructor(ctx: DurableObjectState, env: { LOG_LEVEL?: unknown }, options: WorkspaceOptions) {
@@ -88,6 +88,7 @@ export class Workspace extends Administration {
     return authorized(this.#state, credential, {}, ({ actor, settings }) => ({
       scope: actor.scope,
       disabledTools: settings.disabled_tools,
+      onlyTools: actor.tools,
     }));
   }
 
@@ -172,7 +173,7 @@ export class Workspace extends Administration {
       (db) => {
         if (listener.hears === "work") return this.#state.waiters.accept(db, listener);
         if (listener.hears === "changes")
-          db.askVendor?.({ tool: "list_changes", args: {}, via: "events" });
+          db.checkCall?.({ tool: "list_changes", args: {}, via: "events" });
         return this.#state.listeners.accept(db.actor, listener);
       },
     );

@@ -10,8 +10,8 @@ export interface Reading {
   settings: Settings;
   actor: Actor;
   now: number;
-  /** Asks the vendor's `authorize`, if there is one, whether the actor may make a call. It throws if not. */
-  askVendor: ((call: ToolUse) => void) | undefined;
+  /** Throws if the actor's list of tools, or the vendor's `authorize`, forbids a call. It is absent if there is neither. */
+  checkCall: ((call: ToolUse) => void) | undefined;
 }
 
 /** A tool and its arguments. `via` is set if something else, such as an upload, stands for that call. */

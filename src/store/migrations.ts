@@ -325,6 +325,56 @@ export const WORKSPACE_MIGRATIONS = [
     at INTEGER NOT NULL
   ) STRICT, WITHOUT ROWID;
   `,
+  // upgrade.ts makes members of those who were here before.
+  `
+  CREATE TABLE members (
+    id TEXT PRIMARY KEY,
+    name TEXT NOT NULL,
+    name_key TEXT NOT NULL,
+    scope TEXT NOT NULL,
+    account TEXT,
+    subject TEXT,
+    email TEXT,
+    invited_by TEXT,
+    created_at INTEGER NOT NULL,
+    removed_at INTEGER,
+    erased_at INTEGER
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX members_by_name ON members (name_key);
+  CREATE INDEX members_by_account ON members (account) WHERE account IS NOT NULL;
+  CREATE UNIQUE INDEX members_by_subject ON members (subject) WHERE subject IS NOT NULL;
+
+  ALTER TABLE credentials ADD COLUMN member TEXT;
+  ALTER TABLE credentials ADD COLUMN is_person INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE credentials ADD COLUMN created_by TEXT;
+  ALTER TABLE credentials ADD COLUMN rotated_by TEXT;
+  ALTER TABLE credentials ADD COLUMN tools TEXT;
+  ALTER TABLE credentials ADD COLUMN device TEXT;
+  ALTER TABLE credentials ADD COLUMN device_label TEXT;
+  ALTER TABLE credentials ADD COLUMN invitee TEXT;
+  ALTER TABLE credentials ADD COLUMN request TEXT;
+  ALTER TABLE credentials ADD COLUMN for_key INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX credentials_by_member ON credentials (member) WHERE member IS NOT NULL;
+  CREATE INDEX credentials_by_request ON credentials (request) WHERE request IS NOT NULL;
+
+  CREATE TABLE usage_times (actor TEXT PRIMARY KEY, at INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE agents (name_key TEXT PRIMARY KEY, name TEXT NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE audit (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    at INTEGER NOT NULL,
+    actor_id TEXT NOT NULL,
+    actor_name TEXT NOT NULL,
+    member TEXT,
+    action TEXT NOT NULL,
+    target TEXT NOT NULL,
+    target_name TEXT,
+    details TEXT
+  ) STRICT;
+
+  ALTER TABLE notes ADD COLUMN author_id TEXT;
+  `,
 ];
 
 export const DIRECTORY_MIGRATIONS = [
@@ -343,4 +393,43 @@ export const DIRECTORY_MIGRATIONS = [
 
 export const THROTTLE_MIGRATIONS = [
   "CREATE TABLE attempts (key TEXT PRIMARY KEY, count INTEGER NOT NULL, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;",
+  "CREATE TABLE challenges (challenge TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;",
+];
+
+export const ACCOUNT_MIGRATIONS = [
+  `
+  CREATE TABLE account (id INTEGER PRIMARY KEY CHECK (id = 1), name TEXT NOT NULL) STRICT;
+
+  CREATE TABLE devices (
+    id TEXT PRIMARY KEY,
+    hash TEXT NOT NULL,
+    label TEXT NOT NULL,
+    method TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    used_at INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE links (hash TEXT PRIMARY KEY, device TEXT NOT NULL, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE passkeys (
+    id TEXT PRIMARY KEY,
+    public_key TEXT NOT NULL,
+    counter INTEGER NOT NULL,
+    label TEXT NOT NULL,
+    created_at INTEGER NOT NULL,
+    used_at INTEGER
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE identities (key TEXT PRIMARY KEY, provider TEXT NOT NULL, email TEXT) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE memberships (
+    id TEXT PRIMARY KEY,
+    object_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    gone INTEGER NOT NULL,
+    opened_at INTEGER NOT NULL
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE own_workspaces (request TEXT PRIMARY KEY, id TEXT NOT NULL) STRICT, WITHOUT ROWID;
+  `,
 ];

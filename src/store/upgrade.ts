@@ -1,5 +1,7 @@
 import { type Link, linkKey } from "../model/task-fields.ts";
 import { byteLength } from "../model/text.ts";
+import type { CredentialRow } from "./access/credentials.ts";
+import { insertMember, type Member } from "./access/members.ts";
 import { loadDocument } from "./documents/document.ts";
 import { keepDisplaced, vacateName } from "./documents/names.ts";
 import { outlineOfText, sectionText } from "./documents/sections.ts";
@@ -14,6 +16,7 @@ import {
 } from "./spec/anchors.ts";
 import { recordDrift, recordUnknownDrift, type Watcher } from "./spec/drift.ts";
 import type { Sql } from "./sql.ts";
+import { rememberAgent } from "./tasks/assignees.ts";
 import { loadTask } from "./tasks/task.ts";
 // Format 1 lacks some of what is now stored at each write. This works it out from the rest, after the
 // migration and after a restore. It changes nothing that is there already.
@@ -93,4 +96,31 @@ function findDrift(
   const section = then && sectionFirstLinked(then, link);
   const before = link[1] === undefined ? then?.text : then && section && sectionText(then, section);
   recordDrift(sql, [task], { part, before, after: linkedText(sql, link, outlines) });
+}
+
+/** Makes members of those who came in by invitation or through the vendor, in a workspace from before format 3. */
+export function upgradeFormat2(sql: Sql): void {
+  // An invitation was good for one grant. Two of one name may be two people, so they are not merged.
+  const invited =
+    "SELECT * FROM credentials WHERE kind = 'grant' AND parent IS NULL AND subject IS NULL";
+  for (const { id, name, scope, created_at, revoked_at } of sql.all<CredentialRow>(invited)) {
+    const member = insertMember(sql, { name, scope, created_at, removed_at: revoked_at });
+    sql.run("UPDATE credentials SET member = ?, is_person = 1 WHERE id = ?", member.id, id);
+  }
+
+  // Their next token puts the name and the scope right.
+  const users = `SELECT subject, name, scope, max(created_at) AS created_at FROM (
+      SELECT subject, name, scope, created_at FROM credentials WHERE subject NOT NULL
+      UNION ALL SELECT substr(actor_id, 6), actor_name, 'write', at FROM log WHERE actor_id GLOB 'user_*'
+    ) GROUP BY subject`;
+  for (const user of sql.all<Pick<Member, "subject" | "name" | "scope" | "created_at">>(users))
+    insertMember(sql, user);
+  sql.run(
+    `UPDATE credentials SET member = members.id, is_person = 1 FROM members WHERE members.subject = credentials.subject`,
+  );
+
+  sql.run(`UPDATE notes SET author_id = actor_id FROM log
+    WHERE kind = 'task' AND reverts IS NULL AND tool != 'import' AND notes.id = detail ->> 'note'`);
+  for (const agent of sql.column<string>("SELECT DISTINCT agent FROM log WHERE agent NOT NULL"))
+    rememberAgent(sql, agent);
 }

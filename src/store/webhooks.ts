@@ -125,8 +125,10 @@ export function replayWebhook(
   return view(sql, requireWebhook(sql, id));
 }
 
-export function deleteWebhook({ sql }: Reading, id: string): void {
-  sql.run("DELETE FROM webhooks WHERE id = ?", requireWebhook(sql, id).id);
+export function deleteWebhook({ sql }: Reading, id: string): WebhookView {
+  const deleted = view(sql, requireWebhook(sql, id));
+  sql.run("DELETE FROM webhooks WHERE id = ?", id);
+  return deleted;
 }
 
 export function hasWebhooks(sql: Sql): boolean {

@@ -39,3 +39,15 @@ export function usageBetween(sql: Sql, from = "0", to = "9") {
   );
   return { days, storage_bytes: sql.bytes };
 }
+
+/** About when an actor last called. */
+export function lastUse(sql: Sql, actor: string): number | null {
+  return sql.number("SELECT at FROM usage_times WHERE actor = ?", actor) || null;
+}
+
+export function storeUses(sql: Sql, uses: Map<string, number>): void {
+  sql.insertAll(
+    "usage_times",
+    [...uses].map(([actor, at]) => ({ actor, at })),
+  );
+}

@@ -13,7 +13,7 @@ import { taskDetail } from "../store/tasks/detail.ts";
 import { requireTask } from "../store/tasks/task.ts";
 import { taskRow } from "../store/tasks/view.ts";
 import { requireToolEnabled } from "./run.ts";
-import { readTool } from "./tool.ts";
+import { consoleUrl, readTool } from "./tool.ts";
 
 function continuation(
   tool: string,
@@ -33,7 +33,7 @@ function fetchTask(db: Reading, id: string) {
     id: task.id,
     title: task.title,
     text: text + continuation("get_task", { task_id: task.id, cursor: next_cursor }),
-    metadata: { kind: "task", ...taskRow(stored, db.now) },
+    metadata: { kind: "task", ...taskRow(db, stored) },
   };
 }
 
@@ -61,8 +61,8 @@ export const fetchItem = readTool({
     const ref = parseUri(id) ?? refOf(withoutRoot(id));
     const call = ITEM_KINDS[ref.kind].readCall(ref.id);
     requireToolEnabled(db, { name: call.tool, scope: "read" });
-    db.askVendor?.({ ...call, via: "fetch" });
+    db.checkCall?.({ ...call, via: "fetch" });
     const item = FETCHERS[ref.kind](db, ref.id);
-    return { ...item, url: `${db.baseUrl}/${pathOf(refOf(item.id))}` };
+    return { ...item, url: `${consoleUrl(db)}/${pathOf(refOf(item.id))}` };
   },
 });

@@ -7,6 +7,7 @@ import { type Reading, type ToolUse, tentatively, type Writing } from "../store/
 import { partName } from "../store/spec/diffs.ts";
 import { effectsOnTasks } from "../store/spec/document-changes.ts";
 import { driftOf } from "../store/spec/drift.ts";
+import { rememberAgent } from "../store/tasks/assignees.ts";
 import { mentions } from "../store/tasks/relations.ts";
 import { isActive, loadTask } from "../store/tasks/task.ts";
 import { readArguments } from "./manifest.ts";
@@ -44,6 +45,8 @@ export function runWrite(outer: ToolContext<Writing>, tool: WriteTool, sent: Cal
   const claim = typeof token === "string" ? renewClaim(outer, token) : undefined;
   const agent = typeof args.agent === "string" ? args.agent : (claim?.agent ?? outer.agent);
   const tx = claim || agent ? { ...outer, claim: claim ?? outer.claim, agent } : outer;
+
+  if (typeof args.agent === "string") rememberAgent(sql, args.agent);
 
   const result: Result = { ...tool.run(tx, args), change: change.id };
   if (change.unblocked.size > 0) {
@@ -106,7 +109,7 @@ export function runNested(
   }
   const { args } = read.value;
   requireToolEnabled(context, tool);
-  context.askVendor?.({ tool: name, args, via });
+  context.checkCall?.({ tool: name, args, via });
   if (tool.kind === "read") return tool.run(context, args);
   if (!("change" in context)) throw new Error(`${via} only reads, so it cannot call ${name}`);
   return unwrap(tentatively(context, () => runWrite(context, tool, args)));

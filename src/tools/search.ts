@@ -5,7 +5,7 @@ import { text } from "../model/parse.ts";
 import { Status } from "../model/task.ts";
 import { fillPage } from "../store/paging.ts";
 import * as index from "../store/search/search.ts";
-import { PAGE_INPUT, readTool } from "./tool.ts";
+import { consoleUrl, PAGE_INPUT, readTool } from "./tool.ts";
 
 const Found = z.object({
   id: z.string(),
@@ -31,7 +31,7 @@ export const search = readTool({
     const { found, partial } = index.search(db.sql, query, kind, limit);
     const { items } = fillPage(found, limit, ({ ref, ...item }) => ({
       ...item,
-      url: `${db.baseUrl}/${pathOf(ref)}`,
+      url: `${consoleUrl(db)}/${pathOf(ref)}`,
     }));
     return { results: items, partial: partial || undefined };
   },

@@ -5,7 +5,7 @@ import { TaskRow } from "../model/task-views.ts";
 import { clip } from "../model/text.ts";
 import { BOARD_APP } from "../model/web.ts";
 import { listTasks } from "../store/tasks/list.ts";
-import { PAGE_OUTPUT, readTool } from "./tool.ts";
+import { consoleUrl, PAGE_OUTPUT, readTool } from "./tool.ts";
 
 const SHOWN = 5;
 
@@ -48,9 +48,12 @@ export const showBoard = readTool({
     });
     return {
       columns,
-      url: `${db.baseUrl}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
+      url: `${consoleUrl(db)}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
       timezone: db.settings.timezone,
-      can_move: db.actor.scope !== "read" && !db.settings.disabled_tools.includes("update_task"),
+      can_move:
+        db.actor.scope !== "read" &&
+        !db.settings.disabled_tools.includes("update_task") &&
+        (db.actor.tools?.includes("update_task") ?? true),
     };
   },
 });

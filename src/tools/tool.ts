@@ -3,6 +3,7 @@ import type { Actor, Scope } from "../model/access.ts";
 import { LIMITS } from "../model/limits.ts";
 import { line, strict } from "../model/parse.ts";
 import { HolderUpdate, Mention } from "../model/task-views.ts";
+import { workspacePath } from "../model/web.ts";
 import type { Reading, Writing } from "../store/context.ts";
 
 /** What a tool that runs in the workspace is given, besides its arguments. */
@@ -170,3 +171,11 @@ export const PAGE_OUTPUT = {
   total_is_lower_bound: z.boolean().optional(),
   next_cursor: z.string().optional(),
 };
+
+/**
+ * Where the caller's links to the console start. A member may be in several workspaces, so theirs name this one.
+ * Others get the plain form that programs know, and the console asks if it could mean more than one.
+ */
+export function consoleUrl({ baseUrl, actor, settings }: ToolContext<Reading>): string {
+  return actor.member && !actor.subject ? baseUrl + workspacePath(settings.id) : baseUrl;
+}

@@ -53,5 +53,5 @@ const docket = createDocket({
   },
 });
 
-export const { Workspace, Directory, Metrics, Throttle } = docket.objects;
+export const { Workspace, Directory, Metrics, Throttle, Account } = docket.objects;
 export default { fetch: docket.fetch };

@@ -99,7 +99,7 @@ test("a slow reply does not close or leave a newer screen", async () => {
   release();
   await c.page.getByText("T-1 is in the trash").waitFor();
   await until(async () => (await c.page.locator(".card").count()) === 1);
-  expect(c.page.url()).toBe(`${c.origin}/tasks/T-2`);
+  expect(c.page.url()).toBe(`${c.origin}/w/acme/tasks/T-2`);
 });
 
 test("undo by a name that two credentials have used asks which", async () => {

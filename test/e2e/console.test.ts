@@ -10,7 +10,7 @@ test("an agent's changes appear without a reload, also after the server has rest
   const c = await consoleOf();
   const { page, agent, link, region } = c;
   await c.enter();
-  expect(page.url()).toBe(`${c.origin}/`);
+  expect(page.url()).toBe(`${c.origin}/w/acme/`);
   await page.evaluate(() => Object.assign(window, { unreloaded: true }));
   await agent.call("create_task", { title: "First" });
   await link("First", region("To do")).waitFor();

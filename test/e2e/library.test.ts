@@ -114,7 +114,7 @@ test("a project from docket init runs, deploys, and can move inside a Hono app",
   await page.context().addCookies([{ name: "user", value: "1", url: origin }]);
   await page.reload();
   await page.getByRole("link", { name: "From 2025" }).click();
-  expect(page.url()).toBe(`${origin}/desk/tasks/T-1`);
+  expect(page.url()).toMatch(new RegExp(`^${origin}/desk/w/[\\w-]+/tasks/T-1$`));
   await page.reload();
   await docket.run("call file_ticket customer=north title=Live", { env });
   await page.getByRole("link", { name: "Live" }).waitFor();

@@ -10,6 +10,7 @@ import { commandFacts, mcpFacts, packageFacts, routeFacts } from "../promises/su
 import { BACKLOGS } from "../support/backlogs.ts";
 import { cli } from "../support/cli.ts";
 import { connectTo } from "../support/clients.ts";
+import { keepCookies } from "../support/oauth.ts";
 import { scratchFolder, startServer } from "../support/server.ts";
 
 const SURFACE = "test/promises/surface.txt";
@@ -44,7 +45,7 @@ test("there is recorded data to open", () => {
 });
 
 describe.each(RECORDED)("%s", (recorded) => {
-  const { key, revoked, session, claim, trashed, answers } = JSON.parse(
+  const { key, revoked, session, device, claim, trashed, answers } = JSON.parse(
     readFileSync(`${recorded}/expected.json`, "utf8"),
   );
 
@@ -92,6 +93,12 @@ describe.each(RECORDED)("%s", (recorded) => {
     expect(await (await fetch(`${url}/v1/session`, { headers })).json()).toMatchObject({
       session: { name: "admin" },
     });
+    // There are accounts from format 3 on.
+    if (!device) return;
+    const cookie = `docket-account-${new URL(url).port}=${device}`;
+    expect(await (await fetch(`${url}/v1/session`, { headers: { cookie } })).json()).toMatchObject({
+      session: { name: "Ana" },
+    });
   });
 
   test("its export restores whole", async () => {
@@ -100,4 +107,55 @@ describe.each(RECORDED)("%s", (recorded) => {
     await docket.import(await openAsBlob(`${recorded}/export.jsonl`));
     await expectWhole(docket);
   });
+});
+
+// In this folder of format 1, Bea opened the console by invitation and wrote, Cy connected an app, and Di's invitation is unused.
+test("those who came in by invitation before there were members become members", async () => {
+  const { key, session, invitation } = JSON.parse(
+    readFileSync("test/promises/format-1/people.json", "utf8"),
+  );
+  const scratch = scratchFolder();
+  execFileSync("tar", ["-xzf", "test/promises/format-1/people.tar.gz", "-C", scratch]);
+  const { origin: url, stop } = await serve({
+    dist: "dist",
+    folder: `${scratch}/data`,
+    onLog() {},
+  });
+  onTestFinished(stop);
+  const docket = new DocketClient({ url, key });
+  const browserWith = (cookies = new Map()) =>
+    new DocketClient({
+      url,
+      async fetch(to, init) {
+        const cookie = [...cookies].map((pair) => pair.join("=")).join("; ");
+        const response = await fetch(to, { ...init, headers: { ...init.headers, cookie } });
+        keepCookies(cookies, response);
+        return response;
+      },
+    });
+
+  await browserWith().request("POST", "/v1/session", { secret: invitation });
+  const { members } = await docket.request("GET", "/v1/members");
+  expect(members).toMatchObject([
+    { name: "Bea", scope: "write", credentials: [{ kind: "session" }] },
+    { name: "Cy", scope: "read", credentials: [{ kind: "app" }] },
+    { name: "Di" },
+  ]);
+
+  const [bea, phone] = [
+    browserWith(new Map([[`docket-session-${new URL(url).port}`, session]])),
+    browserWith(),
+  ];
+  await bea.request("GET", "/v1/session");
+  await bea.request("PATCH", "/v1/members/me", { name: "Beatriz" });
+  await phone.request("POST", "/v1/session", {
+    secret: (await bea.request("POST", "/v1/account/device-links")).url,
+  });
+  expect((await phone.request("GET", "/v1/session")).session.member_id).toBe(members[0].id);
+  expect((await phone.call("list_tasks", { assignee: "me" })).tasks).toMatchObject([
+    { title: "Hers", assignee: "Beatriz" },
+  ]);
+
+  await docket.request("DELETE", `/v1/members/${members[0].id}?erase`);
+  expect(await (await docket.export()).text()).not.toMatch(/Bea|Monday/);
 });

@@ -2,11 +2,24 @@ import { UnsecuredJWT } from "jose";
 import { expect, test } from "vitest";
 import { ROUTES } from "../../src/edge/routes.ts";
 import { oauthApp } from "../support/oauth.ts";
+import { member } from "../support/people.ts";
 import { vendor } from "../support/vendor.ts";
 import { ADMIN, admin, fetchWith, ORIGIN, travel, workspace } from "../support/workspace.ts";
 
 // What each route needs. It is written out by hand, so that a new route has to be thought about.
 const W = "/admin/v1/workspaces";
+const PAGES = [
+  "",
+  "/list",
+  "/graph",
+  "/tasks/:id",
+  "/documents",
+  "/documents/:doc_id{.+}",
+  "/activity",
+  "/trash",
+  "/connect",
+  "/settings",
+];
 const NEEDS = {
   "GET /health": "nothing",
   "GET /v1/openapi.json": "nothing",
@@ -20,21 +33,35 @@ const NEEDS = {
   "GET /oauth/callback": "nothing",
   "POST /oauth/consent": "nothing",
   "GET /invite/:secret": "nothing",
-  "GET /": "nothing",
-  "GET /list": "nothing",
-  "GET /graph": "nothing",
-  "GET /tasks/:id": "nothing",
-  "GET /documents": "nothing",
-  "GET /documents/:doc_id{.+}": "nothing",
-  "GET /activity": "nothing",
-  "GET /trash": "nothing",
-  "GET /connect": "nothing",
-  "GET /settings": "nothing",
+  ...Object.fromEntries(
+    PAGES.flatMap((page) => [`GET ${page || "/"}`, `GET /w/:workspace${page}`]).map((route) => [
+      route,
+      "nothing",
+    ]),
+  ),
+  "GET /sign-in": "nothing",
+  "GET /sign-in/oidc": "nothing",
+  "GET /sign-in/github": "nothing",
+  "GET /sign-in/callback": "nothing",
+  "POST /v1/session/passkey-options": "nothing",
+  "POST /v1/session/passkey": "nothing",
+  "POST /v1/workspaces": "nothing",
   "GET /assets/:file": "nothing",
   "GET /sign-in/vendor": "nothing",
   "GET /v1/session": "nothing",
   "POST /v1/session": "nothing",
   "DELETE /v1/session": "nothing",
+  "POST /v1/account/device-links": "account",
+  "DELETE /v1/account/devices/:device_id": "account",
+  "POST /v1/account/passkey-options": "account",
+  "POST /v1/account/passkeys": "account",
+  "DELETE /v1/account/passkeys/:passkey_id": "account",
+  "POST /v1/login-key": "a login",
+  "GET /v1/members": "read",
+  "PATCH /v1/members/:member_id": "admin",
+  "DELETE /v1/members/:member_id": "admin",
+  "POST /v1/members/:member_id/recovery-link": "admin key",
+  "GET /v1/audit": "admin",
   "GET /metrics": "metrics",
   "GET /v1/events": "read",
   "GET /v1/usage": "admin",
@@ -74,6 +101,11 @@ const NEEDS = {
   [`GET ${W}/:id/grants`]: "operator",
   [`DELETE ${W}/:id/grants`]: "operator",
   [`DELETE ${W}/:id/grants/:grant_id`]: "operator",
+  [`GET ${W}/:id/members`]: "operator",
+  [`PATCH ${W}/:id/members/:member_id`]: "operator",
+  [`DELETE ${W}/:id/members/:member_id`]: "operator",
+  [`POST ${W}/:id/members/:member_id/recovery-link`]: "operator",
+  [`GET ${W}/:id/audit`]: "operator",
   [`GET ${W}/:id/webhooks`]: "operator",
   [`POST ${W}/:id/webhooks`]: "operator",
   [`DELETE ${W}/:id/webhooks/:webhook_id`]: "operator",
@@ -86,6 +118,8 @@ const LADDER = ["read", "write", "admin", "admin key"];
 
 /** 401 or 403 where a credential that `has` this must be refused; otherwise "let in". */
 function expected(needs, has, name) {
+  if (needs === "account") return 401;
+  if (needs === "a login") return LADDER.includes(has) ? 403 : 401;
   if (needs === "any key")
     return LADDER.includes(has) && !name.endsWith(" key") ? 403 : expected("read", has);
   if (!LADDER.includes(needs)) return has === needs || has === "operator" ? "let in" : 401;
@@ -150,7 +184,7 @@ async function credentialsFor(w, { vars, mint }) {
 }
 
 /** A request that is in order but for its credential. Ids name nothing, unless `ids` says so. */
-async function send(route, token, vars, ids) {
+async function send(route, token, vars, ids, headers) {
   const [method, pattern] = route.split(" ");
   const path = pattern.replace(
     /:(\w+)(\{.*\})?/g,
@@ -171,6 +205,7 @@ async function send(route, token, vars, ids) {
         "content-type": "application/json",
         "cf-connecting-ip": crypto.randomUUID(),
         ...(token && { authorization: `Bearer ${token}` }),
+        ...headers,
       },
       body: /POST|PATCH/.test(method)
         ? JSON.stringify(bodies.find(([match]) => match.test(path))?.[1] ?? {})
@@ -209,6 +244,7 @@ test("another workspace's credentials reach nothing of this one, on any route", 
   await oauth.connect(w.key);
   const ids = {
     id: w.id,
+    member_id: (await member(w, "Ana")).id,
     key_id: w.key_id,
     grant_id: (await admin("GET", `/${w.id}/grants`)).body.grants[0].id,
     invitation_id: (await admin("POST", `/${w.id}/invitations`, { name: "x", scope: "read" })).body
@@ -227,4 +263,72 @@ test("another workspace's credentials reach nothing of this one, on any route", 
     }
   }
   expect(await w.dump()).toBe(before);
+});
+
+/** The routes that let a credential in, of those that take a workspace's. */
+async function routesOpenTo(w, token, headers) {
+  const open = [];
+  for (const [route, needs] of Object.entries(NEEDS)) {
+    if (needs === "nothing" || needs === "account") continue;
+    const status = await send(route, token, {}, { id: w.id }, headers);
+    if (status !== 401 && status !== 403) open.push(route);
+  }
+  return open.sort();
+}
+
+const inConsole = ({ cookies }, w) => ({
+  cookie: [...cookies].map((pair) => pair.join("=")).join("; "),
+  "x-docket-csrf": "1",
+  "x-docket-workspace": w.id,
+});
+
+const needing = (...needs) =>
+  Object.keys(NEEDS).filter((route) => needs.includes(NEEDS[route]) && !route.endsWith("/mcp"));
+
+test("a member's browser has what their scope gives, and their own keys and apps", async () => {
+  const w = await workspace();
+  const own = Object.keys(NEEDS).filter(
+    (route) => /^\w+ \/v1\/(keys|grants)/.test(route) && route !== "DELETE /v1/grants",
+  );
+  const table = {
+    read: [...needing("read"), ...own],
+    write: [...needing("read", "write"), ...own],
+    admin: needing(...LADDER),
+  };
+  for (const [scope, routes] of Object.entries(table))
+    expect(
+      await routesOpenTo(w, undefined, inConsole(await member(w, "Ana", scope), w)),
+      scope,
+    ).toEqual(routes.sort());
+});
+
+test("a removed member, and another workspace's member, are let in nowhere", async () => {
+  const [w, other] = [await workspace(), await workspace()];
+  const ana = await member(w, "Ana", "admin");
+  const tokens = [
+    (await ana.newKey({ scope: "admin" })).key,
+    (await ana.connectApp("admin")).access_token,
+  ];
+  await admin("DELETE", `/${w.id}/members/${ana.id}`);
+  for (const token of tokens) expect(await routesOpenTo(w, token)).toEqual([]);
+  for (const person of [ana, await member(other, "Bo", "admin")]) {
+    expect((await person.status(w.id)).session).toBeUndefined();
+    expect(await routesOpenTo(w, undefined, inConsole(person, w))).toEqual([]);
+  }
+});
+
+test("an admin key with few tools reaches no other tool, and manages nothing", async () => {
+  const w = await workspace();
+  const { key } = await w.newKey("narrow", "admin", { tools: ["list_tasks"] });
+  expect(await routesOpenTo(w, key)).toEqual(
+    [
+      "GET /mcp",
+      "POST /mcp",
+      "DELETE /mcp",
+      "GET /v1/tools",
+      "GET /v1/import",
+      "GET /v1/members",
+      "POST /v1/sign-in-links",
+    ].sort(),
+  );
 });

@@ -293,6 +293,9 @@ test("a page that names no size has the default", async () => {
 const HELD_BY = {
   "test/edge/bounds.test.ts": ["waits", "idempotencyMs", "defaultPageRows"],
   "test/e2e/bodies.test.ts": ["bodyPauseMs"],
+  "test/edge/accounts.test.ts": ["deviceIdleMs", "memberships", "passkeys"],
+  "test/edge/members.test.ts": ["auditMs", "keysPerMember"],
+  "test/edge/sign-up.test.ts": ["ownWorkspaces"],
   "test/edge/live.test.ts": ["streams"],
   "test/edge/oauth.test.ts": ["grantIdleMs"],
   "test/edge/session.test.ts": ["sessionMs"],

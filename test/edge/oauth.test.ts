@@ -232,7 +232,7 @@ describe("a grant", () => {
   });
 });
 
-test("an invitation signs in one app, by its link or pasted, and is no bearer token", async () => {
+test("an invitation admits one person, by its link or pasted, and is no bearer token", async () => {
   const w = await workspace();
   const { url } = (
     await http("POST", "/v1/invitations", { token: w.key, body: { name: "Bea", scope: "read" } })
@@ -249,7 +249,8 @@ test("an invitation signs in one app, by its link or pasted, and is no bearer to
   const tokens = await app.exchange(await app.decide(consent));
   expect([tokens.scope, await statusOf(tokens)]).toEqual(["read", 200]);
   expect((await rival.decide(rivalConsent)).text).toContain("was used");
-  expect((await app.visit(await app.authorizeUrl())).text).toContain("Sign in to connect");
+  expect((await rival.visit(await rival.authorizeUrl())).text).toContain("Sign in to connect");
+  expect((await app.visit(await app.authorizeUrl())).text).toContain("as Bea");
 });
 
 describe("the vendor's login", () => {

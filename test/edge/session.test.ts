@@ -93,7 +93,7 @@ test("a sign-in link works once, for an hour", async () => {
   expect((await signIn(late)).body.detail).toMatch(/expired/);
 });
 
-test("only a session that came from an admin key manages keys", async () => {
+test("only a session of an admin key, or of a member who is an admin, manages keys", async () => {
   const w = await workspace();
   const invitation = (await admin("POST", `/${w.id}/invitations`, { name: "ana", scope: "admin" }))
     .body.url;
@@ -107,7 +107,7 @@ test("only a session that came from an admin key manages keys", async () => {
   expect(outcomes).toEqual([
     [201, true],
     [201, true],
-    [403, false],
+    [201, true],
     [403, false],
   ]);
 });

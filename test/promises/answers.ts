@@ -1,8 +1,12 @@
 /** All that a workspace holds, as its tools tell it. */
 export async function answersOf(docket) {
   const tasks = [];
+  // An export holds no members, and so no ids of theirs.
   for await (const { id } of docket.tasks())
-    tasks.push((await docket.call("get_task", { task_id: id })).task);
+    tasks.push({
+      ...(await docket.call("get_task", { task_id: id })).task,
+      assignee_id: undefined,
+    });
   const documents = [];
   for await (const row of docket.documents()) {
     const { doc_id } = row;

@@ -58,12 +58,18 @@ await docket.call("undo", { change_ids: [mistake.change] });
 await docket.call("delete_document", { doc_id: "specs/refunds.md", permanent: true });
 const trashed = (await docket.call("delete_task", { task_id: 8 })).change;
 const { claim } = await docket.call("claim_task", { task_id: 9 }, { idempotencyKey: "kept" });
-const signedIn = await fetch(`${server.origin}/v1/session`, {
-  method: "POST",
-  headers: { "x-docket-csrf": "1" },
-  body: JSON.stringify({ secret: key }),
-});
-const session = /=(ds_[\w-]+)/.exec(signedIn.headers.get("set-cookie"))[1];
+async function cookieFrom(secret, prefix) {
+  const { headers } = await fetch(`${server.origin}/v1/session`, {
+    method: "POST",
+    headers: { "x-docket-csrf": "1" },
+    body: JSON.stringify({ secret }),
+  });
+  return new RegExp(`=(${prefix}[\\w-]+)`).exec(headers.get("set-cookie"))[1];
+}
+const session = await cookieFrom(key, "ds_");
+const invitation = await admin("POST", "/kept/invitations", { name: "Ana", scope: "write" });
+const device = await cookieFrom(invitation.url, "da_");
+await docket.call("update_task", { task_id: 10, assignee: "Ana" });
 // It comes last, and the test removes it before it writes, so nothing is ever sent to it.
 await admin("POST", "/kept/webhooks", { url: "http://127.0.0.1:9/hook" });
 
@@ -71,6 +77,7 @@ const kept = {
   key,
   revoked: revoked.key,
   session,
+  device,
   claim,
   trashed,
   answers: await answersOf(docket),

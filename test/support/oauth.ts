@@ -6,10 +6,17 @@ const base64url = (bytes) =>
     .replace(/\//g, "_")
     .replace(/=/g, "");
 
+export function keepCookies(cookies, { headers }) {
+  for (const line of headers.getSetCookie()) {
+    const [name, value] = line.split(";")[0].split("=");
+    if (line.includes("Max-Age=0")) cookies.delete(name);
+    else cookies.set(name, value);
+  }
+}
+
 /** An app, and a person's browser at an address of its own, going through OAuth step by step. */
-export function oauthApp(origin, fetch) {
+export function oauthApp(origin, fetch, cookies = new Map()) {
   const address = crypto.randomUUID();
-  const cookies = new Map();
   const visit = async (url, form, headers) => {
     const cookie = [...cookies].map((pair) => pair.join("=")).join("; ");
     const init = {
@@ -20,8 +27,7 @@ export function oauthApp(origin, fetch) {
       new URL(url, origin),
       form ? { ...init, method: "POST", body: new URLSearchParams(form) } : init,
     );
-    for (const line of response.headers.getSetCookie())
-      cookies.set(...line.split(";")[0].split("="));
+    keepCookies(cookies, response);
     const { status } = response;
     return {
       status,
@@ -66,11 +72,12 @@ export function oauthApp(origin, fetch) {
       };
       return `/authorize?${new URLSearchParams(query)}`;
     },
-    decide: ({ text }, scope = "write", decision = "allow") =>
+    decide: ({ text }, scope = "write", decision = "allow", more = {}) =>
       visit("/oauth/consent", {
         handle: /name="handle" value="([^"]+)"/.exec(text)[1],
         scope,
         decision,
+        ...more,
       }),
     async token(form) {
       const { text } = await visit("/oauth/token", { client_id: app.clientId, ...form });

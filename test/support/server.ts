@@ -27,9 +27,9 @@ export async function until(condition) {
 export const ADMIN = "test-admin-token";
 
 /** The built Worker on a real socket. */
-export async function startServer(vars = {}) {
+export async function startServer(vars = {}, port = 0) {
   const bundle = docketIn("dist");
-  const hosting = { dataDir: scratchFolder(), vars: { ADMIN_TOKEN: ADMIN, ...vars } };
+  const hosting = { dataDir: scratchFolder(), port, vars: { ADMIN_TOKEN: ADMIN, ...vars } };
   let running = await host(bundle, hosting);
   const { origin } = running;
   onTestFinished(() => running.stop());

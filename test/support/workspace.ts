@@ -32,8 +32,8 @@ export async function http(method, path, { token, body, headers, vars } = {}) {
     },
     body: typeof body === "string" || body === undefined ? body : JSON.stringify(body),
   });
-  const text = await response.text();
-  const isJson = response.headers.get("content-type")?.includes("json");
+  const text = new TextDecoder().decode(await response.arrayBuffer());
+  const isJson = /[/+]json/.test(response.headers.get("content-type"));
   return {
     status: response.status,
     headers: response.headers,

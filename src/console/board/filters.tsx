@@ -2,6 +2,7 @@ import { X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { amendPage, setParameter } from "../data/address.ts";
 import { useBackend } from "../data/backend.ts";
+import { assigneeFor, loadMembers, suggestMembers } from "../data/members.ts";
 import { signInState } from "../data/session.ts";
 import { type Picker, taskPicker } from "../task/pickers.ts";
 import { Field } from "../ui/field.tsx";
@@ -29,12 +30,22 @@ export function filtersIn({ searchParams, pathname }: URL): Filters {
   };
 }
 
+async function ownAssignee(): Promise<string> {
+  const { name = "", member_id: id } = signInState.value?.session ?? {};
+  return id
+    ? loadMembers().then(
+        (members) => assigneeFor({ id, name }, members),
+        () => id,
+      )
+    : name;
+}
+
 export function FilterBar({ url }: { url: URL }) {
   const backend = useBackend();
   // "me" would mean someone else to each reader of a shared address.
   const isMine = url.searchParams.get("assignee")?.toLowerCase() === "me";
   useEffect(() => {
-    if (isMine) setParameter("assignee", signInState.value?.session?.name ?? "");
+    if (isMine) ownAssignee().then((assignee) => setParameter("assignee", assignee));
   }, [isMine]);
 
   const field = (name: string) => ({
@@ -81,7 +92,7 @@ export function FilterBar({ url }: { url: URL }) {
   return (
     <search class="filters" aria-label="Filters">
       {typed("label", "Label")}
-      {typed("assignee", "Assignee")}
+      {typed("assignee", "Assignee", { suggest: suggestMembers })}
       {typed("parent", "Parent", taskPicker(backend))}
       {url.searchParams.has("doc") && typed("doc", "Document")}
       {choice(

@@ -1,8 +1,8 @@
 import { navigate, useLocationProperty } from "wouter-preact/use-browser-location";
 import { decoded, taskPath } from "./paths.ts";
-import { serverUrl, site } from "./site.ts";
+import { pagesPath } from "./workspace.ts";
 
-// The console speaks of its pages without the server's base path. A task opens over a page: its address
+// The console speaks of its pages without the server's base path or the workspace. A task opens over a page: its address
 // keeps that page's query, and names the page's path in `over`, so that a reload or a link shows both.
 
 const TASK_PATH = /^\/tasks\/([^/]+)\/?$/;
@@ -15,7 +15,7 @@ export interface Address {
 
 function addressOf(href: string): Address {
   const page = new URL(href);
-  const path = page.pathname.slice(site.basePath.length) || "/";
+  const path = page.pathname.slice(pagesPath().length) || "/";
   const task = TASK_PATH.exec(path)?.[1];
   page.pathname = task ? (page.searchParams.get("over") ?? "/") : path;
   if (task) page.searchParams.delete("over");
@@ -34,7 +34,7 @@ export function show({ page, task }: Address, replace = false): void {
     if (page.pathname !== "/") url.searchParams.set("over", page.pathname);
     url.pathname = taskPath(encodeURIComponent(task));
   }
-  navigate(serverUrl + url.pathname + url.search + url.hash, { replace });
+  navigate(pagesPath() + url.pathname + url.search + url.hash, { replace });
 }
 
 export function go(to: string, replace = false): void {

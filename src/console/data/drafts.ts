@@ -32,8 +32,8 @@ const unstored = new Map<string, unknown>();
 addEventListener("beforeunload", (event) => unstored.size > 0 && event.preventDefault());
 
 /** Call before anything of a session is shown. Another person's drafts, or another workspace's, stay out of sight. */
-export async function loadDrafts({ workspace, name }: SessionView): Promise<void> {
-  const prefix = `${JSON.stringify([workspace.id, workspace.created_at, name])} `;
+export async function loadDrafts({ workspace, name, member_id }: SessionView): Promise<void> {
+  const prefix = `${JSON.stringify([workspace.id, workspace.created_at, member_id ?? name])} `;
   if (prefix === owner) return;
   // Where the browser allows no storage, drafts last as long as the page.
   const stored = await storage.entries<string, Stored>().catch(() => []);
@@ -51,9 +51,11 @@ export async function loadDrafts({ workspace, name }: SessionView): Promise<void
   draftNames.value = [...drafts.keys()];
 }
 
-export async function clearDrafts(): Promise<void> {
+export async function clearDrafts(workspaces: string[]): Promise<void> {
+  const isTheirs = (key: string) =>
+    workspaces.some((id) => key.startsWith(`[${JSON.stringify(id)},`));
   const keys = await storage.keys<string>().catch(() => []);
-  await storage.delMany(keys.filter((key) => key.startsWith(owner))).catch(() => {});
+  await storage.delMany(keys.filter(isTheirs)).catch(() => {});
   unstored.clear();
   owner = "";
 }

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { sleep } from "../../client/retry.ts";
 import { refresh } from "./query.ts";
 import { checkSession } from "./session.ts";
-import { serverUrl } from "./site.ts";
+import { routeUrl } from "./workspace.ts";
 
 /** However busy the agents are, a screen asks at most this often, which keeps it under its rate limit. */
 const PAUSE_MS = 750;
@@ -37,7 +37,7 @@ export function useLive(): boolean {
       close();
       // A browser has few connections for each server, and shares them between its tabs.
       if (document.hidden) return;
-      events = new EventSource(`${serverUrl}/v1/events`);
+      events = new EventSource(routeUrl("/v1/events"));
       events.onmessage = refreshSoon;
       events.onopen = () => {
         failures = 0;

@@ -5,7 +5,7 @@ import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { draftNames } from "../data/drafts.ts";
 import { documentPath, tasksOfDocumentPath } from "../data/paths.ts";
-import { site } from "../data/site.ts";
+import { routeUrl } from "../data/workspace.ts";
 import { LoadedItem } from "../trash/restore.tsx";
 import { Link } from "../ui/link.tsx";
 import { Problem } from "../ui/states.tsx";
@@ -67,7 +67,7 @@ export function Reader({ id, url }: { id: string; url: URL }) {
           <span>
             <a
               class="button icon"
-              href={site.basePath + filePath(id)}
+              href={routeUrl(filePath(id))}
               download
               aria-label={value.media_type ? "Download the original" : "Download"}
             >

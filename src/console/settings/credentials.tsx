@@ -1,42 +1,123 @@
 import { useState } from "preact/hooks";
 import type { CredentialKind, CredentialView } from "../../model/access.ts";
+import { WORKER_SET } from "../../model/web.ts";
 import { submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
-import { docket, signInState } from "../data/session.ts";
-import { writeOnce } from "../data/writes.ts";
-import { Copyable } from "../ui/copy.tsx";
-import { Dialog } from "../ui/dialog.tsx";
+import { create, docket, signInState } from "../data/session.ts";
+import { detailsOf } from "../ui/failure.ts";
+import { ask } from "../ui/questions.tsx";
 import { Loaded, Problem } from "../ui/states.tsx";
 import { dayOf } from "../ui/time.tsx";
+import { counted } from "../ui/words.ts";
+import { LastUsed, ScopeOptions, Secret, Section } from "./section.tsx";
 
 const KINDS = {
   key: {
     title: "Keys",
     about: "Give each agent its own, so that its work can be told apart and undone.",
     create: "Create key",
-    ends: "Its agents, and the apps and browsers that signed in with it, lose access at once.",
   },
   invitation: {
     title: "Invitations",
-    about: "A link with which one person connects one app, or opens this console.",
+    about: "A link with which one person becomes a member. It works once, within a week.",
     create: "Create link",
-    ends: "The link stops working.",
   },
   grant: {
     title: "Connected apps",
     about: "Apps that signed in through OAuth, and browsers that are signed in here.",
     create: "",
-    ends: "It loses access at once, and must sign in again.",
   },
+};
+
+const ENDINGS: Record<CredentialView["kind"], string> = {
+  key: "Its agents, and the apps and browsers that signed in with it, lose access at once.",
+  invitation: "The link stops working.",
+  app: "It loses access at once, and must sign in again.",
+  session: "That browser loses access to this workspace at once, and must sign in again.",
 };
 
 const isLive = ({ revoked_at, expires_at }: CredentialView) =>
   !revoked_at && (!expires_at || Date.parse(expires_at) > Date.now());
 
-export function Credentials({ kind }: { kind: CredentialKind }) {
-  const { title, about, create, ends } = KINDS[kind];
+export function titleOf({ kind, client, device, name }: CredentialView): string {
+  if (kind === "session") return device ?? "A browser";
+  return client ?? name;
+}
+
+async function revoke(credential: CredentialView): Promise<void> {
+  const { id, kind } = credential;
+  const path = `/v1/${kind === "key" || kind === "invitation" ? kind : "grant"}s/${id}`;
+  const title = `Revoke ${titleOf(credential)}?`;
+  if (!(await ask({ title, body: `${ENDINGS[kind]} This cannot be undone.`, yes: "Revoke" })))
+    return;
+  await docket.request("DELETE", path).catch(async (error) => {
+    if (detailsOf(error).reason !== "last_way_in") throw error;
+    const body =
+      "No other admin key or admin's browser is left. Unless an admin has a passkey or a provider, only the operator can let one back in.";
+    if (await ask({ title: "This is the last way in for an admin", body, yes: "Revoke it anyway" }))
+      await docket.request("DELETE", `${path}?force`);
+  });
+}
+
+/** With `isOwnersList`, the rows are of several kinds, and all one member's. */
+export function CredentialList({
+  credentials,
+  isOwnersList,
+}: {
+  credentials: CredentialView[];
+  isOwnersList?: boolean;
+}) {
   const { timeZone } = useBackend();
+  const { run, error } = useAction();
+  const { session } = signInState.value ?? {};
+  return (
+    <>
+      <ul class="box">
+        {credentials.map((one) => {
+          const { id, kind, name, client, scope, tools, created_by, expires_at } = one;
+          const isGrant = kind === "app" || kind === "session";
+          return (
+            <li key={id}>
+              <b>{titleOf(one)}</b>
+              {!isOwnersList && client && <span class="faint">as {name}</span>}
+              {!isOwnersList && !client && created_by && (
+                <span class="faint">by {created_by.name}</span>
+              )}
+              {isOwnersList && <span class="chip">{kind === "session" ? "device" : kind}</span>}
+              <span class="chip">{scope}</span>
+              {tools && (
+                <span class="chip" title={tools.join(", ")}>
+                  {counted(tools.length, "tool")}
+                </span>
+              )}
+              {id === session?.id && <span class="chip held">This browser</span>}
+              {!isGrant && expires_at && (
+                <span class="chip">Until {dayOf(expires_at, timeZone)}</span>
+              )}
+              <LastUsed at={one.last_used_at} />
+              {(isGrant || session?.makes_keys) && (
+                <button
+                  type="button"
+                  class="quiet"
+                  aria-label={`Revoke ${client ?? name}`}
+                  onClick={() => run(() => revoke(one))}
+                >
+                  Revoke
+                </button>
+              )}
+            </li>
+          );
+        })}
+        {credentials.length === 0 && <li class="faint">None</li>}
+      </ul>
+      <Problem error={error} />
+    </>
+  );
+}
+
+export function Credentials({ kind }: { kind: CredentialKind }) {
+  const { title, about, create: verb } = KINDS[kind];
   const path = `/v1/${kind}s`;
   const query = useQuery(["credentials", kind], async () => {
     const listed = await docket.request<Record<string, CredentialView[]>>("GET", path);
@@ -44,59 +125,23 @@ export function Credentials({ kind }: { kind: CredentialKind }) {
   });
   const { run, busy, error } = useAction();
   const [secret, setSecret] = useState<string>();
-  const [doomed, setDoomed] = useState<CredentialView>();
 
   const mint = submitted((field, form) =>
     run(async () => {
-      const wanted = { name: field("name"), scope: field("scope") };
-      const made = await writeOnce([path, wanted], (idempotencyKey) =>
-        docket.request<{ key?: string; url?: string }>("POST", path, wanted, { idempotencyKey }),
-      );
+      const wanted = {
+        name: field("name"),
+        scope: field("scope"),
+        tools: field("worker") ? [WORKER_SET] : undefined,
+      };
+      const made = await create<{ key?: string; url?: string }>(docket, path, wanted);
       setSecret(made.key ?? made.url);
       form.reset();
     }),
   );
-  function revoke({ id }: CredentialView) {
-    setDoomed(undefined);
-    run(() => docket.request("DELETE", `${path}/${id}`));
-  }
   return (
-    <section class="stack" aria-label={title}>
-      <div>
-        <h2>{title}</h2>
-        <p class="faint">{about}</p>
-      </div>
-      <Loaded query={query}>
-        {(all = []) => (
-          <ul class="box">
-            {all.map((one) => (
-              <li key={one.id}>
-                <b>{one.client ?? one.name}</b>
-                {one.client && <span class="faint">as {one.name}</span>}
-                <span class="chip">{one.scope}</span>
-                {one.id === signInState.value?.session?.id && (
-                  <span class="chip held">This browser</span>
-                )}
-                <span class="faint end">
-                  {one.expires_at
-                    ? `Until ${dayOf(one.expires_at, timeZone)}`
-                    : `Since ${dayOf(one.created_at, timeZone)}`}
-                </span>
-                <button
-                  type="button"
-                  class="quiet"
-                  aria-label={`Revoke ${one.client ?? one.name}`}
-                  onClick={() => setDoomed(one)}
-                >
-                  Revoke
-                </button>
-              </li>
-            ))}
-            {all.length === 0 && <li class="faint">None</li>}
-          </ul>
-        )}
-      </Loaded>
-      {create && (
+    <Section title={title} about={about}>
+      <Loaded query={query}>{(all) => <CredentialList credentials={all} />}</Loaded>
+      {verb && (
         <form class="inline" onSubmit={mint}>
           <input
             name="name"
@@ -105,45 +150,21 @@ export function Credentials({ kind }: { kind: CredentialKind }) {
             required
           />
           <select name="scope" aria-label="Access">
-            <option value="write">Read and write</option>
-            <option value="read">Read only</option>
-            <option value="admin">Administer</option>
+            <ScopeOptions most={signInState.value?.session?.scope ?? "read"} />
           </select>
+          {kind === "key" && (
+            <label class="check">
+              <input type="checkbox" name="worker" />
+              Worker: no undo or deletes
+            </label>
+          )}
           <button type="submit" disabled={busy}>
-            {create}
+            {verb}
           </button>
         </form>
       )}
       <Problem error={error} />
-      {secret && (
-        <div class="notice stack" role="status">
-          <b>Copy it now. It is not shown again.</b>
-          <Copyable text={secret} name={`the ${kind}`} />
-        </div>
-      )}
-      {doomed && (
-        <Dialog
-          title={`Revoke ${doomed.client ?? doomed.name}?`}
-          onClose={() => setDoomed(undefined)}
-        >
-          <div class="stack">
-            <p>{ends} This cannot be undone.</p>
-            <footer>
-              <button
-                type="button"
-                class="quiet end"
-                data-first
-                onClick={() => setDoomed(undefined)}
-              >
-                Cancel
-              </button>
-              <button type="button" class="primary" onClick={() => revoke(doomed)}>
-                Revoke
-              </button>
-            </footer>
-          </div>
-        </Dialog>
-      )}
-    </section>
+      {secret && <Secret text={secret} name={`the ${kind}`} />}
+    </Section>
   );
 }

@@ -1,36 +1,35 @@
 import { Download, LogOut } from "lucide-preact";
 import type { SessionView } from "../../model/access.ts";
 import { useBackend } from "../data/backend.ts";
-import { draftNames } from "../data/drafts.ts";
-import { signInState, signOut } from "../data/session.ts";
-import { serverUrl } from "../data/site.ts";
-import { ask } from "../ui/questions.tsx";
+import { signInState } from "../data/session.ts";
+import { routeUrl } from "../data/workspace.ts";
+import { signOutAfterAsking } from "../shell/sign-out.ts";
+import { Switcher } from "../shell/switcher.tsx";
 import { toastFailure } from "../ui/toasts.tsx";
+import { YourAccess } from "./account.tsx";
+import { Audit } from "./audit.tsx";
 import { Credentials } from "./credentials.tsx";
 import { Import } from "./import.tsx";
+import { Members } from "./members.tsx";
 import { Usage } from "./usage.tsx";
 
 const ACCESS = { read: "can read", write: "can read and write", admin: "are an admin" };
 
-async function leave(): Promise<void> {
-  const body =
-    "Some text that you typed has not been saved. Signing out removes it from this browser.";
-  if (
-    draftNames.value.length === 0 ||
-    (await ask({ title: "Sign out?", body, yes: "Discard it and sign out" }))
-  )
-    await signOut();
-}
-
 export function SettingsPage({ session }: { session: SessionView }) {
   const { can } = useBackend();
-  const { name, scope, manages_keys, workspace } = session;
+  const { name, scope, manages_keys, makes_keys, tools, workspace } = session;
+  const { account } = signInState.value ?? {};
+  const isAdmin = scope === "admin" && !tools;
   return (
     <>
       <header class="bar">
         <h1>Settings</h1>
         {!signInState.value?.signed_in_by_vendor && (
-          <button type="button" class="end" onClick={() => leave().catch(toastFailure)}>
+          <button
+            type="button"
+            class="end"
+            onClick={() => signOutAfterAsking().catch(toastFailure)}
+          >
             <LogOut />
             Sign out
           </button>
@@ -38,21 +37,23 @@ export function SettingsPage({ session }: { session: SessionView }) {
       </header>
       <div class="scroll">
         <div class="page stack spacious">
+          <nav class="phone-switcher" aria-label="Workspace">
+            <Switcher session={session} />
+          </nav>
           <p>
             You are signed in to <b>{workspace.name}</b> as <b>{name}</b>, and {ACCESS[scope]}.
             {scope === "admin" &&
               !manages_keys &&
               " To manage keys and invitations, sign in with an admin key."}
           </p>
-          {manages_keys && (
+          {session.member_id && <YourAccess session={session} account={account} />}
+          <Members session={session} />
+          {manages_keys && <Credentials kind="invitation" />}
+          {makes_keys && <Credentials kind="key" />}
+          {(isAdmin || makes_keys) && <Credentials kind="grant" />}
+          {isAdmin && (
             <>
-              <Credentials kind="key" />
-              <Credentials kind="invitation" />
-            </>
-          )}
-          {scope === "admin" && (
-            <>
-              <Credentials kind="grant" />
+              <Audit />
               <Usage />
             </>
           )}
@@ -66,11 +67,11 @@ export function SettingsPage({ session }: { session: SessionView }) {
               </p>
             </div>
             <div class="inline">
-              <a class="button" href={`${serverUrl}/v1/export`} download>
+              <a class="button" href={routeUrl("/v1/export")} download>
                 <Download />
                 Everything
               </a>
-              <a class="button" href={`${serverUrl}/v1/export?format=csv`} download>
+              <a class="button" href={routeUrl("/v1/export?format=csv")} download>
                 <Download />
                 Tasks as CSV
               </a>

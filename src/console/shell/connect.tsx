@@ -1,61 +1,143 @@
+import { signal } from "@preact/signals";
 import { useState } from "preact/hooks";
 import { CLIENTS } from "../../client/connect.ts";
+import { WORKER_SET } from "../../model/web.ts";
+import { submitted, useAction } from "../data/action.ts";
+import { create, docket, signInState } from "../data/session.ts";
 import { serverUrl, site } from "../data/site.ts";
 import { Copyable } from "../ui/copy.tsx";
+import { Problem } from "../ui/states.tsx";
 
-const url = serverUrl;
-const signingIn = (client: keyof typeof CLIENTS) =>
-  CLIENTS[client]({ url, name: site.slug, command: [] });
+/** The key that was just made. It outlasts the empty board, which the first task replaces. */
+const agentKey = signal<{ name: string; key: string } | undefined>(undefined);
 
-const SETTINGS = [
-  { name: "Claude Code", ...signingIn("claude-code") },
-  { name: "Claude", ...signingIn("claude-desktop") },
-  {
-    name: "ChatGPT",
-    where: "In developer mode, add this as a connector with OAuth",
-    text: `${url}/mcp`,
-  },
-  { name: "Cursor", ...signingIn("cursor") },
-  { name: "VS Code", ...signingIn("vscode") },
-  { name: "Codex", ...signingIn("codex") },
-  { name: "Gemini CLI", ...signingIn("gemini") },
-];
+/** Each client's name, and its setting: with a key, or else by signing in. */
+function settingsFor(key: string | undefined) {
+  const way = { url: serverUrl, key, name: site.slug, command: [] };
+  const chatApps = [
+    { name: "Claude", ...CLIENTS["claude-desktop"](way) },
+    {
+      name: "ChatGPT",
+      where: "In developer mode, add this as a connector with OAuth",
+      text: `${serverUrl}/mcp`,
+    },
+  ];
+  return [
+    { name: "Claude Code", ...CLIENTS["claude-code"](way) },
+    // These take no key.
+    ...(key ? [] : chatApps),
+    { name: "Cursor", ...CLIENTS.cursor(way) },
+    { name: "VS Code", ...CLIENTS.vscode(way) },
+    { name: "Codex", ...CLIENTS.codex(way) },
+    { name: "Gemini CLI", ...CLIENTS.gemini(way) },
+  ];
+}
 
 export function Connect({ title }: { title: string }) {
-  const [chosen, choose] = useState(SETTINGS[0]);
   return (
     <div class="scroll">
       <section class="page stack roomy connect">
         <div>
           <h2>{title}</h2>
           <p class="faint">
-            Any MCP client can work here. It will ask you to sign in, with a key or an invitation.
+            Any MCP client can work here. It opens a page on which you allow it, and then acts as
+            you. Claude and ChatGPT on the web need a public HTTPS address.
           </p>
         </div>
-        <div class="filters">
-          {SETTINGS.map((setting) => (
-            <button
-              type="button"
-              class={setting === chosen ? "set" : ""}
-              aria-pressed={setting === chosen}
-              onClick={() => choose(setting)}
-            >
-              {setting.name}
-            </button>
-          ))}
-        </div>
-        {chosen && (
-          <div class="stack">
-            <p>{chosen.where}:</p>
-            <Copyable text={chosen.text} name="the setting" />
-          </div>
-        )}
-        <p class="faint">
-          An agent that runs unattended sends a key instead, as{" "}
-          <code>Authorization: Bearer dk_…</code>. Claude and ChatGPT on the web need a public HTTPS
-          address.
-        </p>
+        <Settings />
+        <AgentKey />
       </section>
     </div>
+  );
+}
+
+function Settings({ secret }: { secret?: string }) {
+  const settings = settingsFor(secret);
+  const [name, choose] = useState(settings[0]?.name);
+  const chosen = settings.find((setting) => setting.name === name);
+  return (
+    <>
+      <div class="filters">
+        {settings.map((setting) => (
+          <button
+            type="button"
+            class={setting === chosen ? "set" : ""}
+            aria-pressed={setting === chosen}
+            onClick={() => choose(setting.name)}
+          >
+            {setting.name}
+          </button>
+        ))}
+      </div>
+      {chosen && (
+        <div class="stack">
+          <p>{chosen.where}:</p>
+          <Copyable text={chosen.text} name={secret ? "the setting with the key" : "the setting"} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function AgentKey() {
+  const { makes_keys, scope } = signInState.value?.session ?? {};
+  const { run, busy, error } = useAction();
+  const made = agentKey.value;
+  const make = submitted((field, form) =>
+    run(async () => {
+      const wanted = {
+        name: field("name"),
+        scope: scope === "read" ? "read" : "write",
+        tools: field("worker") ? [WORKER_SET] : undefined,
+      };
+      agentKey.value = await create(docket, "/v1/keys", wanted);
+      form.reset();
+    }),
+  );
+  return (
+    <section class="stack" aria-label="A key for each agent">
+      <div>
+        <h2>A key for each agent</h2>
+        <p class="faint">
+          An agent that runs unattended sends a key instead, as{" "}
+          <code>Authorization: Bearer dk_…</code>. With its own, its work can be told apart, undone
+          and cut off.
+          {!makes_keys && " Ask an admin for one."}
+        </p>
+      </div>
+      {makes_keys && (
+        <form class="inline" onSubmit={make}>
+          <input
+            name="name"
+            aria-label="The agent's name"
+            placeholder="The agent's name"
+            required
+          />
+          <label class="check">
+            <input type="checkbox" name="worker" defaultChecked />
+            Worker: no undo or deletes
+          </label>
+          <button type="submit" disabled={busy}>
+            Create key
+          </button>
+        </form>
+      )}
+      <Problem error={error} />
+      {made && (
+        <div class="notice stack" role="status">
+          <b>This setting holds the key for {made.name}. Copy it now, as it is not shown again.</b>
+          <Settings secret={made.key} />
+          <button
+            type="button"
+            class="end"
+            onClick={() => {
+              agentKey.value = undefined;
+            }}
+          >
+            Done
+          </button>
+        </div>
+      )}
+    </section>
   );
 }

@@ -1,97 +1,120 @@
+import type { ComponentChildren } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { DEFAULT_SITE, SIGN_IN_FRAGMENT } from "../../model/web.ts";
-import { submitted, useAction } from "../data/action.ts";
+import { SIGN_IN_FRAGMENT } from "../../model/web.ts";
+import { useAction } from "../data/action.ts";
 import { amendPage, useAddress } from "../data/address.ts";
-import { checkSession, signIn, signInState } from "../data/session.ts";
+import { signInWithPasskey } from "../data/passkeys.ts";
+import { checkSession, signInState } from "../data/session.ts";
 import { serverUrl, site } from "../data/site.ts";
+import { enterWorkspace, workspaceId } from "../data/workspace.ts";
 import { Logo } from "../ui/logo.tsx";
+import { Questions } from "../ui/questions.tsx";
 import { Loading, Problem } from "../ui/states.tsx";
 import { Shell } from "./shell.tsx";
+import { LinkPrompt, WaysIn } from "./ways-in.tsx";
 
-async function follow(link: string): Promise<void> {
-  await signIn(link).catch((error) => {
-    if (error.code !== "unauthorized") throw error;
-    throw new Error(
-      "That link has been used, or has expired. Get a new one, or sign in with a key.",
-    );
-  });
-}
+const isLink = (hash: string) => hash.startsWith(SIGN_IN_FRAGMENT);
 
 /** The console for someone who is signed in, and otherwise the way in. */
 export function Gate() {
   const state = signInState.value;
-  const { session, vendor, error: unreachable } = state ?? {};
-  const { hash } = useAddress().page;
-  const path = location.pathname.slice(site.basePath.length) + location.search;
-  const { run, busy, error } = useAction();
+  const { page, task } = useAddress();
   const [link, setLink] = useState<string>();
 
   useEffect(() => void checkSession(), []);
   useEffect(() => {
-    if (!state || !hash.startsWith(SIGN_IN_FRAGMENT)) return;
-    const secret = hash.slice(SIGN_IN_FRAGMENT.length);
-    amendPage((page) => {
-      page.hash = "";
+    if (!isLink(page.hash)) return;
+    setLink(page.hash.slice(SIGN_IN_FRAGMENT.length));
+    amendPage((amended) => {
+      amended.hash = "";
     });
-    // A link from anyone could otherwise move a person, unnoticed, into another workspace.
-    if (session) setLink(secret);
-    else run(() => follow(secret));
-  }, [hash, Boolean(state)]);
+  }, [page.hash]);
 
-  if (!state || hash.startsWith(SIGN_IN_FRAGMENT)) return <Loading />;
-  if (session && !link) return <Shell key={session.id} session={session} />;
+  const { session, workspaces = [] } = state ?? {};
+  const isPasskeyPage = page.pathname === "/sign-in";
+  // Every workspace has a T-1, so an address that names none is not guessed at.
+  const isInDoubt =
+    workspaces.length > 1 &&
+    (task !== undefined || page.pathname.startsWith("/documents/") || page.search !== "");
+  const mayEnter = session && !link && !isLink(page.hash) && !isPasskeyPage && !isInDoubt;
+  useEffect(() => {
+    if (mayEnter) enterWorkspace(session.workspace.id);
+  }, [mayEnter]);
+
+  if (!state || isLink(page.hash)) return <Loading />;
+  if (isPasskeyPage)
+    return (
+      <Door>
+        <PasskeyPrompt to={page.searchParams.get("to")} />
+      </Door>
+    );
+  if (link)
+    return (
+      <Door>
+        <LinkPrompt key={link} link={link} onDone={() => setLink(undefined)} />
+      </Door>
+    );
+  if (!session)
+    return (
+      <Door>
+        <WaysIn />
+      </Door>
+    );
+  if (workspaceId.value) return <Shell key={session.id} session={session} />;
+  if (!isInDoubt) return <Loading />;
+  const choose = (id: string) => {
+    enterWorkspace(id);
+    signInState.value = undefined;
+    checkSession();
+  };
+  return (
+    <Door title="Which workspace is this link for?">
+      <div class="stack">
+        {workspaces.map(({ id, name }) => (
+          <button key={id} type="button" onClick={() => choose(id)}>
+            {name}
+          </button>
+        ))}
+      </div>
+    </Door>
+  );
+}
+
+function Door({
+  title = `Sign in to ${site.name}`,
+  children,
+}: {
+  title?: string;
+  children: ComponentChildren;
+}) {
   return (
     <main class="gate stack roomy">
       <h1>
         <Logo />
-        Sign in to {site.name}
+        {title}
       </h1>
-      <Problem error={error} />
-      <Problem error={unreachable} retry={checkSession} />
-      {session && link ? (
-        <div class="stack">
-          <p>
-            You are signed in to <b>{session.workspace.name}</b> already.
-          </p>
-          <button
-            type="button"
-            class="primary"
-            disabled={busy}
-            onClick={() => run(() => follow(link).then(() => setLink(undefined)))}
-          >
-            Use this link instead
-          </button>
-          <button type="button" onClick={() => setLink(undefined)}>
-            Stay as I am
-          </button>
-        </div>
-      ) : (
-        <form class="stack" onSubmit={submitted((field) => run(() => signIn(field("secret"))))}>
-          {vendor && (
-            <a
-              class="button primary"
-              href={`${serverUrl}/sign-in/vendor?${new URLSearchParams({ to: path || "/" })}`}
-            >
-              Continue with {vendor}
-            </a>
-          )}
-          <label class="stack tight">
-            A workspace key or an invitation link
-            <input type="password" name="secret" required autocomplete="off" placeholder="dk_…" />
-          </label>
-          <button type="submit" class={vendor ? "" : "primary"} disabled={busy}>
-            Sign in
-          </button>
-          <p class="faint">
-            The key is not kept in this browser.{" "}
-            {site.name === DEFAULT_SITE.name && (
-              <>
-                With the command line, <code>docket console</code> prints a link that signs in.
-              </>
-            )}
-          </p>
-        </form>
-      )}
+      <Problem error={signInState.value?.error} retry={checkSession} />
+      {children}
+      <Questions />
     </main>
+  );
+}
+
+/** For an app's sign-in page, which runs no script of its own. */
+function PasskeyPrompt({ to }: { to: string | null }) {
+  const back = serverUrl + (to?.startsWith("/") ? to : "/");
+  const { run, busy, error } = useAction();
+  const prompt = () => run(signInWithPasskey, () => location.assign(back));
+  useEffect(() => void prompt(), []);
+  return (
+    <div class="stack">
+      <Problem error={error} />
+      <button type="button" class="primary" disabled={busy} onClick={prompt}>
+        Sign in with a passkey
+      </button>
+      <a class="button" href={back}>
+        Sign in another way
+      </a>
+    </div>
   );
 }

@@ -2,6 +2,7 @@ import {
   Activity,
   Compass,
   FileText,
+  KeyRound,
   Search as Lens,
   Plug,
   Settings,
@@ -22,12 +23,13 @@ import { newTask } from "../task/creating.ts";
 import { NewTask } from "../task/new-task.tsx";
 import { lazy } from "../ui/lazy.tsx";
 import { Link } from "../ui/link.tsx";
-import { Logo } from "../ui/logo.tsx";
 import { Questions } from "../ui/questions.tsx";
 import { Empty, Staleness } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Connect } from "./connect.tsx";
 import { Search } from "./search.tsx";
+import { isOnlyWayIn } from "./sign-out.ts";
+import { Switcher } from "./switcher.tsx";
 
 const TaskPanel = lazy(async () => (await import("../task/panel.tsx")).TaskPanel);
 const DocumentsPage = lazy(async () => (await import("../documents/page.tsx")).DocumentsPage);
@@ -47,12 +49,13 @@ const SECTIONS = [
 
 const TASK_PAGES = /^\/(list|graph)?\/?$/;
 
-function backendFor({ scope, disabled_tools, workspace }: SessionView): Backend {
+function backendFor({ scope, disabled_tools, tools, workspace }: SessionView): Backend {
   return {
     call: (name, args) => docket.call(name, args),
     write: (name, args, key) =>
       writeOnce([name, args], (once) => docket.call(name, args, { idempotencyKey: key ?? once })),
-    can: (tool) => scope !== "read" && !disabled_tools.includes(tool),
+    can: (tool) =>
+      scope !== "read" && !disabled_tools.includes(tool) && (tools?.includes(tool) ?? true),
     open: go,
     timeZone: workspace.timezone,
   };
@@ -133,10 +136,7 @@ export function Shell({ session }: { session: SessionView }) {
     <Backend.Provider value={backend}>
       <div class={task ? "shell with-panel" : "shell"}>
         <nav class="side" aria-label="Main">
-          <p class="workspace">
-            <Logo />
-            <b>{session.workspace.name}</b>
-          </p>
+          <Switcher session={session} />
           <button type="button" aria-keyshortcuts="/ Control+K" onClick={() => setSearching(true)}>
             <Lens />
             Search<kbd>/</kbd>
@@ -147,6 +147,12 @@ export function Shell({ session }: { session: SessionView }) {
               {name}
             </Link>
           ))}
+          {isOnlyWayIn() && (
+            <Link class="nudge" href="/settings">
+              <KeyRound />
+              Add a passkey
+            </Link>
+          )}
           <p class="who faint">
             <i class={online ? "dot" : "dot off"} />
             <span>{session.name}</span>

@@ -6,6 +6,7 @@ import { PRIORITIES, PRIORITY_OPTIONS, STATUS_OPTIONS, STATUSES } from "../board
 import { moveTask } from "../board/move.ts";
 import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
+import { suggestMembers } from "../data/members.ts";
 import { linkPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
 import { Choice } from "../ui/choice.tsx";
@@ -107,6 +108,7 @@ export function FieldRows({ owner, values, update }: Props) {
             name={`${owner} assignee`}
             value={assignee}
             placeholder="Nobody"
+            suggest={suggestMembers}
             onCommit={(name) => update(name ? { assignee: name } : { clear: ["assignee"] })}
           />
         ) : (

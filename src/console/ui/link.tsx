@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { useBackend } from "../data/backend.ts";
-import { site } from "../data/site.ts";
+import { pagesPath } from "../data/workspace.ts";
 
 /** To a page of the console, without loading it again. */
 export function Link({ href, ...rest }: JSX.IntrinsicElements["a"] & { href: string }) {
@@ -10,5 +10,5 @@ export function Link({ href, ...rest }: JSX.IntrinsicElements["a"] & { href: str
     event.preventDefault();
     open(href);
   }
-  return <a {...rest} href={href.startsWith("/") ? site.basePath + href : href} onClick={follow} />;
+  return <a {...rest} href={href.startsWith("/") ? pagesPath() + href : href} onClick={follow} />;
 }

@@ -3,17 +3,24 @@ import {
   type CredentialKind,
   CredentialView,
   NewCredential,
+  NewKey,
   type RetryKey,
   Rotation,
 } from "../../model/access.ts";
-import { line, strict } from "../../model/parse.ts";
+import { badArgument, line, strict } from "../../model/parse.ts";
+import { didYouMean, quote } from "../../model/text.ts";
+import { WORKER_SET } from "../../model/web.ts";
 import { newSecret } from "../auth/key.ts";
 import { baseUrl, type Context } from "../context.ts";
-import { param, type Route } from "../route.ts";
+import { param, type Route, route } from "../route.ts";
 import { callWorkspace, type WorkspaceStub } from "../rpc.ts";
 import { adminRoutes, retryKeyIn, type Target } from "./target.ts";
 
 const ONCE = { repeatable: false };
+const Revocation = z.object({
+  force: z.boolean().optional().describe("Even if it is the last way in for an admin"),
+});
+export const WithUrl = CredentialView.extend({ url: z.string().describe("Shown only here") });
 const WithKey = CredentialView.extend({ key: z.string().describe("Shown only here") });
 
 /** Makes a secret here and sends the workspace only its hash. */
@@ -21,17 +28,41 @@ export async function mint(
   c: Context,
   { workspace, credential }: Target,
   kind: "key" | "invitation",
-  wanted: NewCredential,
+  wanted: NewKey,
   request?: RetryKey,
 ) {
   const { secret, secretHash } = await newSecret(kind, workspace);
   const view = await callWorkspace(
     c,
     workspace,
-    (stub) => stub.createCredential(credential, kind, wanted, { secretHash, request }),
+    (stub) =>
+      wanted.tools
+        ? stub.createKey(credential, wanted, { secretHash, request })
+        : stub.createCredential(credential, kind, wanted, { secretHash, request }),
     ONCE,
   );
   return { view, secret };
+}
+
+export function checkToolNames({ docket }: Context, argument: string, names: string[] = []): void {
+  const unknown = names.find((name) => !docket.tools.has(name));
+  if (unknown === undefined) return;
+  throw badArgument(
+    argument,
+    `must name tools; got ${quote(unknown)}.${didYouMean(unknown, docket.tools.keys())}`,
+  );
+}
+
+/** A key's tools, with the worker's set spelled out as it is today. */
+function toolsOfKey(c: Context, names: string[]): string[] {
+  const forWorkers = [...c.docket.tools.keys()].filter(
+    (name) => !/^(undo$|restore$|delete_)/.test(name),
+  );
+  const tools = names.flatMap((name) =>
+    name === WORKER_SET && !c.docket.tools.has(name) ? forWorkers : name,
+  );
+  checkToolNames(c, "tools", tools);
+  return [...new Set(tools)];
 }
 
 function listAndRevoke(kind: CredentialKind): Route[] {
@@ -52,10 +83,11 @@ function listAndRevoke(kind: CredentialKind): Route[] {
       method: "DELETE",
       path: `/${kind}s/:${kind}_id`,
       summary: `Revoke one ${kind}`,
+      input: Revocation,
       output: CredentialView,
-      handle: (c, { workspace, credential }) =>
+      handle: (c, { workspace, credential }, { force }) =>
         callWorkspace(c, workspace, (stub) =>
-          stub.revokeCredential(credential, kind, param(c, `${kind}_id`)),
+          stub.revokeCredential(credential, kind, param(c, `${kind}_id`), force),
         ),
     }),
   ];
@@ -66,11 +98,12 @@ export const accessRoutes: Route[] = [
     method: "POST",
     path: "/keys",
     summary: "Create a key",
-    input: NewCredential,
+    input: NewKey,
     output: WithKey,
     status: 201,
     async handle(c, target, wanted) {
-      const { view, secret } = await mint(c, target, "key", wanted, await retryKeyIn(c, wanted));
+      const key = { ...wanted, tools: wanted.tools && toolsOfKey(c, wanted.tools) };
+      const { view, secret } = await mint(c, target, "key", key, await retryKeyIn(c, wanted));
       return { ...view, key: secret };
     },
   }),
@@ -91,9 +124,9 @@ export const accessRoutes: Route[] = [
   ...adminRoutes({
     method: "POST",
     path: "/invitations",
-    summary: "Create a link with which one person can connect one app, or open the console",
+    summary: "Create a link with which one person becomes a member",
     input: NewCredential,
-    output: CredentialView.extend({ url: z.string().describe("Shown only here") }),
+    output: WithUrl,
     status: 201,
     async handle(c, target, wanted) {
       const request = await retryKeyIn(c, wanted);
@@ -110,6 +143,23 @@ export const accessRoutes: Route[] = [
     handle: async (c, { workspace, credential }, { subject }) => ({
       revoked: await callWorkspace(c, workspace, (stub) => stub.revokeSubject(credential, subject)),
     }),
+  }),
+  route({
+    method: "POST",
+    path: "/v1/login-key",
+    summary:
+      "Exchange an OAuth token that was authorized with for=key for a key that acts as the same person",
+    credential: "workspace",
+    output: WithKey,
+    status: 201,
+    async handle(c) {
+      const { workspace, credential } = c.caller;
+      const { secret, secretHash } = await newSecret("key", workspace);
+      const request = await retryKeyIn(c, {});
+      const exchange = (stub: WorkspaceStub) =>
+        stub.exchangeGrantForKey(credential, { secretHash, request });
+      return { ...(await callWorkspace(c, workspace, exchange, ONCE)), key: secret };
+    },
   }),
   ...listAndRevoke("key"),
   ...listAndRevoke("invitation"),

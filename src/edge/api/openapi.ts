@@ -15,6 +15,7 @@ const SECURITY = {
   operator: [{ adminToken: [] }],
   metrics: [{ metricsToken: [] }, { adminToken: [] }],
   workspace: [{ workspace: [] }],
+  account: [{ account: [] }],
 };
 
 const IDEMPOTENCY_KEY = { name: "Idempotency-Key", in: "header", schema: { type: "string" } };
@@ -113,6 +114,12 @@ export function openApiDocument(c: Context, routes: Route[]) {
       },
       securitySchemes: {
         workspace: bearer("A workspace key, an OAuth access token, or a vendor's JWT"),
+        account: {
+          type: "apiKey",
+          in: "cookie",
+          name: "__Host-docket-account",
+          description: "Only from the console's own page",
+        },
         adminToken: bearer("ADMIN_TOKEN"),
         metricsToken: bearer("METRICS_TOKEN"),
       },

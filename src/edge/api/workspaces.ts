@@ -1,24 +1,15 @@
 import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
-import { badArgument, strict } from "../../model/parse.ts";
-import { didYouMean, quote } from "../../model/text.ts";
+import { strict } from "../../model/parse.ts";
 import { Listing, NewWorkspace, Settings, SettingsPatch, Usage } from "../../model/workspace.ts";
-import type { Context } from "../context.ts";
 import { param, route } from "../route.ts";
 import { callDirectory, callWorkspace } from "../rpc.ts";
 import { erase, provision } from "../workspaces.ts";
-import { mint } from "./access.ts";
+import { checkToolNames, mint } from "./access.ts";
 import { adminRoutes, locate, retryKeyIn } from "./target.ts";
 
 const Workspace = z.object({ ...Listing.shape, ...Settings.shape });
 const FIRST_KEY = { name: "admin", scope: "admin" } as const;
-
-function checkTools({ docket }: Context, { disabled_tools = [] }: SettingsPatch): void {
-  const unknown = disabled_tools.find((name) => !docket.tools.has(name));
-  if (unknown === undefined) return;
-  const near = didYouMean(unknown, docket.tools.keys());
-  throw badArgument("disabled_tools", `must name tools; got ${quote(unknown)}.${near}`);
-}
 
 export const workspaceRoutes = [
   route({
@@ -30,9 +21,9 @@ export const workspaceRoutes = [
     output: z.object({ id: z.string(), key: z.string(), key_id: z.string() }),
     status: 201,
     async handle(c, wanted) {
-      checkTools(c, wanted);
+      checkToolNames(c, "disabled_tools", wanted.disabled_tools);
       const request = await retryKeyIn(c, wanted);
-      const workspace = await provision(c, wanted, { request, mayRevive: true });
+      const workspace = await provision(c, wanted, { request, mayRevive: true }, "operator");
       const { view, secret } = await mint(
         c,
         { workspace, credential: "operator" },
@@ -75,7 +66,7 @@ export const workspaceRoutes = [
     input: SettingsPatch,
     output: Workspace,
     async handle(c, patch) {
-      checkTools(c, patch);
+      checkToolNames(c, "disabled_tools", patch.disabled_tools);
       const { workspace, listing } = await locate(c);
       const settings = await callWorkspace(c, workspace, (stub) => stub.configure(patch));
       await callDirectory(c, (directory) => directory.rename(listing.id, settings.name));

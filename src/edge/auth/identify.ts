@@ -1,10 +1,13 @@
 import type { Access } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
+import { quote } from "../../model/text.ts";
+import { WORKSPACE_HEADER, WORKSPACE_PARAMETER } from "../../model/web.ts";
+import { WorkspaceId } from "../../model/workspace.ts";
 import { type Caller, type CallerContext, type Context, publicOrigin } from "../context.ts";
 import { grantIn, readAccessToken } from "../oauth/provider.ts";
 import { callWorkspace } from "../rpc.ts";
 import { bearerToken, refusePlaceholder } from "./bearer.ts";
-import { checkFromConsole, readCookie } from "./cookie.ts";
+import { checkFromConsole, readCookie, sessionCookies } from "./cookie.ts";
 import { readJwt } from "./jwt.ts";
 import { PREFIXES, readSecret } from "./key.ts";
 import { vendorCaller } from "./vendor.ts";
@@ -14,17 +17,44 @@ export async function identify(c: Context): Promise<Caller> {
   // /mcp ignores the console's cookie.
   const mayUseCookie = c.route !== "/mcp" && !c.req.header("authorization");
   const caller =
-    (c.docket.authenticate && (await vendorCaller(c))) ||
+    (c.docket.authenticate && (await vendorCallerHere(c))) ||
     (mayUseCookie && (await sessionCaller(c))) ||
     (await bearerCaller(c));
   c.trace.object = caller.workspace.toString().slice(0, 12);
   return caller;
 }
 
-export async function sessionCaller(c: Context): Promise<Caller | undefined> {
-  const secret = readCookie(c, "session");
+/** The workspace that a request from the console says that it means. */
+export function namedWorkspace({ req }: Context): string | undefined {
+  const named = req.header(WORKSPACE_HEADER) ?? req.query(WORKSPACE_PARAMETER);
+  if (named === undefined || WorkspaceId.safeParse(named).success) return named;
+  throw new Refusal("not_found", `There is no workspace ${quote(named)}.`);
+}
+
+/** A person may have gone on to another workspace on the vendor's site, while a tab still shows this one. */
+async function vendorCallerHere(c: Context): Promise<Caller | undefined> {
+  const user = await vendorCaller(c);
+  const named = user && namedWorkspace(c);
+  if (!user || named === undefined || named === user.workspaceId) return user;
+  throw new Refusal(
+    "unauthorized",
+    `You are no longer signed in to the workspace ${quote(named)}.`,
+    { reason: "other_workspace" },
+  );
+}
+
+async function sessionCaller(c: Context): Promise<Caller | undefined> {
+  const named = namedWorkspace(c);
+  const secret = readCookie(c, named === undefined ? "session" : `session.${named}`);
   if (!secret) return undefined;
   checkFromConsole(c);
+  // Only a browser sends this header. It has tabs, and one of them may be from before the latest sign-in.
+  const isInDoubt =
+    named === undefined && c.req.header("sec-fetch-site") && sessionCookies(c).size > 1;
+  if (isInDoubt) {
+    const message = `This browser is signed in to several workspaces, and the request names none. Reload the page, or add ?${WORKSPACE_PARAMETER}=<id>.`;
+    throw new Refusal("conflict", message, { reason: "other_workspace" });
+  }
   return readSecret(c.env, "session", secret);
 }
 

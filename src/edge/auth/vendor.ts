@@ -44,7 +44,11 @@ export async function vendorCaller(c: Context) {
     scope,
     until,
   } satisfies Credential;
-  return { workspace: c.env.WORKSPACES.idFromString(objectId), credential };
+  return {
+    workspace: c.env.WORKSPACES.idFromString(objectId),
+    workspaceId: identity.workspace,
+    credential,
+  };
 }
 
 /** The vendor may have read a cookie, which a browser sends for any page. `*` does not let such a page in. */

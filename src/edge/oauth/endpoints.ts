@@ -55,7 +55,7 @@ export async function token(c: Context): Promise<Response> {
   if (grant && wasKept && !(await isKept())) {
     const workspace = c.env.WORKSPACES.idFromString(grant.objectId);
     await callWorkspace(c, workspace, async (stub) => {
-      const outcome = await stub.revokeCredential("operator", "grant", grant.id);
+      const outcome = await stub.giveUpGrant(grant.id);
       // A grant whose workspace was erased is as revoked as it can be.
       return { ok: true, value: outcome.ok };
     });

@@ -1,14 +1,17 @@
 import type { ConsentDescription } from "@cloudflare/workers-oauth-provider";
 import { html, raw } from "hono/html";
-import type { Scope } from "../../model/access.ts";
+import { STATUS_OF } from "../../model/failure.ts";
 import { clip } from "../../model/text.ts";
-import { accentColor, SIGN_IN_FRAGMENT, type Site } from "../../model/web.ts";
+import { accentColor, type Site } from "../../model/web.ts";
+import { providersOf } from "../accounts/providers.ts";
 import type { Context } from "../context.ts";
+import { baseUrl } from "../context.ts";
+import { retryHeaders, toFailure } from "../failure.ts";
 import { imageSources } from "../web/assets.ts";
 
 // Everything put into these templates is escaped. Anyone can register an app under any name.
 
-type Html = ReturnType<typeof html>;
+export type Html = ReturnType<typeof html>;
 
 const STYLE = `
 :root { color-scheme: light dark; --line: light-dark(#d9dbe1, #383b44); --accent: light-dark(#3b4fd8, #9aa7ff); }
@@ -28,9 +31,11 @@ fieldset { margin: 0; padding: 0; border: 0; }
 label { display: block; margin: .5rem 0; }
 label:has([type=radio]) { display: flex; gap: .6rem; align-items: baseline; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 8px; }
 label:has(:checked) { border-color: var(--accent); }
-input[type=password], button { width: 100%; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 8px; font: inherit; }
-button { margin-top: .6rem; background: none; cursor: pointer; }
-button.primary { border-color: var(--accent); background: var(--accent); color: light-dark(#fff, #14151a); font-weight: 600; }
+input:not([type=radio]), button, .button { width: 100%; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 8px; font: inherit; }
+button, .button { display: block; margin-top: .6rem; background: none; color: inherit; text-align: center; text-decoration: none; cursor: pointer; }
+legend, h2 { margin: 1rem 0 0; padding: 0; font-size: 1rem; font-weight: 600; }
+.or { margin-top: 1.25rem; padding-top: .5rem; border-top: 1px solid var(--line); }
+.primary, .button.primary { border-color: var(--accent); background: var(--accent); color: light-dark(#fff, #14151a); font-weight: 600; }
 .warning { padding: .6rem .8rem; border-radius: 8px; background: light-dark(#fff3d6, #3d3114); }
 `;
 
@@ -70,62 +75,32 @@ export function appName(app: ConsentDescription): string {
   return clip(app.clientName.replace(/[\p{Cc}\p{Cf}\p{Cs}]/gu, ""), 60);
 }
 
-export function signInForm(vendor: string | undefined, problem?: string): Html {
-  return html`${problem && html`<p class="warning" role="alert">${problem}</p>`}
-${vendor && html`<form method="post"><button class="primary" name="via" value="vendor">Continue with ${vendor}</button></form>`}
-<form method="post">
-<label>A workspace key or an invitation link
-<input type="password" name="secret" required autocomplete="off" placeholder="dk_…"></label>
-<small>The app never sees it. Next, you choose what the app may do.</small>
-<button class="${vendor ? "" : "primary"}">Continue</button>
-</form>`;
+export function redirect(location: string, headers = new Headers()): Response {
+  headers.set("location", location);
+  headers.set("cache-control", "no-store");
+  return new Response(null, { status: 303, headers });
 }
 
-const SCOPE_WORDS: Record<Scope, [string, string]> = {
-  read: ["Read", "See tasks, documents and their history"],
-  write: ["Read and write", "Also create, change and delete them"],
-  admin: ["Administer", "Also delete permanently, and disconnect apps"],
-};
-
-export interface Consent {
-  app: ConsentDescription;
-  person: { workspace: string; name: string };
-  /** Narrowest first. */
-  scopes: Scope[];
-  handle: string;
+export function warning(message: string | undefined): Html | undefined {
+  return message === undefined ? undefined : html`<p class="warning" role="alert">${message}</p>`;
 }
 
-export function consentForm(basePath: string, { app, person, scopes, handle }: Consent): Html {
-  const { protocol, host } = new URL(app.redirectUri);
-  const isLocal = app.redirectIsLoopback || !protocol.startsWith("http");
-  const choices = scopes.map(
-    (
-      scope,
-    ) => html`<label><input type="radio" name="scope" value="${scope}" ${scope === scopes.at(-1) ? "checked" : ""}>
-<span>${SCOPE_WORDS[scope][0]}<small>${SCOPE_WORDS[scope][1]}</small></span></label>`,
+/** Says what went wrong. `back` is a path of this server from which the person can try again. */
+export function problemPage(c: Context, error: unknown, back?: string): Promise<Response> {
+  const failure = toFailure(c, error);
+  const content = html`<p role="alert">${failure.message}</p>
+${back && html`<a class="button" href="${baseUrl(c) + back}">Go back</a>`}`;
+  return page(c, "That did not work", content, {
+    status: STATUS_OF[failure.code],
+    headers: retryHeaders(failure),
+  });
+}
+
+/** Each returns to the path `to`. With `again`, the provider is to ask who is signing in. */
+export function providerButtons(c: Context, to: string, again = false): Html[] {
+  const query = new URLSearchParams({ to, ...(again && { again: "1" }) });
+  return providersOf(c).map(
+    ({ id, name }) =>
+      html`<a class="button primary" href="${baseUrl(c)}/sign-in/${id}?${query}">Continue with ${name}</a>`,
   );
-  return html`<dl>
-<dt>App</dt><dd>${appName(app)}<small>${app.clientDomain ? `Published by ${app.clientDomain}` : "It chose this name itself"}</small></dd>
-<dt>Returns to</dt><dd><strong>${protocol}//${host}</strong></dd>
-<dt>Workspace</dt><dd><strong>${person.workspace}</strong><small>as ${person.name}</small></dd>
-</dl>
-${isLocal && html`<p class="warning">Access goes to a program on this computer. Allow it only if you just started connecting from one.</p>`}
-<form method="post" action="${basePath}/oauth/consent">
-<input type="hidden" name="handle" value="${handle}">
-<fieldset aria-label="What the app may do">${choices}</fieldset>
-<button class="primary" name="decision" value="allow">Allow</button>
-<button name="decision" value="deny">Deny</button>
-</form>`;
-}
-
-export function invitationText(base: string, name: string, secret: string): Html {
-  return html`<p>Add this address to your AI app as a custom connector or MCP server:</p>
-<p><strong>${base}/mcp</strong></p>
-<p>When the app opens a sign-in page in this browser, you will be recognised as ${name}.</p>
-<p>Or <a href="${base}/${SIGN_IN_FRAGMENT}${secret}">open the console</a>, to see the tasks and documents yourself.</p>
-<small>The invitation works once: for one app, or for one browser.</small>`;
-}
-
-export function problemText(message: string): Html {
-  return html`<p role="alert">${message}</p>`;
 }

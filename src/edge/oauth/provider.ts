@@ -32,15 +32,23 @@ export interface LibraryEnv {
 
 const KV_KEY_BYTES = 512;
 
-/** The library builds keys from what a caller sends, and KV throws at one too long to exist. */
-export function libraryEnv(c: Context): LibraryEnv {
+/**
+ * The library builds keys from what a caller sends, and KV throws at one too long to exist. With
+ * `keepsRecords`, what the library would use up stays until it expires.
+ */
+export function libraryEnv(c: Context, { keepsRecords = false } = {}): LibraryEnv {
   const { env } = c;
   const get = async (key: string, options?: KVNamespaceGetOptions<undefined>) =>
     byteLength(key) > KV_KEY_BYTES ? null : env.OAUTH_KV.get(key, options);
+  const replaced = keepsRecords ? { get, delete: async () => {} } : { get };
   const OAUTH_KV = new Proxy(env.OAUTH_KV, {
-    get: (store, name) => (name === "get" ? get : Reflect.get(store, name).bind(store)),
+    get: (store, name) => Reflect.get(replaced, name) ?? Reflect.get(store, name).bind(store),
   });
   return { OAUTH_KV, context: c };
+}
+
+export function oauthApi(c: Context, options?: { keepsRecords: boolean }) {
+  return provider(c).getOAuthApi(libraryEnv(c, options));
 }
 
 /** The issuer has the origin that the client used, which `checkHost` has vetted. */

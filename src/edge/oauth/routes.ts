@@ -1,13 +1,8 @@
 import type { Route, RouteFor } from "../route.ts";
+import { submitConsent } from "./consent.ts";
 import { register, resourceMetadata, serverMetadata, token } from "./endpoints.ts";
-import {
-  asPage,
-  begin,
-  openInvitation,
-  returnFromVendor,
-  submitConsent,
-  submitSignIn,
-} from "./sign-in.ts";
+import { openInvitation } from "./invitation.ts";
+import { asPage, begin, returnFromVendor, submitSignIn } from "./sign-in.ts";
 
 const json = (
   method: Route["method"],
@@ -58,7 +53,7 @@ export const oauthRoutes: Route[] = [
   },
   json("POST", "/oauth/token", "Get, refresh or revoke an OAuth token (RFC 6749, RFC 7009)", token),
   html("GET", "/authorize", "Begin an OAuth authorization", begin),
-  html("POST", "/authorize", "Sign in, or go to the vendor's login", submitSignIn),
+  html("POST", "/authorize", "Sign in, sign up, or go to the vendor's login", submitSignIn),
   html("GET", "/oauth/callback", "Return from the vendor's login", returnFromVendor),
   { ...html("POST", "/oauth/consent", "Allow or deny the app", submitConsent), status: 303 },
   html("GET", "/invite/:secret", "Open an invitation", openInvitation),

@@ -1,44 +1,53 @@
 import {
   AuthorizationError,
-  type AuthRequest,
   authorizationErrorRedirect,
   CimdFetchError,
 } from "@cloudflare/workers-oauth-provider";
-import { included, narrower, Scope, type SignIn, widest } from "../../model/access.ts";
+import { html } from "hono/html";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
-import { DAY } from "../../model/limits.ts";
-import { readCookie, writeCookie } from "../auth/cookie.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { parse } from "../../model/parse.ts";
+import { randomToken } from "../../model/text.ts";
+import type { Account } from "../accounts/account.ts";
+import {
+  asMember,
+  expectNewcomer,
+  followDeviceLink,
+  signedInAccount,
+} from "../accounts/account.ts";
+import { SignUp, signUp, signUpBar } from "../accounts/sign-up.ts";
+import { clearCookie, readCookie, sessionCookies } from "../auth/cookie.ts";
 import { readJwt } from "../auth/jwt.ts";
-import { readSecret } from "../auth/key.ts";
-import { signIn, signInWith } from "../auth/sign-in.ts";
-import { vendorCaller, vendorLifetime, vendorLogin, vendorName } from "../auth/vendor.ts";
-import { readBytes } from "../body.ts";
+import { PREFIXES, readSecret } from "../auth/key.ts";
+import { personAt, type SignedIn, secretIn, signIn, signInWith } from "../auth/sign-in.ts";
+import { vendorCaller, vendorLogin, vendorName } from "../auth/vendor.ts";
 import type { Context } from "../context.ts";
 import { baseUrl } from "../context.ts";
+import { sha256 } from "../digest.ts";
 import { retryHeaders, toFailure } from "../failure.ts";
-import { callWorkspace } from "../rpc.ts";
 import { CONSOLE_STATE, returnToConsole } from "../web/session.ts";
-import { FORM_BYTES } from "./endpoints.ts";
-import { appName, consentForm, invitationText, page, problemText, signInForm } from "./pages.ts";
-import { asSent, libraryEnv, provider, userIdOf } from "./provider.ts";
+import { askConsent, type Choice } from "./consent.ts";
+import {
+  appName,
+  type Html,
+  page,
+  problemPage,
+  providerButtons,
+  redirect,
+  warning,
+} from "./pages.ts";
+import { asSent, oauthApi } from "./provider.ts";
+import {
+  type AppRequest,
+  ASK_AGAIN,
+  isAsked,
+  NEW_WORKSPACE,
+  RELOADED,
+  readAppRequest,
+  readForm,
+} from "./request.ts";
 
-// The pages that a person goes through: sign in, which tells us the workspace, and then consent.
-
-/** Stored with the app's request, out of the browser's reach, while the consent page is open. */
-interface Pending extends AuthRequest {
-  signedIn: { objectId: string; proof: SignIn; client: string };
-}
-
-const oauth = (c: Context) => provider(c).getOAuthApi(libraryEnv(c));
-
-function redirect(location: string, headers = new Headers()): Response {
-  headers.set("location", location);
-  return new Response(null, { status: 303, headers });
-}
-
-async function readForm(c: Context): Promise<URLSearchParams> {
-  return new URLSearchParams(new TextDecoder().decode(await readBytes(c, FORM_BYTES)));
-}
+// How a person who is connecting an app comes to the consent page: as they are, by signing in, or by signing up.
 
 /** Shows a person what went wrong. It goes back to the app only once its address is known to be its own. */
 export function asPage(step: (c: Context) => Promise<Response>) {
@@ -48,9 +57,7 @@ export function asPage(step: (c: Context) => Promise<Response>) {
     } catch (thrown) {
       if (thrown instanceof AuthorizationError && thrown.redirectTo)
         return redirect(thrown.redirectTo);
-      const failure = toFailure(c, inPlainWords(thrown));
-      const init = { status: STATUS_OF[failure.code], headers: retryHeaders(failure) };
-      return page(c, "That did not work", problemText(failure.message), init);
+      return problemPage(c, inPlainWords(thrown));
     }
   };
 }
@@ -69,127 +76,179 @@ function inPlainWords(error: unknown): unknown {
   );
 }
 
-async function askConsent(
-  c: Context,
-  request: AuthRequest,
-  who: Awaited<ReturnType<typeof signIn>>,
-  cookies?: Headers,
-) {
-  const app = await oauth(c).describeConsent(request);
-  const client = `${appName(app)} (${app.clientDomain ?? app.redirectHost})`;
-  const pending: Pending = {
-    ...request,
-    signedIn: { objectId: `${who.workspace}`, proof: who.credential, client },
-  };
-  const { handle, headers } = await oauth(c).beginConsent(pending);
-  for (const cookie of cookies?.getSetCookie() ?? []) headers.append("set-cookie", cookie);
-  const scopes = included(narrower(who.person.scope, widest(request.scope) ?? "write"));
-  return page(
-    c,
-    `Connect ${appName(app)}?`,
-    consentForm(c.docket.site.basePath, { app, person: who.person, scopes, handle }),
-    { headers },
-  );
-}
-
-async function askSignIn(c: Context, request: AuthRequest, refused?: unknown): Promise<Response> {
-  const vendor = vendorName(c);
-  const title = `Sign in to connect ${appName(await oauth(c).describeConsent(request))}`;
-  if (!refused) return page(c, title, signInForm(vendor));
-  const failure = toFailure(c, refused);
-  const headers = retryHeaders(failure);
-  if (failure.code === "unauthorized")
-    headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
-  return page(c, title, signInForm(vendor, failure.message), {
-    status: STATUS_OF[failure.code],
-    headers,
-  });
-}
-
-async function trySecret(c: Context, request: AuthRequest, secret: string): Promise<Response> {
-  return signInWith(c, secret).then(
-    (who) => askConsent(c, request, who),
-    (refused) => askSignIn(c, request, refused),
-  );
-}
-
-/** Opening a link does not use it up: mail scanners open links too. */
-export async function openInvitation(c: Context): Promise<Response> {
-  const secret = c.req.param("secret") ?? "";
-  const { person } = await signIn(c, () => readSecret(c.env, "invitation", secret));
-  const headers = new Headers({
-    "set-cookie": writeCookie(c, "invitation", secret, DAY),
-  });
-  return page(
-    c,
-    `You are invited to ${person.workspace}`,
-    invitationText(baseUrl(c), person.name, secret),
-    { headers },
-  );
-}
-
 export async function begin(c: Context): Promise<Response> {
-  const request = await oauth(c).parseAuthRequest(asSent(c));
-  const invitation = readCookie(c, "invitation");
-  if (invitation) return trySecret(c, request, invitation);
+  const request = await readAppRequest(c);
+  if (isAsked(c, ASK_AGAIN)) {
+    clearCookie(c, "invitation");
+    return askSignIn(c, request, undefined);
+  }
+  const account = await signedInAccount(c);
+  // A browser keeps its sessions from a request that another site began. One that our own page begins has them.
+  if (!account && c.req.header("sec-fetch-site") === "cross-site" && !isAsked(c, RELOADED)) {
+    const here = `${baseUrl(c)}${request.path}&${RELOADED}`;
+    return page(
+      c,
+      "One moment",
+      html`<meta http-equiv="refresh" content="0; url=${here}"><a href="${here}">Continue</a>`,
+    );
+  }
+  if (isAsked(c, NEW_WORKSPACE)) return askSignIn(c, request, account);
+
+  const { choices, refusal } = await choicesOf(c, account);
+  if (choices.length === 0) return askSignIn(c, request, account, refusal);
+  if (!account) await expectNewcomer(c);
+  const canSignUp = account !== undefined && signUpBar(c, account) === undefined;
+  return askConsent(c, request, choices, { notice: refusal?.message, canSignUp });
+}
+
+/** Every workspace that this browser can reach, the likeliest first, and the first refusal that is worth telling. */
+async function choicesOf(c: Context, account: Account | undefined) {
+  let refusal: Refusal | undefined;
+  const passOver = (name?: string) => (error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    const isWorthTelling = error.code !== "unauthorized" || error.details?.reason === "removed";
+    if (name === undefined) refusal = error;
+    else if (isWorthTelling)
+      refusal ??= error.reworded((text) => (name ? `${name}: ${text}` : text));
+    return undefined;
+  };
+
+  const secret = readCookie(c, "invitation");
+  const invitation = secret ? await signInWith(c, secret).catch(passOver()) : undefined;
+  if (secret && !invitation && refusal?.code === "unauthorized") clearCookie(c, "invitation");
+
   const user = await vendorCaller(c);
-  return user ? askConsent(c, request, await signIn(c, async () => user)) : askSignIn(c, request);
+  const memberships = account?.memberships.filter(({ gone }) => !gone) ?? [];
+  const sessions = new Set(
+    [readCookie(c, "session"), ...sessionCookies(c).values()].filter(
+      (session) => session !== undefined,
+    ),
+  );
+  const found = await Promise.all([
+    user && personAt(c, user).catch(passOver("")),
+    ...memberships.map(
+      (joined) => account && personAt(c, asMember(c, account, joined)).catch(passOver(joined.name)),
+    ),
+    ...[...sessions].map((session) =>
+      readSecret(c.env, "session", session)
+        .then((caller) => personAt(c, caller))
+        .catch(passOver("")),
+    ),
+  ]);
+  const byWorkspace = Map.groupBy(
+    found.filter((who) => who !== undefined),
+    ({ workspace }) => `${workspace}`,
+  );
+  const choices: Choice[] = [...byWorkspace.values()].flatMap((ways) => ways.slice(0, 1));
+
+  // A member who has opened an invitation to their own workspace was most likely only looking at it.
+  if (invitation && isMemberThere(choices, invitation))
+    choices.push({ ...invitation, isAnothers: true });
+  else if (invitation) choices.unshift(invitation);
+  return { choices, refusal };
+}
+
+function isMemberThere(choices: Choice[], { workspace }: SignedIn): boolean {
+  return choices.some((choice) => choice.workspace.equals(workspace));
+}
+
+async function askSignIn(
+  c: Context,
+  request: AppRequest,
+  account: Account | undefined,
+  refused?: unknown,
+): Promise<Response> {
+  if (!account) await expectNewcomer(c);
+  const name = appName(await oauthApi(c).describeConsent(request));
+  const failure = refused === undefined ? undefined : toFailure(c, refused);
+  const title = account ? `Choose a workspace for ${name}` : `Sign in to connect ${name}`;
+  const content = html`${warning(failure?.message)}${account ? waysOn(c, request, account) : waysIn(c, request)}`;
+  return page(
+    c,
+    title,
+    content,
+    failure && { status: STATUS_OF[failure.code], headers: retryHeaders(failure) },
+  );
+}
+
+/** For someone who is not signed in. */
+function waysIn(c: Context, { path }: AppRequest): Html {
+  const vendor = vendorName(c);
+  const isAgain = isAsked(c, ASK_AGAIN);
+  const providers = providerButtons(c, path, isAgain);
+  const canSignUp = !isAgain && signUpBar(c, undefined) === undefined;
+  return html`${vendor && html`<form method="post"><button class="primary" name="via" value="vendor">Continue with ${vendor}</button></form>`}
+${providers}
+${providers.length > 0 && c.config.SIGNUP !== "closed" && html`<small>New here? You can make a workspace next.</small>`}
+${canSignUp && html`<h2>New here?</h2>${signUpForm(undefined)}<div class="or"></div>`}
+<a class="button" href="${baseUrl(c)}/sign-in?${new URLSearchParams({ to: path })}">Sign in with a passkey</a>
+${secretForm(!vendor && providers.length === 0 && !canSignUp)}`;
+}
+
+/** For someone who is signed in, and has no workspace or wants another. */
+function waysOn(c: Context, { path }: AppRequest, account: Account): Html {
+  const bar = signUpBar(c, account);
+  const { name, email } = account.view;
+  return html`<p>You are signed in as <strong>${email ?? name}</strong>. <a href="${baseUrl(c)}${path}&${ASK_AGAIN}">Not you?</a></p>
+${bar ? html`<p>${bar} Ask a workspace's admin for an invitation.</p>` : signUpForm(name)}
+${secretForm(bar !== undefined)}`;
+}
+
+function signUpForm(name: string | undefined): Html {
+  return html`<form method="post">
+<input type="hidden" name="attempt" value="${randomToken(16)}">
+<label>Your name<input name="member_name" value="${name}" required maxlength="${LIMITS.nameCharacters}" autocomplete="name"></label>
+<label>Workspace name<input name="name" required maxlength="${LIMITS.nameCharacters}" autocomplete="organization"></label>
+<button class="primary" name="via" value="sign-up">Create workspace</button>
+</form>`;
+}
+
+function secretForm(isMainWay: boolean): Html {
+  return html`<form method="post" class="or">
+<label>A workspace key or an invitation link
+<input type="password" name="secret" required autocomplete="off" placeholder="dk_…"></label>
+<small>The app never sees it. Next, you choose what the app may do.</small>
+<button class="${isMainWay ? "primary" : ""}">Continue</button>
+</form>`;
 }
 
 export async function submitSignIn(c: Context): Promise<Response> {
   const form = await readForm(c);
-  const request = await oauth(c).parseAuthRequest(asSent(c));
-  if (form.get("via") !== "vendor" || !c.config.VENDOR_LOGIN_URL)
-    return trySecret(c, request, form.get("secret") ?? "");
+  const request = await readAppRequest(c);
+  if (form.get("via") === "vendor" && c.config.VENDOR_LOGIN_URL) {
+    const { state, headers } = await oauthApi(c).beginUpstream(request);
+    return redirect(vendorLogin(c, state), headers);
+  }
 
-  const { state, headers } = await oauth(c).beginUpstream(request);
-  return redirect(vendorLogin(c, state), headers);
+  const account = await signedInAccount(c);
+  const isAnothers = account !== undefined && isAsked(c, ASK_AGAIN);
+  const secret = secretIn(form.get("secret") ?? "");
+  try {
+    if (form.get("via") === "sign-up") {
+      const wanted = parse(SignUp, {
+        name: form.get("name"),
+        member_name: form.get("member_name"),
+      });
+      await signUp(c, wanted, await sha256(form.get("attempt") ?? randomToken(16)));
+    } else if (secret.startsWith(PREFIXES.link)) {
+      await followDeviceLink(c, secret);
+    } else {
+      const who = await signInWith(c, secret);
+      if (!account) await expectNewcomer(c);
+      return await askConsent(c, request, [{ ...who, isAnothers }]);
+    }
+    return redirect(baseUrl(c) + request.path);
+  } catch (refused) {
+    return askSignIn(c, request, isAnothers ? undefined : account, refused);
+  }
 }
 
 export async function returnFromVendor(c: Context): Promise<Response> {
   if (c.req.query("state")?.startsWith(CONSOLE_STATE)) return returnToConsole(c);
-  const { request, headers } = await oauth(c).finishUpstream(asSent(c));
+  const { request, headers } = await oauthApi(c).finishUpstream(asSent(c));
   const { state, token } = c.req.query();
   if (!token) return redirect(authorizationErrorRedirect(request, "access_denied"), headers);
-  return askConsent(c, request, await signIn(c, () => readJwt(c, token, state)), headers);
-}
-
-export async function submitConsent(c: Context): Promise<Response> {
-  const form = await readForm(c);
-  const handle = form.get("handle") ?? "";
-  if (form.get("decision") !== "allow") {
-    const { redirectTo, headers } = await oauth(c).denyConsent(asSent(c), handle);
-    return redirect(redirectTo, headers);
-  }
-
-  const approved = await oauth(c).approveConsent(asSent(c), handle);
-  // The library hands back the record that askConsent gave it.
-  const { signedIn, ...request } = approved.request as Pending;
-  const { proof: credential, client } = signedIn;
-  const chosen = narrower(
-    Scope.catch("read").parse(form.get("scope")),
-    widest(request.scope) ?? "write",
-  );
-  const lifetime = vendorLifetime(c, credential);
-
-  const workspace = c.env.WORKSPACES.idFromString(signedIn.objectId);
-  const grant = await callWorkspace(
-    c,
-    workspace,
-    (stub) => stub.createGrant(credential, { client, scope: chosen, lifetime }),
-    {
-      repeatable: false,
-    },
-  );
-  const { redirectTo } = await oauth(c).completeAuthorization({
-    request,
-    userId: userIdOf(workspace, grant.id),
-    scope: included(grant.scope),
-    metadata: {},
-    props: {},
-    revokeExistingGrants: false,
-  });
-  if (credential.kind === "invitation")
-    approved.headers.append("set-cookie", writeCookie(c, "invitation", "", 0));
-  return redirect(redirectTo, approved.headers);
+  const user = await signIn(c, () => readJwt(c, token, state));
+  // The library hands back the record that submitSignIn gave it.
+  return askConsent(c, request as AppRequest, [user], { headers });
 }

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { loadConsoleFiles } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
-import { SITE_META, type Site } from "../../model/web.ts";
+import { SITE_META, type Site, workspacePath } from "../../model/web.ts";
 import type { Context } from "../context.ts";
 import { param, type Route } from "../route.ts";
 
@@ -82,7 +82,12 @@ const PAGES = [
 ];
 
 export const assetRoutes: Route[] = [
-  ...PAGES.map(
+  // A page's path without a workspace leads to the one that was opened last.
+  ...[
+    ...PAGES,
+    ...PAGES.map((page) => workspacePath(":workspace") + page.replace(/\/$/, "")),
+    "/sign-in",
+  ].map(
     (path): Route => ({
       method: "GET",
       path,

@@ -1,52 +1,123 @@
 import { z } from "zod";
-import { SessionView, type SignIn } from "../../model/access.ts";
+import type { SignIn } from "../../model/access.ts";
 import { isRefusal, Refusal } from "../../model/failure.ts";
 import { LIMITS, MINUTE } from "../../model/limits.ts";
 import { strict, text } from "../../model/parse.ts";
 import { randomToken } from "../../model/text.ts";
 import { SIGN_IN_FRAGMENT } from "../../model/web.ts";
-import { checkFromConsole, readCookie, writeCookie } from "../auth/cookie.ts";
-import { sessionCaller } from "../auth/identify.ts";
+import type { Account } from "../accounts/account.ts";
+import {
+  deviceLabel,
+  followDeviceLink,
+  joinWorkspace,
+  newcomerId,
+  openAccount,
+  signedInAccount,
+  signOutDevice,
+} from "../accounts/account.ts";
+import {
+  checkFromConsole,
+  clearCookie,
+  readCookie,
+  sessionCookies,
+  setCookie,
+} from "../auth/cookie.ts";
 import { readJwt } from "../auth/jwt.ts";
-import { newSecret } from "../auth/key.ts";
-import { signIn, signInWith } from "../auth/sign-in.ts";
-import { vendorCaller, vendorLifetime, vendorLogin, vendorName } from "../auth/vendor.ts";
-import { baseUrl, type Caller, type Context } from "../context.ts";
-import { type Route, readInput, route } from "../route.ts";
+import { newSecret, PREFIXES, readSecret } from "../auth/key.ts";
+import { returnPath, secretIn, signIn, signInWith } from "../auth/sign-in.ts";
+import { vendorLifetime, vendorLogin } from "../auth/vendor.ts";
+import type { Context } from "../context.ts";
+import { baseUrl, type Caller } from "../context.ts";
+import { redirect } from "../oauth/pages.ts";
+import { type Route, route } from "../route.ts";
 import { callWorkspace } from "../rpc.ts";
 
-const SessionStatus = z.object({
-  session: SessionView.optional().describe("Absent if nobody is signed in"),
-  vendor: z.string().optional().describe("Whose login can be used"),
-  signed_in_by_vendor: z
-    .boolean()
-    .optional()
-    .describe("Only the vendor's own site can sign this person out"),
-});
-const Secret = strict({ secret: text(1000).describe("A key, or an invitation or its link") });
-const NO_STORE = { "cache-control": "no-store" };
+// Signing in to the console, and out. status.ts says who is signed in.
 
-/** Returns the cookie. */
-async function startSession(c: Context, who: Caller<SignIn>) {
-  const { secret, secretHash } = await newSecret("session", who.workspace);
-  const lifetime = Math.min(LIMITS.sessionMs, vendorLifetime(c, who.credential) ?? Infinity);
+const Secret = strict({
+  secret: text(1000).describe("A key, an invitation, a device link, or a URL that ends in one"),
+  if_member: z
+    .enum(["refuse", "replace"])
+    .default("replace")
+    .describe(
+      "If this browser's account is in the invitation's workspace already: whether to give the browser a new account",
+    ),
+});
+
+/** The vendor returns to one address for apps and for the console. The state tells them apart. */
+export const CONSOLE_STATE = "console.";
+
+/** Makes a session in one workspace, sets it as the latest, and returns its secret. */
+export async function startSession(
+  c: Context,
+  { workspace, credential }: Caller<SignIn>,
+  account?: Account,
+): Promise<string> {
+  const { secret, secretHash } = await newSecret("session", workspace);
+  const lifetime = Math.min(LIMITS.sessionMs, vendorLifetime(c, credential) ?? Infinity);
+  const browser = { label: deviceLabel(c), visitor: account?.visitor };
   await callWorkspace(
     c,
-    who.workspace,
-    (stub) => stub.createSession(who.credential, secretHash, lifetime),
+    workspace,
+    (stub) => stub.createSession(credential, secretHash, lifetime, browser),
     { repeatable: false },
   );
-  return writeCookie(c, "session", secret, lifetime);
+  setCookie(c, "session", secret, lifetime);
+  return secret;
 }
 
-/** Does some work in the request's console session. Returns nothing if it has none that still holds. */
-async function inSession<Value>(c: Context, work: (session: Caller) => Promise<Value>) {
+async function signInToConsole(
+  c: Context,
+  { secret: typed, if_member }: z.infer<typeof Secret>,
+): Promise<void> {
+  const secret = secretIn(typed);
+  if (secret.startsWith(PREFIXES.link)) return followDeviceLink(c, secret);
+  const present = await signedInAccount(c);
+  const who = await signInWith(c, secret, present ? `${present.id}` : await newcomerId(c));
+  if (!who.person.admitsMember) {
+    await startSession(c, who);
+    return;
+  }
+
+  const join = async (known: Account | undefined) => {
+    const account = known ?? (await openAccount(c, who.person.name, "invitation"));
+    await joinWorkspace(c, account, who, (credential) =>
+      startSession(c, { ...who, credential }, account),
+    );
+  };
   try {
-    const session = await sessionCaller(c);
-    return session && (await work(session));
+    await join(present);
   } catch (error) {
-    if (isRefusal(error, "unauthorized")) return undefined;
-    throw error;
+    const isAnothers = isRefusal(error, "conflict") && error.details?.reason === "already_member";
+    if (!present || !isAnothers || if_member === "refuse") throw error;
+    await join(undefined);
+    await signOutDevice(c, present, present.visitor.device);
+  }
+}
+
+/** Ends every session of this browser, and its place in its account. */
+async function signOut(c: Context): Promise<void> {
+  const sessions = sessionCookies(c);
+  const secrets = new Set(
+    [readCookie(c, "session"), ...sessions.values()].filter((secret) => secret !== undefined),
+  );
+  if (secrets.size > 0 || readCookie(c, "account")) checkFromConsole(c);
+  const account = await signedInAccount(c);
+  if (account) await signOutDevice(c, account, account.visitor.device);
+  await Promise.all([...secrets].map((secret) => endSession(c, secret)));
+  clearCookie(c, "session");
+  for (const id of sessions.keys()) clearCookie(c, `session.${id}`);
+  clearCookie(c, "account");
+  clearCookie(c, "invitation");
+}
+
+async function endSession(c: Context, secret: string): Promise<void> {
+  try {
+    const { workspace, credential } = await readSecret(c.env, "session", secret);
+    await callWorkspace(c, workspace, (stub) => stub.endSession(credential));
+  } catch (error) {
+    // The session or its workspace is gone already.
+    if (!isRefusal(error, "unauthorized") && !isRefusal(error, "not_found")) throw error;
   }
 }
 
@@ -54,46 +125,27 @@ export const sessionRoutes: Route[] = [
   route({
     path: "/v1/session",
     credential: "none",
-    method: "GET",
-    summary: "Who is signed in to the console",
-    output: SessionStatus,
-    async handle(c) {
-      const show = ({ workspace, credential }: Caller) =>
-        callWorkspace(c, workspace, (stub) => stub.showSession(credential));
-      const user = await vendorCaller(c);
-      if (user) return { session: await show(user), signed_in_by_vendor: true };
-      return { session: await inSession(c, show), vendor: vendorName(c) };
+    method: "POST",
+    summary: "Sign in to the console, which sets its cookies",
+    input: Secret,
+    output: z.object({}),
+    async handle(c, secret) {
+      checkFromConsole(c);
+      await signInToConsole(c, secret);
+      return {};
     },
   }),
-  {
-    path: "/v1/session",
-    credential: "none",
-    method: "POST",
-    summary: "Sign in to the console, which sets its cookie",
-    input: Secret,
-    produces: z.object({}),
-    async serve(c) {
-      checkFromConsole(c);
-      const cookie = await startSession(
-        c,
-        await signInWith(c, (await readInput(c, Secret)).secret),
-      );
-      return Response.json({}, { headers: { ...NO_STORE, "set-cookie": cookie } });
-    },
-  },
-  {
+  route({
     path: "/v1/session",
     credential: "none",
     method: "DELETE",
-    summary: "Sign out of the console, which revokes its grant",
-    produces: z.object({}),
-    async serve(c) {
-      await inSession(c, ({ workspace, credential }) =>
-        callWorkspace(c, workspace, (stub) => stub.endSession(credential)),
-      );
-      return Response.json({}, { headers: { "set-cookie": writeCookie(c, "session", "", 0) } });
+    summary: "Sign this browser out of its account and of every workspace",
+    output: z.object({}),
+    async handle(c) {
+      await signOut(c);
+      return {};
     },
-  },
+  }),
   route({
     method: "POST",
     path: "/v1/sign-in-links",
@@ -118,35 +170,27 @@ export const sessionRoutes: Route[] = [
     status: 303,
     async serve(c) {
       const state = `${CONSOLE_STATE}${randomToken(16)}`;
-      const remembered = `${state} ${c.req.query("to")?.slice(0, 1000) ?? "/"}`;
-      const cookie = writeCookie(c, "state", remembered, 10 * MINUTE);
-      const headers = { ...NO_STORE, location: vendorLogin(c, state), "set-cookie": cookie };
-      return new Response(null, { status: 303, headers });
+      const login = vendorLogin(c, state);
+      setCookie(
+        c,
+        "state",
+        `${state} ${returnPath(c.req.query("to")?.slice(0, 1000))}`,
+        10 * MINUTE,
+      );
+      return redirect(login);
     },
   },
 ];
 
-/** The vendor returns to one address for apps and for the console. The state tells them apart. */
-export const CONSOLE_STATE = "console.";
-
 export async function returnToConsole(c: Context): Promise<Response> {
   const { state, token } = c.req.query();
-  const [began, to = "/"] = readCookie(c, "state")?.split(" ") ?? [];
+  const [began, to] = readCookie(c, "state")?.split(" ") ?? [];
   if (began !== state) {
     const message =
       "This sign-in has expired, or began in another browser. Open the console again.";
     throw new Refusal("invalid_argument", message);
   }
-  const location = baseUrl(c) + (/^\/[!-~]*$/.test(to) ? to : "/");
-  const headers = new Headers({
-    ...NO_STORE,
-    location,
-    "set-cookie": writeCookie(c, "state", "", 0),
-  });
-  if (token)
-    headers.append(
-      "set-cookie",
-      await startSession(c, await signIn(c, () => readJwt(c, token, state))),
-    );
-  return new Response(null, { status: 303, headers });
+  clearCookie(c, "state");
+  if (token) await startSession(c, await signIn(c, () => readJwt(c, token, state)));
+  return redirect(baseUrl(c) + returnPath(to));
 }

@@ -1,26 +1,20 @@
-import {
-  type Actor,
-  type Credential,
-  type CredentialKind,
-  type CredentialView,
-  narrower,
-  type Scope,
-  type SignIn,
-  unknownCredential,
-} from "../../model/access.ts";
+import type { Actor, CredentialKind, CredentialView, Named, Scope } from "../../model/access.ts";
+import { narrower, personOf } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { quote, randomToken } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import type { Sql } from "../sql.ts";
+import type { Sql, SqlValue } from "../sql.ts";
+import { lastUse } from "../workspace.ts";
+import { requireMember } from "./members.ts";
 
-/** A key, an invitation or a grant to an app or a browser. */
+/** A key, an invitation, or a grant to an app or a browser. */
 export interface CredentialRow {
   id: string;
   kind: CredentialKind;
   name: string;
   scope: Scope;
-  /** The key that a grant or a sign-in link was made with. */
+  /** The key that it was made with, and ends with. */
   parent: string | null;
   subject: string | null;
   client: string | null;
@@ -29,98 +23,54 @@ export interface CredentialRow {
   created_at: number;
   expires_at: number | null;
   revoked_at: number | null;
+  /** The member whom it came from, at any remove. */
+  member: string | null;
+  /** 1 if it acts as that member. */
+  is_person: number;
+  /** The id of a member or a credential, or "operator". */
+  created_by: string | null;
+  /** The member who was shown a key's present secret on rotating it. */
+  rotated_by: string | null;
+  /** A JSON list of the only tools that it may call. */
+  tools: string | null;
+  /** Of a session: the account's id for the browser. */
+  device: string | null;
+  device_label: string | null;
+  /** Of an invitation: the member whom it admitted, or is to sign in. */
+  invitee: string | null;
+  /** Who spent an invitation, or the consent that made a grant. The same may ask again. */
+  request: string | null;
+  /** 1 for a grant that may be exchanged for a key. */
+  for_key: number;
 }
 
-/** Whether a credential holds, taking into account the key that it came from. */
-export type CredentialState = Pick<
-  CredentialRow,
-  "id" | "kind" | "name" | "scope" | "parent" | "subject" | "expires_at" | "revoked_at"
-> & {
-  retired_at: number | null;
-};
+/** The client of every session. An app's always ends in its host. */
+export const CONSOLE = "Console";
 
-export type StoredCredential = Exclude<Credential | SignIn, { kind: "jwt" }>;
-
-export function loadCredentialState(sql: Sql, credential: StoredCredential): CredentialState {
-  const secret =
-    credential.kind === "grant"
-      ? { credential: credential.id, retired_at: null }
-      : sql.first<{ credential: string; retired_at: number | null }>(
-          "SELECT * FROM secrets WHERE hash = ?",
-          credential.secretHash,
-        );
-  const found =
-    secret &&
-    sql.first<Omit<CredentialState, "retired_at">>(
-      `SELECT own.id, own.kind, own.name, own.scope, own.parent, own.subject,
-       coalesce(own.revoked_at, key.revoked_at) AS revoked_at,
-       min(own.expires_at, coalesce(key.expires_at, own.expires_at)) AS expires_at
-     FROM credentials AS own LEFT JOIN credentials AS key ON key.id = own.parent WHERE own.id = ?`,
-      secret.credential,
-    );
-  // A session is a grant that has a secret.
-  if (secret && found?.kind === (credential.kind === "session" ? "grant" : credential.kind))
-    return { ...found, retired_at: secret.retired_at };
-  throw unknownCredential(credential.kind);
-}
-
-const NEXT_STEP = {
-  key: "Ask the workspace's admin for a new one.",
-  invitation: "Ask the workspace's admin for a new one.",
-  grant: "Sign in again.",
-};
-
-/** The one place where any credential becomes an actor. `lookUp` may answer from a cache. */
-export function actorOf(
-  credential: Credential | SignIn,
-  now: number,
-  lookUp: (credential: StoredCredential) => CredentialState,
-): Actor {
-  const refuse = (message: string) => new Refusal("unauthorized", message);
-  if ("until" in credential && credential.until <= now)
-    throw refuse(`This token expired at ${iso(credential.until)}. Get a new one.`);
-  if (credential.kind === "jwt")
-    return {
-      id: `user_${credential.subject}`,
-      subject: credential.subject,
-      name: credential.name,
-      scope: credential.scope,
-      until: credential.until,
-    };
-
-  const { id, kind, name, scope, parent, subject, expires_at, revoked_at, retired_at } =
-    lookUp(credential);
-  if (revoked_at !== null) {
-    const how = kind === "invitation" ? "used or revoked" : "revoked";
-    throw refuse(`This ${kind} was ${how} at ${iso(revoked_at)}. ${NEXT_STEP[kind]}`);
-  }
-  if (expires_at !== null && expires_at <= now)
-    throw refuse(`This ${kind} expired at ${iso(expires_at)}. ${NEXT_STEP[kind]}`);
-  if (retired_at !== null && retired_at <= now) {
-    throw refuse(
-      `This ${kind} was replaced, and stopped working at ${iso(retired_at)}. Use the new one.`,
-    );
-  }
-  const token = credential.kind === "grant" ? credential : { scope, until: Infinity };
-  const until = Math.min(expires_at ?? Infinity, retired_at ?? Infinity, token.until);
-  const key = kind === "key" ? id : (credential.kind !== "grant" && parent) || undefined;
-  return {
-    id,
-    name,
-    key,
-    subject: subject ?? undefined,
-    scope: narrower(scope, token.scope),
-    until: until < Infinity ? until : null,
-  };
-}
+/** Tests for the rows of `credentials` that still hold. Binds the time as `?1`. */
+export const LIVE = `revoked_at IS NULL AND coalesce(expires_at > ?1, 1) AND NOT EXISTS (
+  SELECT 1 FROM credentials AS key WHERE key.id = credentials.parent AND key.expires_at <= ?1)`;
 
 export function insertCredential(
-  db: Reading,
+  { sql, actor, now }: Reading,
   fields: Pick<CredentialRow, "kind" | "name" | "scope"> & Partial<CredentialRow>,
-) {
+): string {
   const id = `${fields.kind}_${randomToken(6)}`;
-  db.sql.put("credentials", { ...fields, id, created_at: db.now });
+  const origin = { member: actor.member ?? null, created_by: personOf(actor) ?? actor.id };
+  sql.put("credentials", { ...origin, ...fields, id, created_at: now });
   return id;
+}
+
+/** The fields of a credential that stands for an actor, and so can do no more than it. */
+export function standingFor(actor: Actor) {
+  return {
+    name: actor.name,
+    scope: actor.scope,
+    parent: actor.key ?? null,
+    subject: actor.subject ?? null,
+    is_person: Number(actor.isPerson === true),
+    tools: actor.tools ? JSON.stringify(actor.tools) : null,
+  };
 }
 
 export function requireCredential(sql: Sql, kind: CredentialKind, id: string): CredentialRow {
@@ -130,46 +80,71 @@ export function requireCredential(sql: Sql, kind: CredentialKind, id: string): C
     kind,
   );
   if (credential) return credential;
-  throw new Refusal(
+  throw missingCredential(kind, id);
+}
+
+export function missingCredential(kind: CredentialKind, id: string): Refusal {
+  return new Refusal(
     "not_found",
     `There is no ${kind} ${quote(id)}. List the ${kind}s to see their ids.`,
   );
 }
 
-export function credentialView(credential: CredentialRow): CredentialView {
+export function credentialView(sql: Sql, credential: CredentialRow): CredentialView {
+  const { id, kind, client, member, is_person, created_by, tools } = credential;
+  // A vendor's user has the name and the scope that each token gave.
+  const owner = member && credential.subject === null ? requireMember(sql, member) : undefined;
+  const grantKind = client === CONSOLE ? "session" : "app";
   return {
-    id: credential.id,
-    name: credential.name,
-    scope: credential.scope,
+    id,
+    kind: kind === "grant" ? grantKind : kind,
+    name: is_person && owner ? owner.name : credential.name,
+    scope: narrower(credential.scope, owner?.scope ?? "admin"),
     created_at: iso(credential.created_at),
     expires_at: iso(credential.expires_at),
     revoked_at: iso(credential.revoked_at),
-    client: credential.client ?? undefined,
+    client: client ?? undefined,
     key_id: credential.parent ?? undefined,
     subject: credential.subject ?? undefined,
+    member_id: member ?? undefined,
+    created_by: created_by ? creator(sql, created_by) : undefined,
+    last_used_at: iso(lastUse(sql, id)),
+    tools: tools ? JSON.parse(tools) : undefined,
+    device: credential.device_label ?? undefined,
   };
 }
 
-export function listCredentials({ sql }: Reading, kind: CredentialKind): CredentialView[] {
-  return sql
-    .all<CredentialRow>("SELECT * FROM credentials WHERE kind = ? ORDER BY created_at, id", kind)
-    .map(credentialView);
+function creator(sql: Sql, id: string): Named {
+  const query =
+    "SELECT name FROM members WHERE id = ?1 UNION ALL SELECT name FROM credentials WHERE id = ?1";
+  const [name = id] = sql.column<string>(query, id);
+  return { id, name };
 }
 
-/** Revoking a key revokes the grants that were made with it. */
-export function revokeCredential(db: Reading, kind: CredentialKind, id: string): CredentialView {
-  requireCredential(db.sql, kind, id);
-  db.sql.run(
-    "UPDATE credentials SET revoked_at = ?1 WHERE (id = ?2 OR parent = ?2) AND revoked_at IS NULL",
-    db.now,
-    id,
+export function credentialsWhere(sql: Sql, where: string, ...values: SqlValue[]): CredentialView[] {
+  const rows = sql.all<CredentialRow>(
+    `SELECT * FROM credentials WHERE ${where} ORDER BY created_at, id`,
+    ...values,
   );
-  return credentialView(requireCredential(db.sql, kind, id));
+  return rows.map((row) => credentialView(sql, row));
 }
 
-/** Keys stay, so that a dead one can always be told why it is. */
+/** Revokes some credentials, and all that end with them. */
+export function endCredentials({ sql, now }: Reading, ids: string[]): void {
+  sql.run(
+    `WITH RECURSIVE ending(id) AS (
+       SELECT value FROM json_each(?2)
+       UNION SELECT credentials.id FROM credentials JOIN ending ON parent = ending.id
+     ) UPDATE credentials SET revoked_at = coalesce(revoked_at, ?1), request = NULL WHERE id IN ending`,
+    now,
+    JSON.stringify(ids),
+  );
+}
+
+/** Keys stay, so that a dead one can always be told why it is. So do a member's, by which their notes are found. */
 export function dropEndedCredentials(sql: Sql, before: number): void {
   const ended = "SELECT id FROM credentials WHERE kind != 'key' AND expires_at < ?";
   sql.run(`DELETE FROM secrets WHERE credential IN (${ended})`, before);
-  sql.run(`DELETE FROM credentials WHERE id IN (${ended})`, before);
+  sql.run(`DELETE FROM usage_times WHERE actor IN (${ended})`, before);
+  sql.run(`DELETE FROM credentials WHERE id IN (${ended} AND member IS NULL)`, before);
 }

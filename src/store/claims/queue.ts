@@ -4,7 +4,8 @@ import { fold, quote } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
-import { type Clause, clause, type Sql } from "../sql.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { claimableKeys } from "../tasks/assignees.ts";
 import { type Filter, planner } from "../tasks/filters.ts";
 import { holdUps } from "../tasks/relations.ts";
 import { READY_AGAIN, requireTask } from "../tasks/task.ts";
@@ -38,11 +39,6 @@ function labelFilters({ with_label }: Wish): Filter[] {
   return with_label ? [labelledOrBelow(with_label)] : [];
 }
 
-/** The names that a task may be assigned to and still be given to this caller. */
-export function assigneeKeys(actorName: string, { agent }: Wish): string[] {
-  return [actorName, agent ?? actorName].map(fold);
-}
-
 /** The `FROM … WHERE …` of the ready tasks that pass some filters: those in the lane, and those whose lease has run out. */
 function readySources(db: Pick<Reading, "sql" | "now">, filters: Filter[]): Clause[] {
   const tests = filters.map(({ test }) => test);
@@ -60,8 +56,8 @@ function readySources(db: Pick<Reading, "sql" | "now">, filters: Filter[]): Clau
  */
 export function nextReady(db: Reading, wish: Wish): number | undefined {
   const assigned = clause(
-    "coalesce(assignee_key IN (?, ?), 1)",
-    ...assigneeKeys(db.actor.name, wish),
+    `(assignee_key IS NULL OR +assignee_key ${IN_LIST})`,
+    JSON.stringify(claimableKeys(db, wish.agent)),
   );
   const sources = readySources(db, [{ test: assigned }, ...labelFilters(wish)]);
   const agent = agentKey(db.actor.id, wish.agent);

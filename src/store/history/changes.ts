@@ -6,11 +6,12 @@ import { LIMITS } from "../../model/limits.ts";
 import { badArgument } from "../../model/parse.ts";
 import { clip } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
+import { actorIdsMeant } from "../access/members.ts";
 import type { Reading } from "../context.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
-import { type Clause, clause, type Sql } from "../sql.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { shownValue } from "./values.ts";
 
@@ -62,7 +63,9 @@ export function listChanges(db: Reading, query: Query) {
   const tests = [clause("seq > ?", after)];
   if (newest_first && position !== undefined) tests.push(clause("seq < ?", position));
   if (query.target) tests.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
-  if (query.actor) tests.push(byActor(db, query.actor));
+  const ids = query.actor && actorIdsMeant(db, query.actor);
+  if (ids) tests.push(clause(`actor_id ${IN_LIST}`, JSON.stringify(ids)));
+  else if (query.actor) tests.push(byActor(db, query.actor));
 
   if (query.action) tests.push(clause("action = ?", query.action));
   if (query.change_id)

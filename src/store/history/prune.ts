@@ -1,4 +1,5 @@
 import { DAY, LIMITS } from "../../model/limits.ts";
+import { dropOldAudit } from "../access/audit.ts";
 import { dropEndedCredentials } from "../access/credentials.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, seqBefore } from "../log.ts";
@@ -18,6 +19,7 @@ export function prune(sql: Sql, now: number, listening: string[]): number | unde
     sql.run("DELETE FROM replies WHERE at <= ?", now - LIMITS.idempotencyMs);
     dropAbandoned(sql, now - DAY, listening);
     dropEndedCredentials(sql, cutoff);
+    dropOldAudit(sql, now);
     sql.run("UPDATE pruned SET at = ?", now);
     prunedAt = now;
   }

@@ -9,6 +9,7 @@ import {
   itemsChanged,
   recordsOf,
 } from "../transfer/archive.ts";
+import { exportedAssignee } from "./assignees.ts";
 import { replaceTasks } from "./bulk.ts";
 import { storeNotes } from "./notes.ts";
 import { LIST_NAMES } from "./task.ts";
@@ -25,6 +26,7 @@ const SECTIONS: ArchiveSection[] = [
     json: LIST_NAMES,
     size: "octet_length(description)",
     changed: `id IN ${itemsChanged("task")}`,
+    toRecord: (sql, task) => ({ ...task, assignee: exportedAssignee(sql, task.assignee) }),
   },
   {
     type: "note",

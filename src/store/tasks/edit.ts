@@ -13,6 +13,7 @@ import {
 } from "../../model/task-fields.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
+import { resolveAssignee } from "./assignees.ts";
 import { linksNamed, resolveLink } from "./links.ts";
 import { LIST_NAMES, requireTask } from "./task.ts";
 
@@ -24,7 +25,7 @@ type Sent = Record<string, unknown> & Pick<Edit, "clear">;
 export function editedFields(tx: Writing, current: Fields, edit: Sent): Fields {
   const context: InputContext = {
     timezone: tx.settings.timezone,
-    actorName: tx.actor.name,
+    resolveAssignee: (name) => resolveAssignee(tx, name),
     resolveLink: (name) => resolveLink(tx.sql, name),
     linksNamed: (links, name) => linksNamed(tx.sql, links, name),
   };

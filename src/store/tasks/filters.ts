@@ -1,10 +1,12 @@
 import { LIMITS } from "../../model/limits.ts";
 import { fold } from "../../model/text.ts";
 import { dateIn, resolveMoment } from "../../model/time.ts";
+import { actorIdsMeant } from "../access/members.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
 import { linkKeysCovering } from "../spec/anchors.ts";
 import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { assigneeKeysOf } from "./assignees.ts";
 import { tasksFollowing } from "./links.ts";
 import { READY_AGAIN, requireTask } from "./task.ts";
 
@@ -36,7 +38,7 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   if (parent_id !== undefined)
     filters.push(indexed("parent_id = ?", requireTask(db.sql, parent_id).id));
   if (label) filters.push(labelled(fold(label)));
-  if (assignee) filters.push(assigned(db, fold(assignee), completed_since !== undefined));
+  if (assignee) filters.push(assigned(db, assignee, completed_since !== undefined));
   if (due_before) filters.push(dueBefore(time(due_before), db.settings.timezone));
   if (completed_since) filters.push(indexed("completed_at >= ?", time(completed_since)));
   if (query.doc) filters.push(following(db.sql, query.doc));
@@ -72,13 +74,17 @@ function labelled(label: string): Filter {
 }
 
 function assigned(db: Reading, name: string, finished: boolean): Filter {
-  if (name === "none") return { test: clause("assignee_key IS NULL") };
-  const key = name === "me" ? fold(db.actor.name) : name;
-  if (!finished) return indexed("assignee_key = ?", key);
+  if (fold(name) === "none") return { test: clause("assignee_key IS NULL") };
+  const keys = JSON.stringify(assigneeKeysOf(db, name));
+  const isAssigned = `assignee_key ${IN_LIST}`;
+  if (!finished) return indexed(isAssigned, keys);
+
   // What someone finished includes the unassigned tasks that they completed.
-  if (name === "me")
-    return { test: clause("coalesce(assignee_key = ?, completed_by_id = ?)", key, db.actor.id) };
-  return { test: clause("coalesce(assignee_key = ?, completed_by_key = ?)", key, key) };
+  const ids = actorIdsMeant(db, name);
+  const completed = ids
+    ? clause(`completed_by_id ${IN_LIST}`, JSON.stringify(ids))
+    : clause("completed_by_key = ?", fold(name));
+  return { test: clause(`coalesce(${isAssigned}, ${completed.sql})`, keys, ...completed.values) };
 }
 
 /** A task due on a date, with no time, is due until that day ends in the workspace's zone. */

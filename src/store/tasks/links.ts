@@ -1,5 +1,5 @@
 import { withoutRoot } from "../../model/document.ts";
-import { type Link, type LinkNamer, linkKey } from "../../model/task-fields.ts";
+import { type Link, linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
 import { readText } from "../documents/pieces.ts";
@@ -58,10 +58,6 @@ export function liveLinks(sql: Sql, links: Link[]) {
 }
 
 /** Names the links that `liveLinks` would list. */
-export function liveLinkNamer(sql: Sql): LinkNamer {
-  return (link) => liveLinks(sql, [link])[0]?.name;
-}
-
 const ANCESTORS_WITH_LINKS = `
   WITH RECURSIVE above(id, depth) AS (
     SELECT CAST(? AS INTEGER), 1

@@ -73,11 +73,11 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
   });
 }
 
-function listed({ sql, now }: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask {
+function listed(db: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask {
   const heldUp = isActive(task) && (task.blocked || task.has_open_subtask);
-  const awaited = heldUp ? waitsFor(sql, task).ids : undefined;
+  const awaited = heldUp ? waitsFor(db.sql, task).ids : undefined;
   return {
-    ...taskRow(task, now),
+    ...taskRow(db, task),
     deleted_at: iso(task.deleted_at),
     waits_for: awaited?.slice(0, MOST_AWAITED),
     waits_for_more: (awaited && awaited.length > MOST_AWAITED) || undefined,

@@ -24,7 +24,16 @@ export function addNote(
   const { name, credential } =
     given.author === undefined ? authorOf(tx) : { name: given.author, credential: tx.actor.name };
   const { at = tx.now, interrupt = 0 } = given;
-  const id = tx.sql.insert("notes", { task, at, author: name, credential, text, interrupt });
+  const author_id = given.author === undefined ? tx.actor.id : null;
+  const id = tx.sql.insert("notes", {
+    task,
+    at,
+    author: name,
+    author_id,
+    credential,
+    text,
+    interrupt,
+  });
   index(tx.sql, "note", id, { body: text });
   return id;
 }
@@ -63,7 +72,7 @@ export function setNoteRemoved(sql: Sql, id: number, removed: boolean): boolean 
 
 export function eraseNotes(
   sql: Sql,
-  where: "task = ?" | "id = ? AND removed",
+  where: "task = ?" | "id = ?" | "id = ? AND removed",
   value: number,
 ): void {
   for (const id of sql.column<number>(`DELETE FROM notes WHERE ${where} RETURNING id`, value)) {

@@ -1,8 +1,9 @@
+import { isMemberId } from "../../model/member.ts";
 import { taskId } from "../../model/task.ts";
 import {
   FIELD_NAMES,
   type Fields,
-  type LinkNamer,
+  type Names,
   type ShownFields,
   showField,
 } from "../../model/task-fields.ts";
@@ -11,6 +12,8 @@ import { takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { isOutdated } from "../spec/drift.ts";
+import type { Sql } from "../sql.ts";
+import { assigneeName } from "./assignees.ts";
 import { liveLinks } from "./links.ts";
 import { isReady, isStalled, type Task, type TaskSummary } from "./task.ts";
 
@@ -19,19 +22,27 @@ const ECHO_BYTES = 2048;
 
 /** Lists leave out the two fields that are costly to read. */
 const LISTED_NAMES = FIELD_NAMES.filter((name) => name !== "description" && name !== "docs");
-const NO_LINKS: LinkNamer = () => undefined;
 
-export function shownFields(task: Partial<Fields>, nameOf: LinkNamer, names = FIELD_NAMES) {
+/** Names things as they are now. */
+export function namesIn(sql: Sql): Names {
+  return {
+    link: (link) => liveLinks(sql, [link])[0]?.name,
+    assignee: (stored) => assigneeName(sql, stored),
+  };
+}
+
+export function shownFields(task: Partial<Fields>, names: Names, fields = FIELD_NAMES) {
   const shown: Record<string, unknown> = {};
-  for (const name of names) shown[name] = showField(name, task[name], nameOf);
+  for (const name of fields) shown[name] = showField(name, task[name], names);
   // Each value has come from its own field's entry in the table.
   return shown as ShownFields;
 }
 
-export function taskRow(task: TaskSummary, now: number): TaskRow {
+export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
   return {
     id: taskId(task.id),
-    ...shownFields(task, NO_LINKS, LISTED_NAMES),
+    ...shownFields(task, namesIn(sql), LISTED_NAMES),
+    assignee_id: task.assignee && isMemberId(task.assignee) ? task.assignee : undefined,
     ready: isReady(task, now),
     claimed_by: task.holder ?? undefined,
     claimed_by_credential: task.holder_credential ?? undefined,
@@ -52,7 +63,7 @@ export function taskView(db: Reading, task: Task, bytes = ECHO_BYTES, from = 0):
   const description = takeBytes(task.description.slice(from), bytes);
   const cut = from + description.length < task.description.length;
   return {
-    ...taskRow(task, db.now),
+    ...taskRow(db, task),
     docs: liveLinks(db.sql, task.docs).map(({ name }) => name),
     description: description || undefined,
     description_cut: cut || undefined,

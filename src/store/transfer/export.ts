@@ -3,10 +3,12 @@ import { Refusal } from "../../model/failure.ts";
 import { KINDS } from "../../model/item.ts";
 import { randomToken } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
+import { erasureCount } from "../access/erasure.ts";
 import type { Reading } from "../context.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq, prunedThrough } from "../log.ts";
 import type { Sql } from "../sql.ts";
+import { exportedAssignee } from "../tasks/assignees.ts";
 import type { ArchiveSection, Row } from "./archive.ts";
 
 // An export holds no lock. It goes in rounds: the first sends everything, and each later one sends
@@ -22,6 +24,12 @@ const SECTIONS: ArchiveSection[] = [
     columns: "*",
     json: ["detail"],
     size: "octet_length(detail)",
+    toRecord(sql, entry) {
+      const { fields } = Object(entry.detail);
+      if (fields?.assignee)
+        fields.assignee = fields.assignee.map((stored: unknown) => exportedAssignee(sql, stored));
+      return entry;
+    },
     // An undo also marks earlier entries, and clears the marks that an earlier undo set.
     changed: `seq IN (
       WITH RECURSIVE marked(seq) AS (
@@ -35,6 +43,7 @@ const SECTIONS: ArchiveSection[] = [
 
 export interface ExportPosition {
   pruned: number;
+  erasures: number;
   round: number;
   /** The end of the log when the round before began, and when this one did. */
   since: number;
@@ -48,21 +57,21 @@ const PAGE_ROWS = 500;
 const MOST_ROUNDS = 100;
 
 /** An export reads every item, so it is refused unless the vendor would let the caller read each. */
-function askVendorForEverything({ sql, askVendor }: Reading): void {
-  if (!askVendor) return;
+function checkReadOfEverything({ sql, checkCall }: Reading): void {
+  if (!checkCall) return;
   const via = "export";
-  askVendor({ tool: "list_changes", args: {}, via });
+  checkCall({ tool: "list_changes", args: {}, via });
   for (const kind of KINDS) {
     const { listTool, describe, readCall } = ITEM_KINDS[kind];
-    askVendor({ tool: listTool, args: {}, via });
+    checkCall({ tool: listTool, args: {}, via });
     for (const row of sql.column<number>(`SELECT id FROM ${kind}s WHERE purged_at IS NULL`))
-      askVendor({ ...readCall(describe(sql, row).id), via });
+      checkCall({ ...readCall(describe(sql, row).id), via });
   }
 }
 
 export function beginExport(db: Reading) {
   const { sql, settings, now } = db;
-  askVendorForEverything(db);
+  checkReadOfEverything(db);
   const vendorTables = sql.column<string>(
     "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'app_*'",
   );
@@ -76,7 +85,14 @@ export function beginExport(db: Reading) {
     pruned_through: pruned,
     omitted_tables: vendorTables.length > 0 ? vendorTables : undefined,
   };
-  const position: ExportPosition = { pruned, round: 0, since: 0, mark: lastSeq(sql), section: 0 };
+  const position: ExportPosition = {
+    pruned,
+    erasures: erasureCount(sql),
+    round: 0,
+    since: 0,
+    mark: lastSeq(sql),
+    section: 0,
+  };
   return { header, position };
 }
 
@@ -104,10 +120,14 @@ export function exportPage({ sql }: Reading, from: ExportPosition) {
   return { lines, next: { ...at, round: at.round + 1, since: at.mark, mark, section: 0 } };
 }
 
-function checkNothingErased(sql: Sql, { pruned, round, since, mark }: ExportPosition): void {
+function checkNothingErased(
+  sql: Sql,
+  { pruned, erasures, round, since, mark }: ExportPosition,
+): void {
   const purge = "SELECT 1 FROM log WHERE seq > ? AND action = 'purged' LIMIT 1";
   let why = "";
   if (sql.first(purge, round > 0 ? since : mark)) why = "something was permanently deleted";
+  if (erasureCount(sql) > erasures) why = "a member was erased";
   if (prunedThrough(sql) !== pruned) why = "old history expired";
   if (round > MOST_ROUNDS) why = "the workspace changed faster than it was downloaded";
   if (why) throw new Refusal("conflict", `The export was stopped, as ${why}. Export again.`);

@@ -4,9 +4,8 @@ import { BLANK, FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { withOffset } from "../../model/time.ts";
 import type { Reading, Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
-import { liveLinkNamer } from "../tasks/links.ts";
 import { nextTaskId } from "../tasks/save.ts";
-import { shownFields } from "../tasks/view.ts";
+import { namesIn, shownFields } from "../tasks/view.ts";
 import { type Arrival, createAll, createChecked } from "./arrivals.ts";
 import { importKeyOf } from "./earlier.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
@@ -93,7 +92,7 @@ class Step {
 
   #create(row: ImportedTask, links: RowLinks): number {
     const fields = { ...BLANK, ...this.#fieldsOf(row, links) };
-    this.#askVendor("create_task", fields);
+    this.#checkCall("create_task", fields);
     this.result.created++;
     if (!this.#job) return IMAGINED;
 
@@ -136,7 +135,7 @@ class Step {
     const theirs = statedFields(this.#plan, task, this.#fieldsOf(row, links), links.partial, warn);
     const merge = planMerge(sql, match, row, theirs, warn);
     const changes = Object.keys(merge.edits).length + merge.notes.length > 0;
-    if (changes) this.#askVendor("update_task", merge.edits, taskId(task.id));
+    if (changes) this.#checkCall("update_task", merge.edits, taskId(task.id));
     this.result[changes ? "updated" : "unchanged"]++;
 
     const seen = JSON.stringify(merge.seen);
@@ -158,12 +157,12 @@ class Step {
   }
 
   /** Each row stands for the call that would do the same. */
-  #askVendor(tool: string, fields: Partial<Fields>, task_id?: string): void {
-    const { askVendor, sql } = this.#tx;
-    if (!askVendor) return;
+  #checkCall(tool: string, fields: Partial<Fields>, task_id?: string): void {
+    const { checkCall, sql } = this.#tx;
+    if (!checkCall) return;
     const given = FIELD_NAMES.filter((name) => name in fields);
-    const args = { task_id, ...shownFields(fields, liveLinkNamer(sql), given) };
-    askVendor({ tool, args, via: "import" });
+    const args = { task_id, ...shownFields(fields, namesIn(sql), given) };
+    checkCall({ tool, args, via: "import" });
   }
 
   #warn({ row }: ImportedTask, message: string): void {

@@ -5,6 +5,7 @@ import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { byteLength } from "../../model/text.ts";
 import { tentatively, type Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
+import { assigneeName } from "../tasks/assignees.ts";
 import { addNote } from "../tasks/notes.ts";
 import { sameValue, saveTask } from "../tasks/save.ts";
 import { requireTask, type Task } from "../tasks/task.ts";
@@ -41,8 +42,11 @@ export function planMerge(
     if (value === undefined) continue;
     merge.seen[name] = sumOf(value);
     const stale = merge.seen[name] === seen?.[name] && !current;
-    if (sameValue(value, task[name]) || stale) continue;
-    const ours = sumOf(task[name]);
+    // A file knows an assignee only by name.
+    const held =
+      name === "assignee" && task.assignee ? assigneeName(sql, task.assignee) : task[name];
+    if (sameValue(value, held) || stale) continue;
+    const ours = sumOf(held);
     const untouched = current || (seen?.[name] === undefined ? isUndatedOwn : seen[name] === ours);
     if (untouched && !(name === "status" && task.claim !== null)) {
       Object.assign(merge.edits, { [name]: value });

@@ -45,7 +45,7 @@ export function beginRestore(db: Reading, header: ArchiveHeader): number {
 export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], done: number) {
   const { sql } = db;
   const job = requireJob(sql, id);
-  if (db.askVendor) askVendorForEach(db.askVendor, records);
+  if (db.checkCall) checkEach(db.checkCall, records);
   for (const kind of KINDS) ITEM_KINDS[kind].archive.restore(sql, records);
   const entries = recordsOf(records, "change").map((entry) => ({
     ...entry,
@@ -56,12 +56,16 @@ export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], 
 }
 
 /** Each item stands for the call that would create it. */
-function askVendorForEach(askVendor: (use: ToolUse) => void, records: ArchiveRecord[]): void {
+function checkEach(checkCall: (use: ToolUse) => void, records: ArchiveRecord[]): void {
   const via = "import";
   for (const task of recordsOf(records, "task"))
-    askVendor({ tool: "create_task", args: shownFields(task, () => undefined), via });
+    checkCall({
+      tool: "create_task",
+      args: shownFields(task, { link: () => undefined, assignee: (name) => name }),
+      via,
+    });
   for (const { path, text } of recordsOf(records, "document"))
-    askVendor({ tool: "write_document", args: { doc_id: path, content: text }, via });
+    checkCall({ tool: "write_document", args: { doc_id: path, content: text }, via });
 }
 
 /** What no line can show by itself. Each query finds a fault. */

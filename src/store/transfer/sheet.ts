@@ -2,10 +2,9 @@ import type { ExportedTask } from "../../model/import.ts";
 import { taskId } from "../../model/task.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
-import { liveLinkNamer } from "../tasks/links.ts";
 import type { StoredNote } from "../tasks/notes.ts";
 import { requireTask } from "../tasks/task.ts";
-import { shownFields } from "../tasks/view.ts";
+import { namesIn, shownFields } from "../tasks/view.ts";
 
 const PAGE_CHARACTERS = 1_000_000;
 
@@ -25,7 +24,7 @@ export function sheetPage({ sql }: Reading, after: number) {
     page.last = id;
     page.tasks.push({
       id: taskId(id),
-      ...shownFields(task, liveLinkNamer(sql)),
+      ...shownFields(task, namesIn(sql)),
       created_at: iso(task.created_at),
       updated_at: iso(task.updated_at),
       completed_at: iso(task.completed_at) ?? null,
