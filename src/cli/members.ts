@@ -35,7 +35,6 @@ function printRemoval({
   member,
   dry_run,
   ended,
-  rotated_keys,
   invited,
   open_tasks,
   released_tasks,
@@ -45,10 +44,6 @@ function printRemoval({
   print(`${dry_run ? "Would remove" : "Removed"} ${member.name} (${member.id})`);
   for (const { kind, id, device, client, name } of ended)
     print(`  ends the ${kind} ${id}: ${device ?? client ?? name}`);
-  if (rotated_keys.length > 0)
-    print(
-      `  stops the keys that they rotated, until they are rotated again: ${names(rotated_keys)}`,
-    );
   if (released_tasks.length > 0) print(`  frees ${released_tasks.join(", ")}`);
   if (erased_notes !== undefined) print(`  erases their name, address and notes (${erased_notes})`);
   if (open_tasks > 0) print(`Open tasks that stay assigned to them: ${open_tasks}`);

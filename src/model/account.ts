@@ -48,6 +48,9 @@ export const AccountView = z.object({
   devices: z.array(Dated),
   passkeys: z.array(Dated),
   providers: z.array(z.string()).describe("Those that it can be signed in to through"),
+  is_only_way_in: z
+    .boolean()
+    .describe("It has a workspace, and would be lost if this browser were signed out"),
 });
 export type AccountView = z.infer<typeof AccountView>;
 

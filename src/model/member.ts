@@ -50,12 +50,9 @@ export type RemovalOptions = z.infer<typeof RemovalOptions>;
 export const Removal = z.object({
   member: Named,
   dry_run: z.boolean(),
-  ended: z.array(CredentialView).describe("All that came from them"),
-  rotated_keys: z
+  ended: z
     .array(CredentialView)
-    .describe(
-      "Others' keys whose present secret they made. Each stops working until it is rotated again",
-    ),
+    .describe("All that came from them, with the keys that they were the last to rotate"),
   invited: z.array(Named).describe("The members whom they invited, who stay"),
   open_tasks: z.int().describe("Those assigned to them, which stay so"),
   released_tasks: z

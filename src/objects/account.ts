@@ -73,7 +73,7 @@ export class Account extends DurableObject<unknown> {
   releaseIdentity(key: string) {
     return reply(() => {
       if (!hasTables(this.#sql)) return true;
-      if (accounts.listMemberships(this.#sql).some(({ gone }) => !gone)) return false;
+      if (accounts.hasWorkspace(this.#sql)) return false;
       this.#sql.run("DELETE FROM identities WHERE key = ?", key);
       return true;
     });

@@ -182,10 +182,12 @@ export class Admissions extends Administration {
     });
   }
 
-  /** Tasks show members' names, and a removal frees those that they held. */
+  /** Tasks show members' names, a removal frees those that they held, and a scope decides which tools are listed. */
   #changeMembers<Value>(credential: AdminCredential, work: (db: Reading) => Value) {
     const outcome = this.#changeAccess(credential, {}, work);
-    if (outcome.ok) this.#state.listeners.announceWideChange();
+    if (!outcome.ok) return outcome;
+    this.#state.listeners.announceWideChange();
+    this.#state.listeners.announceToolChange();
     return outcome;
   }
 }

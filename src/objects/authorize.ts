@@ -61,7 +61,7 @@ export function authorize(
 
   if (!settings) throw unknownCredential(credential.kind);
   const stored = lookUp(state, credential, now);
-  const actor = actorOf(credential, stored, now);
+  const actor = actorOf(credential, stored, settings.name, now);
   if (settings.suspended) {
     const message =
       "This workspace is suspended. Its data is intact; ask the operator to resume it.";

@@ -158,19 +158,28 @@ export function accountView(sql: Sql, device: Device, now: number): AccountView 
     last_used_at: iso(used_at),
   });
   const [name = ""] = sql.column<string>("SELECT name FROM account");
+  const devices = sql
+    .all<Row>(
+      "SELECT * FROM devices WHERE used_at > ? ORDER BY created_at",
+      now - LIMITS.deviceIdleMs,
+    )
+    .map(dated);
+  const passkeys = sql.all<Row>("SELECT * FROM passkeys ORDER BY created_at").map(dated);
+  const providers = sql.column<string>("SELECT DISTINCT provider FROM identities");
+  const waysIn = devices.length + passkeys.length + providers.length;
   return {
     name,
     email: verifiedEmails(sql)[0],
     device_id: device.id,
-    devices: sql
-      .all<Row>(
-        "SELECT * FROM devices WHERE used_at > ? ORDER BY created_at",
-        now - LIMITS.deviceIdleMs,
-      )
-      .map(dated),
-    passkeys: sql.all<Row>("SELECT * FROM passkeys ORDER BY created_at").map(dated),
-    providers: sql.column<string>("SELECT DISTINCT provider FROM identities"),
+    devices,
+    passkeys,
+    providers,
+    is_only_way_in: waysIn === 1 && hasWorkspace(sql),
   };
+}
+
+export function hasWorkspace(sql: Sql): boolean {
+  return sql.first("SELECT 1 FROM memberships WHERE NOT gone LIMIT 1") !== undefined;
 }
 
 export function verifiedEmails(sql: Sql): string[] {

@@ -121,6 +121,7 @@ export function upgradeFormat2(sql: Sql): void {
 
   sql.run(`UPDATE notes SET author_id = actor_id FROM log
     WHERE kind = 'task' AND reverts IS NULL AND tool != 'import' AND notes.id = detail ->> 'note'`);
-  for (const agent of sql.column<string>("SELECT DISTINCT agent FROM log WHERE agent NOT NULL"))
-    rememberAgent(sql, agent);
+  const agents =
+    "SELECT agent FROM log WHERE agent NOT NULL UNION SELECT name FROM credentials WHERE kind = 'key'";
+  for (const agent of sql.column<string>(agents)) rememberAgent(sql, agent);
 }

@@ -37,7 +37,7 @@ test("main: two workspaces in two tabs each keep their own tasks and invitations
   await c.enter();
   const second = await c.page.context().newPage();
   await follow(c, second, await invite(c, "side", "Ana", "admin"));
-  await c.button("Use this link instead", second).click();
+  await c.button("Continue with this link", second).click();
   await c.button("Switch workspace: Side project", second).waitFor();
 
   for (const [page, title] of [
@@ -118,6 +118,13 @@ test("an admin sees what removing a member ends, and that person's open tab is t
     "may not use delete_task",
   );
 
+  await c.link("Built", bea).waitFor();
+  await c.button("New task", bea).click();
+  await bea.locator("dialog :focus").fill("Typo");
+  await bea.getByRole("dialog").getByLabel("Assignee").fill("Baa");
+  await c.button("Create", bea).click();
+  await bea.getByText('Did you mean "Bea"?').waitFor();
+
   await c.link("Settings", bea).click();
   await c.field("Your name", bea).fill("Beatriz");
   await c.button("Sign out", bea).click();
@@ -130,6 +137,8 @@ test("an admin sees what removing a member ends, and that person's open tab is t
   await c.enter("/settings");
   await c.region("Members").locator("summary", { hasText: "Beatriz" }).click();
   expect(await accessibilityFaults(c.page)).toEqual([]);
+  await c.page.getByLabel("Access of Beatriz").selectOption("read");
+  await phone.getByText("Read only").waitFor();
   await c.button("Remove Beatriz").click();
   const dialog = c.page.getByRole("dialog");
   await dialog.getByText("builder").waitFor();
@@ -137,7 +146,7 @@ test("an admin sees what removing a member ends, and that person's open tab is t
   await dialog.getByRole("checkbox").check();
   await c.button("Remove and erase").click();
   for (const page of [bea, phone])
-    await page.getByText("You were removed from this workspace").waitFor();
+    await page.getByText("You were removed from Storefront").waitFor();
   await expect(builder.call("list_tasks", {})).rejects.toThrow("member who was removed");
   await c
     .region("Audit log")

@@ -142,10 +142,11 @@ test("those who came in by invitation before there were members become members",
     { name: "Di" },
   ]);
 
-  const [bea, phone] = [
-    browserWith(new Map([[`docket-session-${new URL(url).port}`, session]])),
-    browserWith(),
-  ];
+  const cookies = new Map([[`docket-session-${new URL(url).port}`, session]]);
+  const [bea, phone] = [browserWith(cookies), browserWith()];
+  await bea.request("GET", "/v1/session");
+  // The reply that gives Bea an account is lost.
+  await browserWith(new Map(cookies)).request("GET", "/v1/session");
   await bea.request("GET", "/v1/session");
   await bea.request("PATCH", "/v1/members/me", { name: "Beatriz" });
   await phone.request("POST", "/v1/session", {

@@ -47,7 +47,7 @@ test("a stranger signs up through an OpenID provider in the official client's fl
   await laptop.goto(await invitations.locator("code").textContent());
   await logIn(laptop, "Bo");
   await press(laptop, "open the console");
-  await press(laptop, "Use this link instead");
+  await press(laptop, "Continue with this link");
   await laptop.getByRole("link", { name: "Hello" }).waitFor();
 
   await phone.goto(`${laptop.url()}tasks/T-1`);

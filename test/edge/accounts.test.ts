@@ -231,7 +231,15 @@ describe("devices", () => {
     await admin("DELETE", `/${w.id}/grants/${(await phone.status(w.id)).session.id}`);
     expect((await phone.status(w.id)).session).toBeUndefined();
     expect((await phone.app.visit(await phone.app.authorizeUrl())).text).not.toContain("Allow");
-    expect((await ana.status(w.id)).session.name).toBe("Ana");
+    expect((await ana.app.visit(await ana.app.authorizeUrl())).text).toContain("as Ana");
+  });
+
+  test("a recovery link ends when its maker is demoted", async () => {
+    const w = await workspace();
+    const [ana, bo] = [await member(w, "Ana", "admin"), await member(w, "Bo", "admin")];
+    const { url } = (await bo.request("POST", `/v1/members/${ana.id}/recovery-link`)).body;
+    await ana.request("PATCH", `/v1/members/${bo.id}`, { scope: "write" });
+    expect((await browser().signIn(url)).status).toBe(401);
   });
 
   test("a recovery link gives a member a new account, and signs the old one out", async () => {

@@ -28,6 +28,7 @@ test("removing a member shows, and then ends, all that came from them at any rem
   await friend.signIn((await post(first.key, "invitations", { name: "Cy", scope: "read" })).url);
   const shared = await w.newKey("ci");
   const rotated = await post(first.key, `keys/${shared.id}/rotate`);
+  apps.push(await browser().app.connect(rotated.key));
   await ana.call("create_tasks", { tasks: [{ title: "Hers", assignee: "me" }, { title: "Held" }] });
   await (await connect(third.key)).call("claim_task", { task_id: 2 });
 
@@ -49,17 +50,13 @@ test("removing a member shows, and then ends, all that came from them at any rem
   const preview = await remove(w, ana.id, "?dry_run");
   expect(preview).toMatchObject({
     invited: [{ name: "Cy" }],
-    rotated_keys: [{ name: "ci" }],
     open_tasks: 1,
     released_tasks: ["T-2"],
   });
   expect(preview.ended.map(({ kind }) => kind).sort()).toEqual([
-    "app",
-    "app",
+    ...times(3, () => "app"),
     "invitation",
-    "key",
-    "key",
-    "key",
+    ...times(4, () => "key"),
     ...times(4, () => "session"),
   ]);
   expect(new Set(await statuses())).toEqual(new Set([200]));
@@ -199,4 +196,23 @@ test("a vendor's user is removed and erased by their subject, and stays out unti
   await expectErased(w, claim, /quillon|vexley|xylophon/i);
   await admin("PATCH", `/${w.id}/members/user_q.vexley@example.com`, { removed: false });
   expect((await listWith(await token(), { vars })).status).toBe(200);
+});
+
+test("erasing leaves an imported note by a namesake, and the notes of a key that the member only rotated", async () => {
+  const w = await workspace();
+  const [alex, shared] = [await member(w, "Alex", "admin"), await w.newKey("ci")];
+  const issues = [
+    {
+      number: 1,
+      title: "x",
+      state: "OPEN",
+      url: "https://github.com/a/b/issues/1",
+      comments: [{ author: { login: "Alex" }, body: "Imported" }],
+    },
+  ];
+  await http("POST", "/v1/import", { token: w.key, body: issues });
+  await (await connect(shared.key)).call("update_task", { task_id: 1, note: "Built" });
+  await alex.request("POST", `/v1/keys/${shared.id}/rotate`);
+  expect((await remove(w, alex.id, "?erase")).erased_notes).toBe(0);
+  expect((await w.call("get_task", { task_id: 1 })).task.notes).toHaveLength(2);
 });

@@ -121,6 +121,16 @@ describe("a provider", () => {
     expect((await (await signIn()).status()).session.member_id).toBe(ana.id);
   });
 
+  test("asks before it replaces an account that would be lost, or when another site sends the browser", async () => {
+    const { vars, signIn } = await provider();
+    const bea = await member(await workspace(), "Bea", "write", vars);
+    expect((await bea.send("GET", "/sign-in/oidc")).text).toContain("only way into that account");
+    const sent = await (await signIn()).send("GET", "/sign-in/oidc?sure", undefined, {
+      "sec-fetch-site": "cross-site",
+    });
+    expect([sent.status, (await bea.send("GET", "/sign-in/oidc?sure")).status]).toEqual([200, 303]);
+  });
+
   test("signing in as someone else ends the first person's sessions in that browser", async () => {
     const [w, { signIn }] = [await workspace(), await provider()];
     const shared = await signIn();

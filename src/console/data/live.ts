@@ -39,6 +39,7 @@ export function useLive(): boolean {
       if (document.hidden) return;
       events = new EventSource(routeUrl("/v1/events"));
       events.onmessage = refreshSoon;
+      events.addEventListener("access", checkSession);
       events.onopen = () => {
         failures = 0;
         setOnline(true);

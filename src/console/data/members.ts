@@ -2,7 +2,7 @@ import type { Named } from "../../model/access.ts";
 import type { MemberPage, MemberView } from "../../model/member.ts";
 import type { Suggestion } from "../ui/suggestions.tsx";
 import { queryClient } from "./query.ts";
-import { docket } from "./session.ts";
+import { docket, signInState } from "./session.ts";
 
 export async function loadMembers(removed = false): Promise<MemberView[]> {
   const members: MemberView[] = [];
@@ -22,6 +22,13 @@ export function assigneeFor({ id, name }: Named, members: MemberView[]): string 
     : name;
 }
 
+/** A member's name, with the end of their id if another has the same. */
+export function labelOf(member: Named, members: MemberView[]): string {
+  return assigneeFor(member, members) === member.name
+    ? member.name
+    : `${member.name} (${member.id.slice(-4)})`;
+}
+
 export async function suggestMembers(typed: string): Promise<Suggestion[]> {
   const members = await queryClient.fetchQuery({
     queryKey: ["assignees"],
@@ -34,7 +41,12 @@ export async function suggestMembers(typed: string): Promise<Suggestion[]> {
   );
   return matching.slice(0, 8).map((member) => {
     const value = assigneeFor(member, members);
-    const apart = member.email ?? `joined ${member.created_at.slice(0, 10)}`;
-    return value === member.name ? { value } : { value, detail: `${member.name}, ${apart}` };
+    const isMe = member.id === signInState.value?.session?.member_id;
+    const details = [
+      value !== member.name && labelOf(member, members),
+      isMe && "you",
+      member.email,
+    ];
+    return { value, detail: details.filter(Boolean).join(", ") };
   });
 }

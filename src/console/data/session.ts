@@ -49,13 +49,17 @@ export async function checkSession(): Promise<void> {
   }
 }
 
+export function isDeviceLink(secret: string): boolean {
+  return /(^|=)dl_/.test(secret.trim());
+}
+
 /** Goes to the workspace of a key or an invitation. A device link has none of its own. */
 export async function signIn(
   secret: string,
   if_member: "refuse" | "replace" = "refuse",
 ): Promise<void> {
   await server.request("POST", "/v1/session", { secret, if_member });
-  if (/(^|=)dl_/.test(secret.trim())) return checkSession();
+  if (isDeviceLink(secret)) return checkSession();
   const { session } = await server.request<SignInStatus>("GET", "/v1/session");
   if (session) enterWorkspace(session.workspace.id);
   await checkSession();

@@ -1,14 +1,12 @@
 import { KeyRound, MonitorSmartphone } from "lucide-preact";
-import { useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { SessionView } from "../../model/access.ts";
 import type { AccountView } from "../../model/account.ts";
-import { workspacePath } from "../../model/web.ts";
 import { useAction } from "../data/action.ts";
-import { addPasskey, canUsePasskeys } from "../data/passkeys.ts";
+import { addPasskey, newDeviceLink } from "../data/passkeys.ts";
 import { refresh } from "../data/query.ts";
 import { checkSession, docket, server, signInState } from "../data/session.ts";
 import { serverUrl, site } from "../data/site.ts";
-import { workspaceId } from "../data/workspace.ts";
 import { isOnlyWayIn } from "../shell/sign-out.ts";
 import { Field } from "../ui/field.tsx";
 import { ask } from "../ui/questions.tsx";
@@ -49,24 +47,15 @@ function WaysBackIn({ account }: { account: AccountView }) {
   const { run, busy, error } = useAction();
   const [link, setLink] = useState<string>();
   const change = (work: () => Promise<unknown>) => run(() => work().then(checkSession));
-  const newLink = async () =>
-    (await server.request<{ url: string }>("POST", "/v1/account/device-links")).url;
+  // The link may have been used on the other device by the time the person looks back at this one.
+  useEffect(() => {
+    addEventListener("focus", checkSession);
+    return () => removeEventListener("focus", checkSession);
+  }, []);
+  useEffect(() => setLink(undefined), [account.devices.length]);
 
   async function remove(path: string, title: string, body: string, yes: string) {
     if (await ask({ title, body, yes })) await server.request("DELETE", `/v1/account/${path}`);
-  }
-  async function passkey() {
-    if (canUsePasskeys) return addPasskey();
-    if (location.hostname !== "127.0.0.1")
-      throw new Error(
-        "Passkeys need an https:// address with a name. Link another device instead.",
-      );
-    const body =
-      "A browser makes passkeys for a name, and not for 127.0.0.1. Open this same server at localhost, and add it there.";
-    if (await ask({ title: "Continue at localhost?", body, yes: "Continue" }))
-      location.assign(
-        `${(await newLink()).replace("127.0.0.1", "localhost").replace("/#", `${workspacePath(workspaceId.value ?? "")}/settings#`)}`,
-      );
   }
   const to = location.pathname.slice(site.basePath.length);
   return (
@@ -138,11 +127,11 @@ function WaysBackIn({ account }: { account: AccountView }) {
         ))}
       </ul>
       <div class="inline">
-        <button type="button" disabled={busy} onClick={() => change(passkey)}>
+        <button type="button" disabled={busy} onClick={() => change(addPasskey)}>
           <KeyRound />
           Add a passkey
         </button>
-        <button type="button" disabled={busy} onClick={() => run(newLink, setLink)}>
+        <button type="button" disabled={busy} onClick={() => run(newDeviceLink, setLink)}>
           <MonitorSmartphone />
           Link another device
         </button>

@@ -11,8 +11,8 @@ const PAGE = 10;
 const VERBS: Record<string, string> = {
   "workspace.created": "made the workspace",
   "workspace.changed": "changed the settings of",
-  "member.joined": "joined as",
-  "member.recovered": "came back by a recovery link as",
+  "member.joined": "joined",
+  "member.recovered": "came back by a recovery link",
   "session.signed_in": "signed in on",
   "session.signed_out": "signed out on",
   "account.passkey_added": "added a passkey",
@@ -22,15 +22,19 @@ const VERBS: Record<string, string> = {
 };
 
 function wordsOf({ action, target, target_name = target, details = {} }: AuditEvent): string {
+  if (action === "member.changed" && details.name)
+    return `renamed ${target_name} to ${details.name}`;
   const [thing, verb] = action.split(".");
+  const isAboutActor = /^(account\.|member\.(joined|recovered))/.test(action);
   const facts = Object.entries(details).filter(
-    ([, value]) => typeof value !== "object" || thing === "workspace",
+    ([name, value]) =>
+      !name.endsWith("_id") && (typeof value !== "object" || thing === "workspace"),
   );
   const more = facts.map(
     ([name, value]) =>
       `${name.replaceAll("_", " ")}: ${typeof value === "object" ? JSON.stringify(value) : value}`,
   );
-  const sentence = [VERBS[action] ?? `${verb} the ${thing}`, thing !== "account" && target_name]
+  const sentence = [VERBS[action] ?? `${verb} the ${thing}`, !isAboutActor && target_name]
     .filter(Boolean)
     .join(" ");
   return more.length > 0 ? `${sentence} (${more.join(", ")})` : sentence;

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { SessionView } from "../../model/access.ts";
 import type { MemberView } from "../../model/member.ts";
 import { useAction } from "../data/action.ts";
-import { loadMembers } from "../data/members.ts";
+import { labelOf, loadMembers } from "../data/members.ts";
 import { useQuery } from "../data/query.ts";
 import { checkSession, create, docket } from "../data/session.ts";
 import { Loaded, More, Problem } from "../ui/states.tsx";
@@ -27,7 +27,8 @@ export function Members({ session }: { session: SessionView }) {
     >
       <Loaded query={query}>
         {(present) => {
-          const members = [...present, ...erasable];
+          const all = [...present, ...erasable];
+          const members = all.map((member) => ({ ...member, name: labelOf(member, all) }));
           return (
             <>
               <ul class="box">

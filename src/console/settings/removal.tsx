@@ -38,7 +38,8 @@ export function RemovalDialog({ member, onClose }: { member: MemberView; onClose
                   disabled={isRemoved}
                   onChange={() => setErase(!erase)}
                 />
-                Also erase their name, address and {counted(removal.erased_notes ?? 0, "note")}, for
+                Also erase their name and address
+                {removal.erased_notes ? `, and ${counted(removal.erased_notes, "note")}` : ""}, for
                 good. Their work stays.
               </label>
             </>
@@ -64,7 +65,7 @@ export function RemovalDialog({ member, onClose }: { member: MemberView; onClose
 }
 
 function Consequences({ removal }: { removal: Removal }) {
-  const { ended, rotated_keys, invited, open_tasks, released_tasks } = removal;
+  const { ended, invited, open_tasks, released_tasks } = removal;
   const names = (all: Named[]) => all.map(({ name }) => name).join(", ");
   return (
     <>
@@ -81,11 +82,6 @@ function Consequences({ removal }: { removal: Removal }) {
           </li>
         ))}
       </ul>
-      {rotated_keys.length > 0 && (
-        <p>
-          They rotated these keys, which stop until they are rotated again: {names(rotated_keys)}.
-        </p>
-      )}
       {released_tasks.length > 0 && <p>The claims on {released_tasks.join(", ")} run out now.</p>}
       {open_tasks > 0 && (
         <p>

@@ -11,6 +11,7 @@ import { Logo } from "../ui/logo.tsx";
 import { Questions } from "../ui/questions.tsx";
 import { Loading, Problem } from "../ui/states.tsx";
 import { Shell } from "./shell.tsx";
+import { mayLeaveAccount } from "./sign-out.ts";
 import { LinkPrompt, WaysIn } from "./ways-in.tsx";
 
 const isLink = (hash: string) => hash.startsWith(SIGN_IN_FRAGMENT);
@@ -22,6 +23,11 @@ export function Gate() {
   const [link, setLink] = useState<string>();
 
   useEffect(() => void checkSession(), []);
+  // The server gives a member from before there were accounts one when it is asked a second time.
+  useEffect(
+    () => void (state?.session?.needs_account && checkSession()),
+    [state?.session?.needs_account],
+  );
   useEffect(() => {
     if (!isLink(page.hash)) return;
     setLink(page.hash.slice(SIGN_IN_FRAGMENT.length));
@@ -104,7 +110,10 @@ function Door({
 function PasskeyPrompt({ to }: { to: string | null }) {
   const back = serverUrl + (to?.startsWith("/") ? to : "/");
   const { run, busy, error } = useAction();
-  const prompt = () => run(signInWithPasskey, () => location.assign(back));
+  const prompt = () =>
+    run(async () => {
+      if ((await mayLeaveAccount()) && (await signInWithPasskey())) location.assign(back);
+    });
   useEffect(() => void prompt(), []);
   return (
     <div class="stack">

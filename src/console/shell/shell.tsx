@@ -29,7 +29,7 @@ import { Toasts } from "../ui/toasts.tsx";
 import { Connect } from "./connect.tsx";
 import { Search } from "./search.tsx";
 import { isOnlyWayIn } from "./sign-out.ts";
-import { Switcher } from "./switcher.tsx";
+import { hasSeveralWorkspaces, Switcher } from "./switcher.tsx";
 
 const TaskPanel = lazy(async () => (await import("../task/panel.tsx")).TaskPanel);
 const DocumentsPage = lazy(async () => (await import("../documents/page.tsx")).DocumentsPage);
@@ -160,6 +160,11 @@ export function Shell({ session }: { session: SessionView }) {
           </p>
         </nav>
         <main>
+          {hasSeveralWorkspaces() && (
+            <nav class="phone-switcher" aria-label="Workspace">
+              <Switcher session={session} />
+            </nav>
+          )}
           <Staleness online={online} />
           <Page page={page} session={session} />
         </main>

@@ -2,11 +2,8 @@ import { draftNames } from "../data/drafts.ts";
 import { signInState, signOut } from "../data/session.ts";
 import { ask } from "../ui/questions.tsx";
 
-/** Whether this browser is the only way into its account. */
 export function isOnlyWayIn(): boolean {
-  const { account, workspaces = [] } = signInState.value ?? {};
-  if (!account || workspaces.length === 0) return false;
-  return account.passkeys.length + account.providers.length === 0 && account.devices.length === 1;
+  return signInState.value?.account?.is_only_way_in === true;
 }
 
 export async function mayLeaveAccount(): Promise<boolean> {
@@ -16,7 +13,7 @@ export async function mayLeaveAccount(): Promise<boolean> {
   if (!isOnlyWayIn() || hasKey) return true;
   return ask({
     title: "Sign out of your only device?",
-    body: "Your account has no passkey and no other device, so you would need a new link from an admin to get back in. Add a passkey in Settings first.",
+    body: "Your account has no passkey and no other device, so you would need a new link from another admin, or from the operator, to get back in. Add a passkey in Settings first.",
     yes: "Sign out anyway",
   });
 }

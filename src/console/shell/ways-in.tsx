@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 import { DEFAULT_SITE } from "../../model/web.ts";
 import { submitted, useAction } from "../data/action.ts";
 import { signInWithPasskey } from "../data/passkeys.ts";
-import { checkSession, signIn, signInState } from "../data/session.ts";
+import { checkSession, isDeviceLink, signIn, signInState } from "../data/session.ts";
 import { serverUrl, site } from "../data/site.ts";
 import { workspaceId } from "../data/workspace.ts";
 import { detailsOf } from "../ui/failure.ts";
@@ -30,6 +30,15 @@ export function WaysIn() {
   const problem =
     refusal?.message ??
     (lacksAccess && `This browser is not signed in to the workspace "${workspaceId.value}".`);
+  const signUp = can_sign_up && (
+    <section class="stack">
+      <h2>{account ? "Make a workspace" : "New here? Make a workspace"}</h2>
+      <NewWorkspace />
+    </section>
+  );
+  async function passkey() {
+    if (await mayLeaveAccount()) await signInWithPasskey().then(checkSession);
+  }
   if (signed_in_by_vendor)
     return (
       <>
@@ -53,12 +62,7 @@ export function WaysIn() {
         </p>
       )}
       <WorkspaceList />
-      {can_sign_up && !workspaceId.value && <NewWorkspace />}
-      {can_sign_up && workspaceId.value && (
-        <a class="button" href={`${serverUrl}/`}>
-          Start over
-        </a>
-      )}
+      {account && signUp}
       {(!account || workspaceId.value) && (
         <div class="stack">
           {logins.map(({ id, name }) => (
@@ -70,25 +74,25 @@ export function WaysIn() {
               Continue with {name}
             </a>
           ))}
-          <button
-            type="button"
-            disabled={busy}
-            onClick={() => run(() => signInWithPasskey().then(checkSession))}
-          >
+          <button type="button" disabled={busy} onClick={() => run(passkey)}>
             <KeyRound />
             Use a passkey
           </button>
         </div>
       )}
       <SecretForm isMainWay={logins.length === 0 && !can_sign_up} />
+      {!account && signUp}
     </>
   );
 }
 
 export function SecretForm({ isMainWay }: { isMainWay: boolean }) {
   const { run, busy, error } = useAction();
+  async function enter(secret: string) {
+    if (!isDeviceLink(secret) || (await mayLeaveAccount())) await signIn(secret);
+  }
   return (
-    <form class="stack" onSubmit={submitted((field) => run(() => signIn(field("secret"))))}>
+    <form class="stack" onSubmit={submitted((field) => run(() => enter(field("secret"))))}>
       <Problem error={error} />
       <label class="stack tight">
         A workspace key or an invitation link
@@ -135,8 +139,8 @@ export function LinkPrompt({ link, onDone }: { link: string; onDone(): void }) {
       </>
     );
   }
-  const replaces = reason === "already_member" || link.startsWith("dl_");
-  async function useInstead() {
+  const replaces = reason === "already_member" || isDeviceLink(link);
+  async function goOn() {
     if (!replaces || (await mayLeaveAccount())) follow(replaces ? "replace" : undefined);
   }
   return (
@@ -152,10 +156,10 @@ export function LinkPrompt({ link, onDone }: { link: string; onDone(): void }) {
         already, as <b>{session?.name ?? account?.name}</b>.{" "}
         {replaces
           ? "This link would sign you out, and in as whoever it is for."
-          : "This link opens its own workspace, and you stay signed in to your others."}
+          : "Go on only if you trust whoever sent this link."}
       </p>
-      <button type="button" class="primary" disabled={busy} onClick={useInstead}>
-        Use this link instead
+      <button type="button" class="primary" disabled={busy} onClick={goOn}>
+        {replaces ? "Sign out and use it" : "Continue with this link"}
       </button>
       <button type="button" onClick={onDone}>
         Stay as I am

@@ -61,11 +61,11 @@ export function NewTask({ parent, onClose }: { parent?: string; onClose(): void 
 
   async function create() {
     const { key, ...fields } = current();
-    const { task, possible_duplicates: [twin] = [] } = await write(
-      "create_task",
-      fields,
-      key,
-    ).catch((failure) => {
+    const {
+      task,
+      notice,
+      possible_duplicates: [twin] = [],
+    } = await write("create_task", fields, key).catch((failure) => {
       // The person has been told of the first. If they send this again, they mean a second.
       if (detailsOf(failure).reason === "key_reused")
         draft.keep({ ...current(), key: randomKey() });
@@ -73,7 +73,7 @@ export function NewTask({ parent, onClose }: { parent?: string; onClose(): void 
     });
     draft.keep(undefined);
     const warning = twin ? `. ${twin.id} is open and has the same title` : "";
-    toast(`Created ${task.id}${warning}`, {
+    toast(`Created ${task.id}${warning}${notice ? `. ${notice}` : ""}`, {
       label: "Open",
       run: async () => open(taskPath(task.id)),
     });

@@ -65,6 +65,14 @@ export async function newcomerId(c: Context): Promise<string | undefined> {
   return device?.id.toString();
 }
 
+/** The account that was opened for this browser, if the reply that held its cookie was lost. */
+export async function recoverNewcomer(c: Context): Promise<Account | undefined> {
+  const secret = readCookie(c, "newcomer");
+  const account = secret ? await showAccount(c, secret).catch(unlessSignedOut) : undefined;
+  if (account) keepAccount(c, account.secret);
+  return account;
+}
+
 /** Makes an account. The browser has it only after `keepAccount`. */
 export async function openAccount(c: Context, name: string, method: string): Promise<Account> {
   const open = async (secret: string) => {

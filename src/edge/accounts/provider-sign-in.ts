@@ -1,3 +1,4 @@
+import { html } from "hono/html";
 import { z } from "zod";
 import { loadSignInLibraries } from "../../lazy/load.ts";
 import type { ProviderIdentity } from "../../model/account.ts";
@@ -10,10 +11,11 @@ import { attemptSignIn, returnPath } from "../auth/sign-in.ts";
 import type { Context } from "../context.ts";
 import { baseUrl } from "../context.ts";
 import { sha256 } from "../digest.ts";
-import { problemPage, redirect } from "../oauth/pages.ts";
+import { page, problemPage, redirect, warning } from "../oauth/pages.ts";
 import type { Route } from "../route.ts";
-import { callAccount } from "../rpc.ts";
-import { auditAccount, requireAccount, signedInAccount, switchAccount } from "./account.ts";
+import type { Account } from "./account.ts";
+import { requireAccount, signedInAccount } from "./account.ts";
+import { linkIdentity, signInAs } from "./identities.ts";
 import {
   PROVIDER_TIMEOUT_MS,
   type Profile,
@@ -49,8 +51,34 @@ function requireProvider(c: Context, id: string): Provider {
   throw new Refusal("not_found", "This server has no such way to sign in.");
 }
 
+/** Signing in replaces the browser's account. Another site must not bring that about, nor a slip lose the account. */
+function mustAskFirst({ req }: Context, present: Account): boolean {
+  if (req.query("link") !== undefined) return false;
+  if (req.header("sec-fetch-site") !== "same-origin") return true;
+  return present.view.is_only_way_in && req.query("sure") === undefined;
+}
+
+function askBeforeLeaving(
+  c: Context,
+  { id, name }: Provider,
+  { view }: Account,
+  to: string,
+): Promise<Response> {
+  const here = `${baseUrl(c)}/sign-in/${id}?${new URLSearchParams({ to })}`;
+  const risk = view.is_only_way_in
+    ? "This browser is the only way into that account. If you sign in as someone else, you will need a new link from an admin."
+    : undefined;
+  const content = html`<p>This browser is signed in as <strong>${view.email ?? view.name}</strong>.</p>${warning(risk)}
+${!view.providers.includes(name) && html`<a class="button primary" href="${here}&link">Add ${name} to this account</a>`}
+<a class="button" href="${here}&sure&again">Sign in as someone else</a>
+<a class="button" href="${baseUrl(c) + to}">Stay as I am</a>`;
+  return page(c, `Continue with ${name}?`, content);
+}
+
 async function leave(c: Context, id: string, to: string): Promise<Response> {
   const provider = requireProvider(c, id);
+  const present = await signedInAccount(c);
+  if (present && mustAskFirst(c, present)) return askBeforeLeaving(c, provider, present, to);
   const linkTo = c.req.query("link") === undefined ? undefined : `${(await requireAccount(c)).id}`;
   const { oauth } = await loadSignInLibraries();
   const server = await provider.server(oauth).catch((cause) => failed(provider, cause));
@@ -172,49 +200,9 @@ async function identityOf(
   };
 }
 
-/** Returns the account that an identity signs in to. It is `account` if the identity has none, or has `replacing`. */
-async function accountOf(
-  c: Context,
-  { key }: ProviderIdentity,
-  account: DurableObjectId,
-  replacing?: DurableObjectId,
-) {
-  const { ACCOUNTS } = c.env;
-  const id = await callAccount(c, ACCOUNTS.idFromName(key), (stub) =>
-    stub.accountOfIdentity(`${account}`, replacing?.toString()),
-  );
-  return ACCOUNTS.idFromString(id);
-}
-
-async function link(c: Context, identity: ProviderIdentity, linkTo: string): Promise<void> {
-  const account = await signedInAccount(c);
-  if (!account || `${account.id}` !== linkTo)
-    throw new Refusal(
-      "conflict",
-      "This browser has been signed out meanwhile. Sign in, and try again.",
-    );
-  const other = await accountOf(c, identity, account.id);
-  if (!other.equals(account.id)) {
-    // Someone who tried the provider's button before they linked it has an empty account there.
-    const isReleased = await callAccount(c, other, (stub) => stub.releaseIdentity(identity.key));
-    if (!isReleased)
-      throw new Refusal(
-        "conflict",
-        `That ${identity.provider} sign-in belongs to another account here, which has workspaces of its own. Accounts are never merged.`,
-      );
-    await accountOf(c, identity, account.id, other);
-  }
-  await callAccount(c, account.id, (stub) => stub.addIdentity(account.secretHash, identity));
-  await auditAccount(c, account, "account.provider_linked");
-}
-
 async function arrive(c: Context, trip: Trip): Promise<Response> {
   const identity = await attemptSignIn(c, () => identify(c, trip));
-  if (trip.linkTo) await link(c, identity, trip.linkTo);
-  else {
-    const account = await accountOf(c, identity, c.env.ACCOUNTS.newUniqueId());
-    await switchAccount(c, account, (stub, device) => stub.signInWithProvider(identity, device));
-  }
+  await (trip.linkTo ? linkIdentity(c, identity, trip.linkTo) : signInAs(c, identity));
   return redirect(baseUrl(c) + returnPath(trip.to));
 }
 

@@ -33,6 +33,7 @@ label:has([type=radio]) { display: flex; gap: .6rem; align-items: baseline; padd
 label:has(:checked) { border-color: var(--accent); }
 input:not([type=radio]), button, .button { width: 100%; padding: .6rem .8rem; border: 1px solid var(--line); border-radius: 8px; font: inherit; }
 button, .button { display: block; margin-top: .6rem; background: none; color: inherit; text-align: center; text-decoration: none; cursor: pointer; }
+.button::first-letter { text-transform: uppercase; }
 legend, h2 { margin: 1rem 0 0; padding: 0; font-size: 1rem; font-weight: 600; }
 .or { margin-top: 1.25rem; padding-top: .5rem; border-top: 1px solid var(--line); }
 .primary, .button.primary { border-color: var(--accent); background: var(--accent); color: light-dark(#fff, #14151a); font-weight: 600; }

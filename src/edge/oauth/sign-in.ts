@@ -104,11 +104,12 @@ export async function begin(c: Context): Promise<Response> {
 /** Every workspace that this browser can reach, the likeliest first, and the first refusal that is worth telling. */
 async function choicesOf(c: Context, account: Account | undefined) {
   let refusal: Refusal | undefined;
+  /** `name` is of a workspace that the browser is signed in to. An invitation has none. */
   const passOver = (name?: string) => (error: unknown) => {
     if (!(error instanceof Refusal)) throw error;
-    const isWorthTelling = error.code !== "unauthorized" || error.details?.reason === "removed";
     if (name === undefined) refusal = error;
-    else if (isWorthTelling)
+    else if (error.details?.reason === "removed") refusal ??= error;
+    else if (error.code !== "unauthorized")
       refusal ??= error.reworded((text) => (name ? `${name}: ${text}` : text));
     return undefined;
   };

@@ -10,7 +10,8 @@ const encoder = new TextEncoder();
 export const eventsRoute: Route = {
   method: "GET",
   path: "/v1/events",
-  summary: "An event whenever tasks or documents change. list_changes says how",
+  summary:
+    "An event whenever tasks or documents change. list_changes says how. One named access means that what the caller may do could have changed",
   credential: "workspace",
   checkedByItsCall: true,
   produces: "text/event-stream",
@@ -25,7 +26,10 @@ export const eventsRoute: Route = {
             : stream.enqueue(encoder.encode(`${text}\n\n`));
         const keepAlive = setInterval(send, KEEP_ALIVE, ": open");
         feed.open(
-          ({ updated, resourcesChanged }) => (updated || resourcesChanged) && send("data: changed"),
+          ({ updated, resourcesChanged, toolsChanged }) => {
+            if (updated || resourcesChanged) send("data: changed");
+            if (toolsChanged) send("event: access\ndata: changed");
+          },
           () => {
             clearInterval(keepAlive);
             if (!cancelled) stream.close();

@@ -10,6 +10,7 @@ import {
   keepAccount,
   keepMembership,
   openAccount,
+  recoverNewcomer,
   signedInAccount,
 } from "../accounts/account.ts";
 import { providersOf } from "../accounts/providers.ts";
@@ -26,7 +27,10 @@ import { startSession } from "./session.ts";
 // Who is signed in to the console. Asking also brings the browser's cookies up to date: it is here that an
 // account gets a session in a workspace, so that every later call goes to that workspace alone.
 
-type Standing = Pick<SignInStatus, "session" | "refusal">;
+type Standing = Pick<SignInStatus, "session" | "refusal"> & {
+  /** This browser's session was revoked, which says nothing about its member. */
+  hasEnded?: boolean;
+};
 
 /** The refusals that a person is told of. Any other only means that they must sign in. */
 const TOLD = ["removed", "suspended"];
@@ -37,7 +41,9 @@ async function standingOf(ask: () => Promise<SessionView>): Promise<Standing> {
   } catch (error) {
     if (!isRefusal(error, "unauthorized") && !isRefusal(error, "forbidden")) throw error;
     const reason = error.details?.reason ?? "";
-    return TOLD.includes(reason) ? { refusal: { reason, message: error.message } } : {};
+    return TOLD.includes(reason)
+      ? { refusal: { reason, message: error.message } }
+      : { hasEnded: reason === "ended" };
   }
 }
 
@@ -99,9 +105,9 @@ async function updateMembership(
   c: Context,
   account: Account,
   membership: Membership,
-  { session, refusal }: Standing,
+  { session, refusal, hasEnded }: Standing,
 ): Promise<void> {
-  if (session && !session.member_id) return;
+  if (hasEnded || (session && !session.member_id)) return;
   const name = session?.workspace.name ?? membership.name;
   const gone = Number(!session && refusal?.reason !== "suspended");
   const isInPlace = gone === 1 || membership === account.memberships[0];
@@ -110,7 +116,10 @@ async function updateMembership(
   await keepMembership(c, account, membership);
 }
 
-/** Someone who came in by invitation before there were accounts gets one, in the browser that they used. */
+/**
+ * Someone who came in by invitation before there were accounts gets one, in the browser that they used. That waits until
+ * the browser holds a newcomer's secret, with which a lost reply or a second tab comes to the same account.
+ */
 async function giveAccount(
   c: Context,
   session: SessionView,
@@ -121,7 +130,10 @@ async function giveAccount(
   const { workspace, credential } = await readSecret(c.env, "session", secret);
   const account = present ?? (await openAccount(c, session.name, "invitation"));
   await keepMembership(c, account, { id, object_id: `${workspace}`, name, gone: 0 });
-  await callWorkspace(c, workspace, (stub) => stub.attachAccount(credential, account.visitor));
+  const isAttached = await callWorkspace(c, workspace, (stub) =>
+    stub.attachAccount(credential, account.visitor),
+  );
+  if (!isAttached) return present;
   keepAccount(c, account.secret);
   return account;
 }
@@ -171,7 +183,9 @@ async function browserStatus(c: Context): Promise<SignInStatus> {
     throw new Refusal("forbidden", refusal.message, { reason: refusal.reason });
 
   const secret = session && sessions.get(session.workspace.id);
-  if (session?.needs_account && secret) account = await giveAccount(c, session, secret, account);
+  if (session?.needs_account && secret && (account || readCookie(c, "newcomer")))
+    account = await giveAccount(c, session, secret, account);
+  if (session?.member_id) account ??= await recoverNewcomer(c);
   if (!account) await expectNewcomer(c);
   const workspaces = await listWorkspaces(c, sessions, account, session);
   const providers = providersOf(c).map(({ id, name }) => ({ id, name }));

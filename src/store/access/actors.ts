@@ -54,9 +54,11 @@ export function loadCredentialState(sql: Sql, credential: Presented, now: number
   // A session is a grant that has a secret.
   if (!secret || own?.kind !== (credential.kind === "session" ? "grant" : credential.kind))
     throw unknownCredential(credential.kind);
+  // What is done with a key comes from whoever was shown its secret.
+  const member = own.rotated_by ?? own.member;
   return {
     own,
-    member: own.member === null ? undefined : requireMember(sql, own.member),
+    member: member === null ? undefined : requireMember(sql, member),
     retiredAt: secret.retired_at,
     keyExpiresAt: keyExpiry(sql, own.parent),
     usedAt: lastUse(sql, own.id),
@@ -92,9 +94,14 @@ function keyExpiry(sql: Sql, key: string | null | undefined): number | null | un
   return key ? requireCredential(sql, "key", key).expires_at : undefined;
 }
 
-export function actorOf(credential: Presented, state: CredentialState, now: number): Actor {
+export function actorOf(
+  credential: Presented,
+  state: CredentialState,
+  workspace: string,
+  now: number,
+): Actor {
   const { own, member } = state;
-  requireStillMember(credential, state);
+  requireStillMember(credential, state, workspace);
   const until = requireLive(credential, state, now);
   const { kind } = credential;
   const isPerson = own.is_person === 1;
@@ -115,9 +122,13 @@ export function actorOf(credential: Presented, state: CredentialState, now: numb
   };
 }
 
-function requireStillMember({ kind }: Presented, { own, member }: CredentialState): void {
+function requireStillMember(
+  { kind }: Presented,
+  { own, member }: CredentialState,
+  workspace: string,
+): void {
   if (!member || member.removed_at === null) return;
-  const when = `removed from this workspace at ${iso(member.removed_at)}`;
+  const when = `removed from ${workspace} on ${iso(member.removed_at).slice(0, 10)}`;
   const message = own.is_person
     ? `You were ${when}. Ask its admin if you should be let back in.`
     : `This ${kind} was revoked: it came from a member who was ${when}. Ask the workspace's admin for a new one.`;

@@ -105,10 +105,12 @@ export function needsAccount({ sql, actor }: Reading): boolean {
   return member !== undefined && requireMember(sql, member).account === null;
 }
 
-/** Gives such a member the account of the browser that the session is in. */
-export function attachAccount(db: Reading, visitor: Visitor): void {
+/** Gives such a member the account of the browser that the session is in. Returns whether they now have that one. */
+export function attachAccount(db: Reading, visitor: Visitor): boolean {
   const { sql, actor } = db;
-  if (!needsAccount(db) || memberOfAccount(sql, visitor.account)?.removed_at === null) return;
+  const known = memberOfAccount(sql, visitor.account);
+  if (known?.removed_at === null) return known.id === actor.member;
+  if (!needsAccount(db)) return false;
   sql.run(
     "UPDATE members SET account = ?, email = ? WHERE id = ?",
     visitor.account,
@@ -116,11 +118,12 @@ export function attachAccount(db: Reading, visitor: Visitor): void {
     actor.member ?? null,
   );
   sql.run(
-    "UPDATE credentials SET device = ?, device_label = ? WHERE id = ?",
+    "UPDATE credentials SET device = ?, device_label = ?, scope = 'admin' WHERE id = ?",
     visitor.device,
     visitor.label,
     actor.id,
   );
+  return true;
 }
 
 export function auditAccount(db: Reading, visitor: Visitor, action: AccountAction): void {

@@ -5,6 +5,7 @@ import { quote, randomToken } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import type { Sql, SqlValue } from "../sql.ts";
+import { IN_LIST } from "../sql.ts";
 import { lastUse } from "../workspace.ts";
 import { requireMember } from "./members.ts";
 
@@ -129,16 +130,18 @@ export function credentialsWhere(sql: Sql, where: string, ...values: SqlValue[])
   return rows.map((row) => credentialView(sql, row));
 }
 
-/** Revokes some credentials, and all that end with them. */
+/** Some credentials, with all that end with them. */
+export function withDescendants(sql: Sql, ids: string[]): string[] {
+  const query = `WITH RECURSIVE ending(id) AS (
+      SELECT value FROM json_each(?)
+      UNION SELECT credentials.id FROM credentials JOIN ending ON parent = ending.id
+    ) SELECT id FROM ending`;
+  return sql.column<string>(query, JSON.stringify(ids));
+}
+
 export function endCredentials({ sql, now }: Reading, ids: string[]): void {
-  sql.run(
-    `WITH RECURSIVE ending(id) AS (
-       SELECT value FROM json_each(?2)
-       UNION SELECT credentials.id FROM credentials JOIN ending ON parent = ending.id
-     ) UPDATE credentials SET revoked_at = coalesce(revoked_at, ?1), request = NULL WHERE id IN ending`,
-    now,
-    JSON.stringify(ids),
-  );
+  const query = `UPDATE credentials SET revoked_at = coalesce(revoked_at, ?), request = NULL WHERE id ${IN_LIST}`;
+  sql.run(query, now, JSON.stringify(withDescendants(sql, ids)));
 }
 
 /** Keys stay, so that a dead one can always be told why it is. So do a member's, by which their notes are found. */

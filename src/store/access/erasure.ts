@@ -3,6 +3,7 @@ import type { Reading } from "../context.ts";
 import { forgetDeletedWords } from "../search/index.ts";
 import type { Sql } from "../sql.ts";
 import { eraseNotes } from "../tasks/notes.ts";
+import { CONSOLE } from "./credentials.ts";
 import {
   actorIdsOf,
   erasedSubject,
@@ -61,13 +62,15 @@ function ownNames(sql: Sql, member: Member): string[] {
   return [...new Set([member.name, ...used])].filter((name) => !isAnothers(name));
 }
 
-/** An imported note, or one that is older than the history was at the upgrade, is known only by its author's name. */
+/** A note that had outlived its history when members came is known only by its author's name, and its time. */
 export function notesBy(sql: Sql, member: Member): { id: number; task: number; removed: number }[] {
   return sql.all(
     `SELECT id, task, removed FROM notes
-     WHERE author_id ${OF_THEIRS} OR (author_id IS NULL AND author IN (SELECT value FROM json_each(?2)))`,
+     WHERE author_id ${OF_THEIRS} 
+       OR (author_id IS NULL AND credential IS NULL AND at >= ?3 AND author IN (SELECT value FROM json_each(?2)))`,
     JSON.stringify(actorIdsOf(sql, member)),
     JSON.stringify(ownNames(sql, member)),
+    member.created_at,
   );
 }
 
@@ -109,7 +112,8 @@ function eraseFromTasks({ sql, member, standIn, actors, names }: Erasure): void 
 
 function eraseFromHistory({ sql, member, standIn, actors, names }: Erasure): void {
   const others = sql.column<string>(
-    `SELECT actor_name FROM log WHERE actor_id ${OF_THEIRS} UNION SELECT agent FROM log WHERE actor_id ${OF_THEIRS} AND agent NOT NULL`,
+    `SELECT actor_name FROM log WHERE actor_id ${OF_THEIRS} UNION SELECT agent FROM log WHERE actor_id ${OF_THEIRS} AND agent NOT NULL
+     UNION SELECT name FROM credentials WHERE kind = 'key' AND id ${OF_THEIRS}`,
     actors,
   );
   // These hold prose, in which a name cannot be told from the words around it.
@@ -147,7 +151,8 @@ function eraseFromAccess({ sql, member, standIn, actors }: Erasure): void {
   );
   const targets = JSON.stringify([member.id, ...naming]);
   sql.run(
-    `UPDATE credentials SET name = ?2, subject = NULL, device_label = NULL WHERE id ${OF_THEIRS}`,
+    `UPDATE credentials SET name = ?2, subject = NULL, device_label = NULL,
+       client = iif(coalesce(client, '${CONSOLE}') = '${CONSOLE}', client, 'An app') WHERE id ${OF_THEIRS}`,
     targets,
     standIn,
   );

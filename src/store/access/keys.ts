@@ -7,6 +7,7 @@ import { quote } from "../../model/text.ts";
 import { resolveMoment } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { earlierReply, keepReply } from "../replies.ts";
+import { rememberAgent } from "../tasks/assignees.ts";
 import { audit } from "./audit.ts";
 import {
   type CredentialRow,
@@ -52,6 +53,7 @@ function insertAudited(
 ) {
   const { kind, name, scope, tools, invitee } = fields;
   const id = insertCredential(db, fields);
+  if (kind === "key" && !fields.is_person) rememberAgent(db.sql, name);
   audit(
     db,
     `${kind}.created`,

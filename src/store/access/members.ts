@@ -132,14 +132,10 @@ export function membersNamed(sql: Sql, name: string): Member[] {
   return sql.all<Member>(query, fold(name));
 }
 
-export function agentKeyNames(sql: Sql): string[] {
-  return sql.column<string>(
-    "SELECT name FROM credentials WHERE kind = 'key' AND revoked_at IS NULL AND NOT is_person",
-  );
-}
-
 export function isKeyName(sql: Sql, name: string): boolean {
-  return agentKeyNames(sql).some((other) => fold(other) === fold(name));
+  const query =
+    "SELECT name FROM credentials WHERE kind = 'key' AND revoked_at IS NULL AND NOT is_person";
+  return sql.column<string>(query).some((other) => fold(other) === fold(name));
 }
 
 /** The ids by which history knows all that came from a member. With `asPerson`, their agents' keys are left out. */

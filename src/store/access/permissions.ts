@@ -65,7 +65,7 @@ export function requireManaged(
 export function hasWayIn({ sql, now }: Reading): boolean {
   const admins = "SELECT id FROM members WHERE scope = 'admin' AND removed_at IS NULL";
   const query = `SELECT 1 FROM credentials
-    WHERE ${LIVE} AND scope = 'admin' AND tools IS NULL AND (member IS NULL OR member IN (${admins})) AND (
+    WHERE ${LIVE} AND scope = 'admin' AND tools IS NULL AND (coalesce(rotated_by, member) IS NULL OR coalesce(rotated_by, member) IN (${admins})) AND (
       (kind = 'key' AND id IN (SELECT credential FROM secrets WHERE coalesce(retired_at > ?1, 1)))
       OR (client = '${CONSOLE}' AND is_person))
     UNION ALL ${admins} AND subject NOT NULL LIMIT 1`;
@@ -78,8 +78,10 @@ export function keepingAnAdmin(db: Reading, member: Member, change: () => void):
   const hadWayIn = hasWayIn(db);
   change();
   if (member.scope !== "admin" || member.removed_at !== null) return;
-  if (sql.first("SELECT 1 FROM members WHERE scope = 'admin' AND removed_at IS NULL LIMIT 1"))
-    return;
+  // A member who has only an app could not manage anything.
+  const others = `SELECT 1 FROM members WHERE scope = 'admin' AND removed_at IS NULL AND (coalesce(account, subject) NOT NULL
+    OR id IN (SELECT member FROM credentials WHERE ${LIVE} AND client = '${CONSOLE}')) LIMIT 1`;
+  if (sql.first(others, db.now)) return;
   // An admin key that is nobody's may remove the last member who is one, as it is an admin itself.
   if (actor.member !== member.id && (!hadWayIn || hasWayIn(db))) return;
   const message = `${member.name} is the last admin of this workspace. Make another member an admin first.`;

@@ -5,7 +5,7 @@ import { fold } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
 import { IN_LIST } from "../sql.ts";
 import { audit } from "./audit.ts";
-import { credentialsWhere, endCredentials, LIVE } from "./credentials.ts";
+import { credentialsWhere, endCredentials, LIVE, withDescendants } from "./credentials.ts";
 import { eraseMember, notesBy } from "./erasure.ts";
 import { actorIdsOf, bindAssignee } from "./members.ts";
 import { keepingAnAdmin, requireAdmin } from "./permissions.ts";
@@ -16,19 +16,18 @@ export function removeMember(db: Reading, id: string, { dry_run, erase }: Remova
   const { sql, now } = db;
   requireAdmin(db.actor, "Removing a member");
   const member = memberMeant(db, id);
-  const actors = JSON.stringify(actorIdsOf(sql, member));
+  const theirs = sql.column<string>(
+    "SELECT id FROM credentials WHERE ? IN (member, invitee, rotated_by)",
+    member.id,
+  );
+  const ending = withDescendants(sql, theirs);
+  const actors = JSON.stringify([...actorIdsOf(sql, member), ...ending]);
   const held = `FROM tasks INDEXED BY tasks_by_lease WHERE lease_expires_at > ?
     AND (SELECT credential FROM claims WHERE claims.id = claim) ${IN_LIST}`;
   const removal: Removal = {
     member: { id: member.id, name: member.name },
     dry_run,
-    ended: credentialsWhere(sql, `${LIVE} AND ?2 IN (member, invitee)`, now, member.id),
-    rotated_keys: credentialsWhere(
-      sql,
-      `${LIVE} AND rotated_by = ?2 AND member IS NOT ?2`,
-      now,
-      member.id,
-    ),
+    ended: credentialsWhere(sql, `${LIVE} AND id ${IN_LIST}`, now, JSON.stringify(ending)),
     invited: sql.all<Named>(
       "SELECT id, name FROM members WHERE invited_by = ? AND removed_at IS NULL",
       member.id,
@@ -50,11 +49,7 @@ export function removeMember(db: Reading, id: string, { dry_run, erase }: Remova
         now,
         member.id,
       );
-      endCredentials(
-        db,
-        sql.column<string>("SELECT id FROM credentials WHERE ? IN (member, invitee)", member.id),
-      );
-      for (const key of removal.rotated_keys) retireSecrets(db, key.id);
+      endCredentials(db, ending);
     });
   };
   if (dry_run) {
@@ -77,13 +72,4 @@ export function removeMember(db: Reading, id: string, { dry_run, erase }: Remova
     eraseMember(db, member);
   }
   return removal;
-}
-
-function retireSecrets({ sql, now }: Reading, key: string): void {
-  sql.run(
-    "UPDATE secrets SET retired_at = ?1 WHERE credential = ?2 AND retired_at IS NULL",
-    now,
-    key,
-  );
-  sql.run("UPDATE credentials SET rotated_by = NULL WHERE id = ?", key);
 }

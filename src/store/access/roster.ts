@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { personOf } from "../../model/access.ts";
+import { personOf, requireScope } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import {
   isMemberId,
@@ -15,7 +15,7 @@ import type { Reading } from "../context.ts";
 import { cursors, fillPage } from "../paging.ts";
 import { IN_LIST } from "../sql.ts";
 import { audit } from "./audit.ts";
-import { credentialsWhere, LIVE } from "./credentials.ts";
+import { credentialsWhere, endCredentials, LIVE } from "./credentials.ts";
 import { actorIdsOf, type Member, renameMember, requireMember } from "./members.ts";
 import { keepingAnAdmin, requireAdmin } from "./permissions.ts";
 
@@ -76,6 +76,7 @@ export function changeMember(
   const isOwnName =
     scope === undefined && removed === undefined && (id === "me" || id === personOf(actor));
   if (!isOwnName) requireAdmin(actor, "Changing a member");
+  if (actor.kind === "grant") requireScope(actor, "write", "Changing a name from an app");
   const member = memberMeant(db, id);
   if (member.subject !== null && (name ?? scope) !== undefined)
     throw new Refusal(
@@ -98,6 +99,15 @@ export function changeMember(
     keepingAnAdmin(db, member, () =>
       sql.run("UPDATE members SET scope = ? WHERE id = ?", scope, member.id),
     );
+    // Only an admin may invite, so what a former one has handed out ends.
+    if (scope !== "admin")
+      endCredentials(
+        db,
+        sql.column<string>(
+          "SELECT id FROM credentials WHERE member = ? AND kind = 'invitation'",
+          member.id,
+        ),
+      );
     audit(db, "member.changed", member, { scope });
   }
   if (member.removed_at !== null) {

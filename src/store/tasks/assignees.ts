@@ -1,7 +1,7 @@
 import { personOf } from "../../model/access.ts";
 import { isMemberId } from "../../model/member.ts";
 import { didYouMean, fold, listSome, quote } from "../../model/text.ts";
-import { agentKeyNames, findMember, isKeyName, membersNamed } from "../access/members.ts";
+import { findMember, membersNamed } from "../access/members.ts";
 import type { Reading, Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 
@@ -36,26 +36,17 @@ export function resolveAssignee(tx: Writing, name: string): string {
       tx,
       `Several members are named ${quote(name)}, and this is now assigned to all of them. To mean one, give their id as assignee: ${ids}.`,
     );
-  } else if (!isKnownAgent(tx, name)) {
-    const near = didYouMean(name, knownNames(sql));
-    notify(
-      tx,
-      `The assignee ${quote(name)} is no member or known agent, and was stored as given.${near}`,
-    );
+  } else if (!sql.first("SELECT 1 FROM agents WHERE name_key = ?", fold(name))) {
+    const notice = `The assignee ${quote(name)} is no member or known agent, and was stored as given.`;
+    notify(tx, notice, () => didYouMean(name, knownNames(sql)));
   }
   return name;
 }
 
-/** A plan may give many tasks to one name, or name many strangers. */
-function notify({ change }: Writing, notice: string): void {
-  if (change.notices.length < 3 && !change.notices.includes(notice)) change.notices.push(notice);
-}
-
-function isKnownAgent({ sql }: Writing, name: string): boolean {
-  return (
-    sql.first("SELECT 1 FROM agents WHERE name_key = ?", fold(name)) !== undefined ||
-    isKeyName(sql, name)
-  );
+/** A plan may give many tasks to one name, or name many strangers, so only a few notices are worked out. */
+function notify({ change: { notices } }: Writing, notice: string, more = () => ""): void {
+  if (notices.length < 3 && !notices.some((given) => given.startsWith(notice)))
+    notices.push(notice + more());
 }
 
 function knownNames(sql: Sql): Set<string> {
@@ -63,9 +54,10 @@ function knownNames(sql: Sql): Set<string> {
     `SELECT name FROM members WHERE removed_at IS NULL LIMIT ${MOST_CANDIDATES}`,
   );
   const agents = sql.column<string>(`SELECT name FROM agents LIMIT ${MOST_CANDIDATES}`);
-  return new Set([...members, ...agentKeyNames(sql), ...agents]);
+  return new Set([...members, ...agents]);
 }
 
+/** Call with the name of an agent's new key, and with any name that an agent writes under. */
 export function rememberAgent(sql: Sql, name: string): void {
   sql.run("INSERT OR IGNORE INTO agents VALUES (?, ?)", fold(name), name);
 }

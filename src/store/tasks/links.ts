@@ -57,7 +57,6 @@ export function liveLinks(sql: Sql, links: Link[]) {
   });
 }
 
-/** Names the links that `liveLinks` would list. */
 const ANCESTORS_WITH_LINKS = `
   WITH RECURSIVE above(id, depth) AS (
     SELECT CAST(? AS INTEGER), 1
