@@ -4,7 +4,7 @@ import type { CredentialView } from "../model/access.ts";
 import type { Listing, UsageDay } from "../model/workspace.ts";
 import { examples, gather, show, wholeNumber } from "./command.ts";
 import { clientOf, operatorOf } from "./settings.ts";
-import { print, printTable, warn, when } from "./terminal.ts";
+import { type Cell, print, printTable, warn, when } from "./terminal.ts";
 
 const WORKSPACES = "/admin/v1/workspaces";
 const at = (id: string) => `${WORKSPACES}/${encodeURIComponent(id)}`;
@@ -131,6 +131,12 @@ export function ask<Result>(
   return clientOf(command).request(method, `/v1${path}`, body);
 }
 
+const MORE_OF_A_KEY: Record<string, (key: CredentialView) => Cell> = {
+  used: ({ last_used_at }) => when(last_used_at),
+  tools: ({ tools }) => tools?.length ?? "all",
+  by: ({ created_by }) => created_by?.name,
+};
+
 export function addKeyCommands(program: Command): void {
   const keys = program
     .command("keys")
@@ -148,15 +154,14 @@ export function addKeyCommands(program: Command): void {
   keys
     .command("list", { isDefault: true })
     .description("list keys")
-    .action(async (_, command) =>
+    .option("--long", "also show when each was last used, its number of tools, and who made it")
+    .action(async ({ long }, command) =>
       show(command, await ask<{ keys: CredentialView[] }>(command, "GET", "/keys"), (result) =>
         printTable(result.keys, {
           id: ({ id }) => id,
           scope: ({ scope }) => scope,
           ends: ({ revoked_at, expires_at }) => (revoked_at ? "revoked" : when(expires_at)),
-          used: ({ last_used_at }) => when(last_used_at),
-          tools: ({ tools }) => tools?.length ?? "all",
-          by: ({ created_by }) => created_by?.name,
+          ...(long && MORE_OF_A_KEY),
           name: ({ name }) => name,
         }),
       ),

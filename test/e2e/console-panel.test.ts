@@ -26,7 +26,7 @@ test("a link to a section opens a document that has no extension", async () => {
   await c.agent.call("write_document", { doc_id: "README", content: "# Setup\n\nRun it.\n" });
   await c.agent.call("create_task", { title: "Work", docs: ["README#Setup"] });
   await c.enter("/tasks/T-1");
-  expect(await c.link("README#Setup").getAttribute("href")).toBe("/documents/README#Setup");
+  expect(await c.link("README#Setup").getAttribute("href")).toBe("/w/acme/documents/README#Setup");
 });
 
 test("another filter starts again from the first page", async () => {

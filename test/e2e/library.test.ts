@@ -114,14 +114,14 @@ test("a project from docket init runs, deploys, and can move inside a Hono app",
   await page.context().addCookies([{ name: "user", value: "1", url: origin }]);
   await page.reload();
   await page.getByRole("link", { name: "From 2025" }).click();
-  expect(page.url()).toMatch(new RegExp(`^${origin}/desk/w/[\\w-]+/tasks/T-1$`));
+  expect(page.url()).toBe(`${origin}/desk/w/main/tasks/T-1`);
   await page.reload();
   await docket.run("call file_ticket customer=north title=Live", { env });
   await page.getByRole("link", { name: "Live" }).waitFor();
   for (const name of ["Documents", "Activity", "Connect", "Settings"]) {
     await page.getByRole("link", { name, exact: true }).click();
     await page.getByRole("status", { name: "Loading" }).first().waitFor({ state: "detached" });
-    expect(page.url()).toBe(`${origin}/desk/${name.toLowerCase()}`);
+    expect(page.url()).toBe(`${origin}/desk/w/main/${name.toLowerCase()}`);
     expect(await page.locator("body").innerText()).not.toMatch(/docket/i);
     expect(await accessibilityFaults(page)).toEqual([]);
     if (process.env.SCREENSHOTS)

@@ -142,6 +142,7 @@ test("docket login goes through the browser, and the command then acts as the me
     members[0].id,
   );
   expect((await json("keys create builder --tools worker")).tools).not.toContain("undo");
+  expect((await run("keys list --long")).out).toMatch(/\d+ +Bea +builder/);
   expect((await run("members edit me --name Beatriz")).out).toContain("is Beatriz");
   expect((await run("members remove me --yes")).err).toContain("last admin");
   expect((await run("audit")).out).toMatch(/member.changed.*key.created/s);

@@ -2,7 +2,7 @@ import { X } from "lucide-preact";
 import { useEffect } from "preact/hooks";
 import { amendPage, setParameter } from "../data/address.ts";
 import { useBackend } from "../data/backend.ts";
-import { assigneeFor, loadMembers, suggestMembers } from "../data/members.ts";
+import { assigneeFor, loadMembers } from "../data/members.ts";
 import { signInState } from "../data/session.ts";
 import { type Picker, taskPicker } from "../task/pickers.ts";
 import { Field } from "../ui/field.tsx";
@@ -92,7 +92,7 @@ export function FilterBar({ url }: { url: URL }) {
   return (
     <search class="filters" aria-label="Filters">
       {typed("label", "Label")}
-      {typed("assignee", "Assignee", { suggest: suggestMembers })}
+      {typed("assignee", "Assignee")}
       {typed("parent", "Parent", taskPicker(backend))}
       {url.searchParams.has("doc") && typed("doc", "Document")}
       {choice(

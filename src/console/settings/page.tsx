@@ -4,7 +4,6 @@ import { useBackend } from "../data/backend.ts";
 import { signInState } from "../data/session.ts";
 import { routeUrl } from "../data/workspace.ts";
 import { signOutAfterAsking } from "../shell/sign-out.ts";
-import { hasSeveralWorkspaces, Switcher } from "../shell/switcher.tsx";
 import { toastFailure } from "../ui/toasts.tsx";
 import { YourAccess } from "./account.tsx";
 import { Audit } from "./audit.tsx";
@@ -37,11 +36,6 @@ export function SettingsPage({ session }: { session: SessionView }) {
       </header>
       <div class="scroll">
         <div class="page stack spacious">
-          {!hasSeveralWorkspaces() && (
-            <nav class="phone-switcher" aria-label="Workspace">
-              <Switcher session={session} />
-            </nav>
-          )}
           <p>
             You are signed in to <b>{workspace.name}</b> as <b>{name}</b>, and {ACCESS[scope]}.
             {scope === "admin" &&

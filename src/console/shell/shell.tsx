@@ -17,7 +17,7 @@ import { go, here, show, useAddress } from "../data/address.ts";
 import { Backend } from "../data/backend.ts";
 import { useLive } from "../data/live.ts";
 import { decoded } from "../data/paths.ts";
-import { docket } from "../data/session.ts";
+import { docket, signInState } from "../data/session.ts";
 import { writeOnce } from "../data/writes.ts";
 import { newTask } from "../task/creating.ts";
 import { NewTask } from "../task/new-task.tsx";
@@ -29,7 +29,7 @@ import { Toasts } from "../ui/toasts.tsx";
 import { Connect } from "./connect.tsx";
 import { Search } from "./search.tsx";
 import { isOnlyWayIn } from "./sign-out.ts";
-import { hasSeveralWorkspaces, Switcher } from "./switcher.tsx";
+import { Switcher } from "./switcher.tsx";
 
 const TaskPanel = lazy(async () => (await import("../task/panel.tsx")).TaskPanel);
 const DocumentsPage = lazy(async () => (await import("../documents/page.tsx")).DocumentsPage);
@@ -113,6 +113,7 @@ export function Shell({ session }: { session: SessionView }) {
     ? "Tasks"
     : SECTIONS.slice(1).find(({ path }) => page.pathname.startsWith(path))?.name;
   const doc = documentIn(page);
+  const hasOthers = (signInState.value?.workspaces?.length ?? 0) > 1;
 
   useEffect(() => {
     document.title = `${task ?? doc ?? section ?? "Not found"} · ${session.workspace.name}`;
@@ -160,14 +161,14 @@ export function Shell({ session }: { session: SessionView }) {
           </p>
         </nav>
         <main>
-          {hasSeveralWorkspaces() && (
-            <nav class="phone-switcher" aria-label="Workspace">
-              <Switcher session={session} />
-            </nav>
-          )}
           <Staleness online={online} />
           <Page page={page} session={session} />
         </main>
+        {(hasOthers || section === "Settings") && (
+          <nav class="phone-switcher" aria-label="Workspace">
+            <Switcher session={session} />
+          </nav>
+        )}
         {task && (
           <div class="drawer">
             <TaskPanel key={task} id={task} onClose={closeTask} />

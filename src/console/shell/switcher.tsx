@@ -69,8 +69,3 @@ export function Switcher({ session }: { session: SessionView }) {
     </>
   );
 }
-
-/** A phone has no side bar, so it then shows the switcher above every page, and otherwise only in Settings. */
-export function hasSeveralWorkspaces(): boolean {
-  return (signInState.value?.workspaces?.length ?? 0) > 1;
-}

@@ -14,6 +14,7 @@ import { Field } from "../ui/field.tsx";
 import { Link } from "../ui/link.tsx";
 import { Problem } from "../ui/states.tsx";
 import { readDate, wallClock } from "../ui/time.tsx";
+import { toast } from "../ui/toasts.tsx";
 import { newTask } from "./creating.ts";
 import { Blocks, Subtasks, useMentions } from "./mentions.tsx";
 import { documentPicker, type Picker, taskPicker } from "./pickers.ts";
@@ -180,7 +181,8 @@ export function Fields({ task }: { task: TaskDetail }) {
   const backend = useBackend();
   const canUpdate = backend.can("update_task");
   async function update(edit: Edit) {
-    await backend.write("update_task", { task_id: task.id, ...edit });
+    const { notice } = await backend.write("update_task", { task_id: task.id, ...edit });
+    if (notice) toast(notice);
     await refresh();
   }
   return (
