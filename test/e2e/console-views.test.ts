@@ -64,7 +64,7 @@ test("main: filters work beside an open task, outlast a reload, and never say me
   await c.page.getByRole("complementary").getByRole("heading", { name: "Other" }).waitFor();
   await c.page.getByText("1 in all").waitFor();
   await c.button("Close").click();
-  expect(c.page.url()).toBe(`${c.origin}/list?assignee=admin`);
+  expect(c.page.url()).toBe(`${c.origin}/w/acme/list?assignee=admin`);
 });
 
 test("long lists of subtasks and blockers say that there is more, and Blocks has titles", async () => {
