@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { DocketError } from "../client/errors.ts";
+import { pagesOf } from "../client/pages.ts";
 import type { CredentialView } from "../model/access.ts";
 import type { Listing, UsageDay } from "../model/workspace.ts";
 import { examples, gather, show, wholeNumber } from "./command.ts";
@@ -21,14 +22,9 @@ export function printSecret({ key, url }: { key?: string; url?: string }): void 
 }
 
 async function* allWorkspaces(command: Command) {
-  for (let cursor: string | undefined = ""; cursor !== undefined; ) {
-    const page: { workspaces: Listing[]; next_cursor?: string } = await operatorOf(command).request(
-      "GET",
-      `${WORKSPACES}?cursor=${cursor}`,
-    );
-    yield* page.workspaces;
-    cursor = page.next_cursor;
-  }
+  const get = (path: string) =>
+    operatorOf(command).request<{ workspaces: Listing[]; next_cursor?: string }>("GET", path);
+  for await (const page of pagesOf(get, WORKSPACES)) yield* page.workspaces;
 }
 
 export function addWorkspaceCommands(program: Command): void {
@@ -119,6 +115,12 @@ export function addWorkspaceCommands(program: Command): void {
     });
 }
 
+/** The option of each command that uses `ask`. */
+export const AS_OPERATOR = [
+  "-w, --workspace <id>",
+  "act on this workspace, with ADMIN_TOKEN in the environment",
+] as const;
+
 /** Calls a route of the workspace that is logged in to, or as the operator of the one in `--workspace`. */
 export function ask<Result>(
   command: Command,
@@ -141,7 +143,7 @@ export function addKeyCommands(program: Command): void {
   const keys = program
     .command("keys")
     .description("manage keys: all of them as an admin, or your own as a member")
-    .option("-w, --workspace <id>", "act on this workspace, with ADMIN_TOKEN in the environment")
+    .option(...AS_OPERATOR)
     .addHelpText(
       "after",
       examples(

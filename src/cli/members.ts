@@ -1,34 +1,21 @@
 import type { Command } from "commander";
+import { pagesOf } from "../client/pages.ts";
 import type { Named } from "../model/access.ts";
 import type { AuditPage, MemberPage, MemberView, Removal } from "../model/member.ts";
-import { ask, printSecret } from "./admin.ts";
+import { AS_OPERATOR, ask, printSecret } from "./admin.ts";
 import { examples, gather, show, wholeNumber } from "./command.ts";
 import { print, printTable, warn, when } from "./terminal.ts";
 
-const AS_OPERATOR = [
-  "-w, --workspace <id>",
-  "act on this workspace, with ADMIN_TOKEN in the environment",
-] as const;
 const at = (id: string) => `/members/${encodeURIComponent(id)}`;
 
-async function* pagesOf<Page extends { next_cursor?: string | undefined }>(
-  command: Command,
-  path: string,
-  query: Record<string, string> = {},
-) {
-  for (let cursor: string | undefined = ""; cursor !== undefined; ) {
-    const page: Page = await ask(
-      command,
-      "GET",
-      `${path}?${new URLSearchParams({ ...query, ...(cursor && { cursor }) })}`,
-    );
-    yield page;
-    cursor = page.next_cursor;
-  }
+async function* allMembers(command: Command, removed: boolean) {
+  const get = (path: string) => ask<MemberPage>(command, "GET", path);
+  for await (const page of pagesOf(get, "/members", { removed: `${removed}` })) yield* page.members;
 }
 
 async function* auditEvents(command: Command) {
-  for await (const { events } of pagesOf<AuditPage>(command, "/audit")) yield* events;
+  const get = (path: string) => ask<AuditPage>(command, "GET", path);
+  for await (const page of pagesOf(get, "/audit")) yield* page.events;
 }
 
 function printRemoval({
@@ -70,10 +57,7 @@ export function addMemberCommands(program: Command): void {
     .description("list members")
     .option("--removed", "list those who were removed")
     .action(async ({ removed = false }, command) => {
-      const pages = await gather(
-        pagesOf<MemberPage>(command, "/members", { removed: `${removed}` }),
-      );
-      show(command, { members: pages.flatMap((page) => page.members) }, (result) =>
+      show(command, { members: await gather(allMembers(command, removed)) }, (result) =>
         printTable(result.members, {
           id: ({ id }) => id,
           scope: ({ scope }) => scope,
@@ -93,7 +77,7 @@ export function addMemberCommands(program: Command): void {
       const member = await ask<MemberView>(command, "PATCH", at(id), {
         name,
         scope,
-        removed: readmit && false,
+        removed: readmit ? false : undefined,
       });
       show(command, member, () =>
         print(`${member.id} is ${member.name}, with the scope ${member.scope}`),

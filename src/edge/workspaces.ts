@@ -1,5 +1,5 @@
 import type { RetryKey } from "../model/access.ts";
-import { type FailureCode, isRefusal, Refusal } from "../model/failure.ts";
+import { ignoring, Refusal } from "../model/failure.ts";
 import { quote } from "../model/text.ts";
 import { iso } from "../model/time.ts";
 import type { DirectoryEntry, NewWorkspace } from "../model/workspace.ts";
@@ -79,10 +79,4 @@ export function findWorkspace(c: Context, id: string, create: boolean): Promise<
     if (entry) return entry;
     throw new Refusal("unauthorized", `The workspace ${quote(id)} does not exist, or was erased.`);
   });
-}
-
-function ignoring(...codes: FailureCode[]) {
-  return (error: unknown): undefined => {
-    if (!codes.some((code) => isRefusal(error, code))) throw error;
-  };
 }

@@ -30,7 +30,7 @@ export interface Membership {
   id: string;
   object_id: string;
   name: string;
-  /** The workspace last said that it is not. */
+  /** 1 if the workspace, when last asked, no longer had the account as a member. Otherwise 0. */
   gone: number;
 }
 

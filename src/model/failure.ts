@@ -136,6 +136,13 @@ export function isRefusal(error: unknown, code: FailureCode): error is Refusal {
   return error instanceof Refusal && error.code === code;
 }
 
+/** For a `catch`: a refusal with one of these codes gives `undefined`, and any other error is thrown on. */
+export function ignoring(...codes: FailureCode[]) {
+  return (error: unknown): undefined => {
+    if (!codes.some((code) => isRefusal(error, code))) throw error;
+  };
+}
+
 /** Errors lose their class over RPC, so refusals cross it as values. */
 export type Outcome<Value> =
   { ok: true; value: Value } | { ok: false; failure: Failure; unexpected?: ErrorDescription };

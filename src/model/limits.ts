@@ -60,8 +60,9 @@ export const LIMITS = {
   auditMs: 400 * DAY,
   keysPerMember: 100,
   passkeys: 20,
-  /** An account may make this many workspaces, and be in that many. */
+  /** The workspaces that one account may make. */
   ownWorkspaces: 5,
+  /** The workspaces that one account may be a member of. */
   memberships: 50,
 } as const;
 

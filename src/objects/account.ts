@@ -3,7 +3,7 @@ import type { Visitor } from "../model/access.ts";
 import type { Membership, NewDevice, Passkey, ProviderIdentity } from "../model/account.ts";
 import { reply } from "../model/failure.ts";
 import * as accounts from "../store/account.ts";
-import { ACCOUNT_MIGRATIONS } from "../store/migrations.ts";
+import { ACCOUNT_MIGRATIONS } from "../store/server-migrations.ts";
 import { hasTables, migrate, Sql } from "../store/sql.ts";
 
 /**

@@ -3,7 +3,7 @@ import type { RetryKey } from "../model/access.ts";
 import { reply } from "../model/failure.ts";
 import type { DirectoryEntry } from "../model/workspace.ts";
 import * as directory from "../store/directory.ts";
-import { DIRECTORY_MIGRATIONS } from "../store/migrations.ts";
+import { DIRECTORY_MIGRATIONS } from "../store/server-migrations.ts";
 import { migrate, Sql } from "../store/sql.ts";
 
 /** Maps workspace ids to objects, for administration. No tool call with a key comes here. */

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import { Refusal, reply } from "../model/failure.ts";
 import { MINUTE, SECOND } from "../model/limits.ts";
-import { THROTTLE_MIGRATIONS } from "../store/migrations.ts";
+import { THROTTLE_MIGRATIONS } from "../store/server-migrations.ts";
 import { migrate, Sql } from "../store/sql.ts";
 
 const CHALLENGE_LIFETIME = 10 * MINUTE;

@@ -91,20 +91,16 @@ export function addPasskey(sql: Sql, passkey: Passkey, label: string, now: numbe
   sql.insertAll("passkeys", [{ ...passkey, label, created_at: now }]);
 }
 
-export function unknownPasskey(): Refusal {
-  return new Refusal(
-    "unauthorized",
-    "This passkey is not known here. It may have been removed from its account.",
-  );
-}
-
 export function requirePasskey(sql: Sql, id: string): Passkey {
   const passkey = sql.first<Passkey>(
     "SELECT id, public_key, counter FROM passkeys WHERE id = ?",
     id,
   );
   if (passkey) return passkey;
-  throw unknownPasskey();
+  throw new Refusal(
+    "unauthorized",
+    "This passkey is not known here. It may have been removed from its account.",
+  );
 }
 
 export function usePasskey(sql: Sql, id: string, counter: number, now: number): void {

@@ -18,9 +18,9 @@ import { recordDrift, recordUnknownDrift, type Watcher } from "./spec/drift.ts";
 import type { Sql } from "./sql.ts";
 import { rememberAgent } from "./tasks/assignees.ts";
 import { loadTask } from "./tasks/task.ts";
-// Format 1 lacks some of what is now stored at each write. This works it out from the rest, after the
-// migration and after a restore. It changes nothing that is there already.
+// An older format lacks some of what is now stored at each write. These work it out from the rest.
 
+/** Runs after the migration from format 1, and after a restore. It changes nothing that is there already. */
 export function upgradeFormat1(sql: Sql): void {
   const outlines = outlineReader(sql);
   anchorLinks(sql, outlines);

@@ -1,3 +1,4 @@
+import { pagesOf } from "../../client/pages.ts";
 import type { Named } from "../../model/access.ts";
 import type { MemberPage, MemberView } from "../../model/member.ts";
 import type { Suggestion } from "../ui/suggestions.tsx";
@@ -5,13 +6,10 @@ import { queryClient } from "./query.ts";
 import { docket, signInState } from "./session.ts";
 
 export async function loadMembers(removed = false): Promise<MemberView[]> {
+  const get = (path: string) => docket.request<MemberPage>("GET", path);
   const members: MemberView[] = [];
-  for (let cursor: string | undefined = ""; cursor !== undefined; ) {
-    const query = new URLSearchParams({ removed: `${removed}`, ...(cursor && { cursor }) });
-    const page: MemberPage = await docket.request("GET", `/v1/members?${query}`);
+  for await (const page of pagesOf(get, "/v1/members", { removed: `${removed}` }))
     members.push(...page.members);
-    cursor = page.next_cursor;
-  }
   return members;
 }
 

@@ -10,6 +10,7 @@ import { detailsOf } from "../ui/failure.ts";
 import { FileButton } from "../ui/file-button.tsx";
 import { Problem } from "../ui/states.tsx";
 import { counted } from "../ui/words.ts";
+import { Section } from "./section.tsx";
 
 const QUESTIONS = { charset: "Its encoding, such as shift_jis", source: "A name for this backlog" };
 
@@ -51,14 +52,10 @@ export function Import() {
     run(async () => setResult(await reporting(setShare).import(file, { ...options, dry_run })));
   }
   return (
-    <section class="stack" aria-label="Import">
-      <div>
-        <h2>Import</h2>
-        <p class="faint">
-          From Jira, Linear, GitHub, beads, Task Master, Todoist, a spreadsheet, or an export from{" "}
-          {site.name}. You see a preview first.
-        </p>
-      </div>
+    <Section
+      title="Import"
+      about={`From Jira, Linear, GitHub, beads, Task Master, Todoist, a spreadsheet, or an export from ${site.name}. You see a preview first.`}
+    >
       <div class="inline">
         <FileButton name="Choose a file" onFiles={([file]) => file && send(file, {}, true)}>
           <Upload />
@@ -118,6 +115,6 @@ export function Import() {
           onClose={() => setUndoing(false)}
         />
       )}
-    </section>
+    </Section>
   );
 }

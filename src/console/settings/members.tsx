@@ -76,7 +76,8 @@ function MemberRow({ member, session, onRemove }: RowProps) {
     </>
   );
   if (!credentials) return <li>{heading}</li>;
-  const isOwnMember = !subject && !removed_at;
+  // A vendor manages its own users, and a removed member has nothing left to change.
+  const isManagedHere = !subject && !removed_at;
   return (
     <li class="member">
       <details>
@@ -89,7 +90,7 @@ function MemberRow({ member, session, onRemove }: RowProps) {
           {!removed_at && <CredentialList credentials={credentials} isOwnersList />}
           {onRemove && (
             <div class="inline">
-              {isOwnMember && (
+              {isManagedHere && (
                 <select
                   aria-label={`Access of ${name}`}
                   value={scope}
@@ -99,7 +100,7 @@ function MemberRow({ member, session, onRemove }: RowProps) {
                   <ScopeOptions most="admin" />
                 </select>
               )}
-              {isOwnMember && session.manages_keys && id !== session.member_id && (
+              {isManagedHere && session.manages_keys && id !== session.member_id && (
                 <button
                   type="button"
                   disabled={busy}

@@ -10,6 +10,7 @@ import { Audit } from "./audit.tsx";
 import { Credentials } from "./credentials.tsx";
 import { Import } from "./import.tsx";
 import { Members } from "./members.tsx";
+import { Section } from "./section.tsx";
 import { Usage } from "./usage.tsx";
 
 const ACCESS = { read: "can read", write: "can read and write", admin: "are an admin" };
@@ -54,14 +55,10 @@ export function SettingsPage({ session }: { session: SessionView }) {
             </>
           )}
           {can("create_task") && <Import />}
-          <section class="stack" aria-label="Export">
-            <div>
-              <h2>Export</h2>
-              <p class="faint">
-                The archive holds tasks, documents, files and history, and restores into a new
-                workspace.
-              </p>
-            </div>
+          <Section
+            title="Export"
+            about="The archive holds tasks, documents, files and history, and restores into a new workspace."
+          >
             <div class="inline">
               <a class="button" href={routeUrl("/v1/export")} download>
                 <Download />
@@ -72,7 +69,7 @@ export function SettingsPage({ session }: { session: SessionView }) {
                 Tasks as CSV
               </a>
             </div>
-          </section>
+          </Section>
         </div>
       </div>
     </>

@@ -4,6 +4,7 @@ import { docket } from "../data/session.ts";
 import { Loaded } from "../ui/states.tsx";
 import { dayOf } from "../ui/time.tsx";
 import { sizeOf } from "../ui/words.ts";
+import { Section } from "./section.tsx";
 
 const DAYS = 30;
 
@@ -15,11 +16,7 @@ export function Usage() {
     docket.request<Used>("GET", `/v1/usage?from=${dates[0]}`),
   );
   return (
-    <section class="stack" aria-label="Usage">
-      <div>
-        <h2>Usage</h2>
-        <p class="faint">The last {DAYS} days.</p>
-      </div>
+    <Section title="Usage" about={`The last ${DAYS} days.`}>
       <Loaded query={query}>
         {({ days, storage_bytes, limits }) => {
           const sum = (kind: "reads" | "writes") =>
@@ -54,6 +51,6 @@ export function Usage() {
           );
         }}
       </Loaded>
-    </section>
+    </Section>
   );
 }

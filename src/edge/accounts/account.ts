@@ -1,12 +1,13 @@
 import type { SignIn, Visitor } from "../../model/access.ts";
 import type { AccountAction, AccountView, Membership, NewDevice } from "../../model/account.ts";
-import { isRefusal, type Outcome, Refusal } from "../../model/failure.ts";
+import { ignoring, type Outcome, Refusal } from "../../model/failure.ts";
 import { DAY } from "../../model/limits.ts";
 import { checkFromConsole, clearCookie, readCookie, setCookie } from "../auth/cookie.ts";
 import { newSecret, readAccountSecret } from "../auth/key.ts";
 import { attemptSignIn, redeemedBy, type SignedIn, unlessSignedOut } from "../auth/sign-in.ts";
 import type { Caller, Context } from "../context.ts";
 import { type AccountStub, callAccount, callWorkspace, type WorkspaceStub } from "../rpc.ts";
+import { deviceLabel } from "./device-label.ts";
 
 // A browser's account, as the Worker sees it.
 
@@ -128,11 +129,9 @@ async function tellWorkspaces(
   account: Account,
   send: (stub: WorkspaceStub) => Promise<Outcome<void>>,
 ): Promise<void> {
+  // A workspace that was erased is not found.
   const tell = ({ object_id }: Membership) =>
-    callWorkspace(c, c.env.WORKSPACES.idFromString(object_id), send).catch((error) => {
-      // The workspace was erased.
-      if (!isRefusal(error, "not_found")) throw error;
-    });
+    callWorkspace(c, c.env.WORKSPACES.idFromString(object_id), send).catch(ignoring("not_found"));
   await Promise.all(account.memberships.map(tell));
 }
 
@@ -176,30 +175,4 @@ export function asMember(
     workspace: c.env.WORKSPACES.idFromString(object_id),
     credential: { kind: "member", visitor },
   };
-}
-
-// Browsers claim to be one another, so the order matters.
-const BROWSERS = {
-  Edge: /Edg/,
-  Opera: /OPR/,
-  Firefox: /Firefox|FxiOS/,
-  Chrome: /Chrom|CriOS/,
-  Safari: /Safari/,
-};
-const SYSTEMS = {
-  iPhone: /iPhone/,
-  iPad: /iPad/,
-  Android: /Android/,
-  Windows: /Windows/,
-  macOS: /Mac OS/,
-  ChromeOS: /CrOS/,
-  Linux: /Linux/,
-};
-
-/** Enough for a person to tell their devices apart, such as "Firefox on Linux". */
-export function deviceLabel({ req }: Context): string {
-  const agent = req.header("user-agent") ?? "";
-  const first = (known: Record<string, RegExp>) =>
-    Object.keys(known).find((name) => known[name]?.test(agent));
-  return [first(BROWSERS) ?? "A browser", first(SYSTEMS)].filter(Boolean).join(" on ");
 }

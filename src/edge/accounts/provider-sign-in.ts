@@ -200,10 +200,9 @@ async function identityOf(
   };
 }
 
-async function arrive(c: Context, trip: Trip): Promise<Response> {
+async function arrive(c: Context, trip: Trip): Promise<void> {
   const identity = await attemptSignIn(c, () => identify(c, trip));
   await (trip.linkTo ? linkIdentity(c, identity, trip.linkTo) : signInAs(c, identity));
-  return redirect(baseUrl(c) + returnPath(trip.to));
 }
 
 const PAGE = { method: "GET", credential: "none", status: 303 } as const;
@@ -229,7 +228,8 @@ export const providerRoutes: Route[] = [
       try {
         const trip = readTrip(c);
         to = returnPath(trip.to);
-        return await arrive(c, trip);
+        await arrive(c, trip);
+        return redirect(baseUrl(c) + to);
       } catch (error) {
         return problemPage(c, error, to);
       }

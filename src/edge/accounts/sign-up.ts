@@ -32,7 +32,7 @@ export function isAtListedDomain({ config: { SIGNUP } }: Context, email: string)
 }
 
 /** Why someone may not make a workspace, if they may not. */
-export function signUpBar(c: Context, account: Account | undefined): string | undefined {
+export function whyNoSignUp(c: Context, account: Account | undefined): string | undefined {
   const { SIGNUP } = c.config;
   if (SIGNUP === "closed") return "On this server, only the operator makes workspaces.";
   if (!account && providersOf(c).length > 0) return "Sign in first, to make a workspace.";
@@ -48,8 +48,8 @@ export async function signUp(
   request: string,
 ): Promise<string> {
   const signedIn = await signedInAccount(c);
-  const bar = signUpBar(c, signedIn);
-  if (bar) throw new Refusal("forbidden", bar);
+  const reason = whyNoSignUp(c, signedIn);
+  if (reason) throw new Refusal("forbidden", reason);
   const memberName = wanted.member_name ?? signedIn?.view.name;
   if (memberName === undefined)
     throw badArgument("member_name", "is needed, as you have no account yet.");

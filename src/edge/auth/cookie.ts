@@ -47,6 +47,12 @@ export function sessionCookies(c: Context): Map<string, string> {
   return new Map(sessions.filter(([id]) => WorkspaceId.safeParse(id).success));
 }
 
+/** The secret of each session that the browser holds, once, and the latest first. */
+export function sessionSecrets(c: Context): string[] {
+  const secrets = new Set([readCookie(c, "session"), ...sessionCookies(c).values()]);
+  return [...secrets].filter((secret) => secret !== undefined);
+}
+
 /** All but a session must come back with a redirect from another site. */
 export function setCookie(c: Context, which: Name, value: string, lifetimeMs: number): void {
   const { name, secure } = cookieOf(c, which);

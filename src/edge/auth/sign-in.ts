@@ -1,5 +1,5 @@
 import type { SignIn } from "../../model/access.ts";
-import { isRefusal } from "../../model/failure.ts";
+import { ignoring, isRefusal } from "../../model/failure.ts";
 import type { Caller, Context } from "../context.ts";
 import { callWorkspace } from "../rpc.ts";
 import { FAILED_SIGN_INS, throttle } from "../throttle.ts";
@@ -53,9 +53,7 @@ export function redeemedBy(credential: SignIn, redeemer: string | undefined): Si
 }
 
 /** For a `catch`, where a credential that does not hold is as good as none. */
-export function unlessSignedOut(error: unknown): undefined {
-  if (!isRefusal(error, "unauthorized")) throw error;
-}
+export const unlessSignedOut = ignoring("unauthorized");
 
 /** Where to go once signed in: a path of this server, whatever was asked for. */
 export function returnPath(asked: string | undefined): string {

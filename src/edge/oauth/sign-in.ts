@@ -15,8 +15,8 @@ import {
   followDeviceLink,
   signedInAccount,
 } from "../accounts/account.ts";
-import { SignUp, signUp, signUpBar } from "../accounts/sign-up.ts";
-import { clearCookie, readCookie, sessionCookies } from "../auth/cookie.ts";
+import { SignUp, signUp, whyNoSignUp } from "../accounts/sign-up.ts";
+import { clearCookie, readCookie, sessionSecrets } from "../auth/cookie.ts";
 import { readJwt } from "../auth/jwt.ts";
 import { PREFIXES, readSecret } from "../auth/key.ts";
 import { personAt, type SignedIn, secretIn, signIn, signInWith } from "../auth/sign-in.ts";
@@ -83,7 +83,8 @@ export async function begin(c: Context): Promise<Response> {
     return askSignIn(c, request, undefined);
   }
   const account = await signedInAccount(c);
-  // A browser keeps its sessions from a request that another site began. One that our own page begins has them.
+  // Session cookies are SameSite=Strict, so a browser leaves them out of a request that another site began.
+  // This page loads the same address again, and that request has them.
   if (!account && c.req.header("sec-fetch-site") === "cross-site" && !isAsked(c, RELOADED)) {
     const here = `${baseUrl(c)}${request.path}&${RELOADED}`;
     return page(
@@ -97,43 +98,45 @@ export async function begin(c: Context): Promise<Response> {
   const { choices, refusal } = await choicesOf(c, account);
   if (choices.length === 0) return askSignIn(c, request, account, refusal);
   if (!account) await expectNewcomer(c);
-  const canSignUp = account !== undefined && signUpBar(c, account) === undefined;
+  const canSignUp = account !== undefined && whyNoSignUp(c, account) === undefined;
   return askConsent(c, request, choices, { notice: refusal?.message, canSignUp });
 }
 
 /** Every workspace that this browser can reach, the likeliest first, and the first refusal that is worth telling. */
 async function choicesOf(c: Context, account: Account | undefined) {
   let refusal: Refusal | undefined;
-  /** `name` is of a workspace that the browser is signed in to. An invitation has none. */
-  const passOver = (name?: string) => (error: unknown) => {
+  // A way in that is refused is left out. An invitation's refusal is always told, as the person has just opened it.
+  const skipInvitation = (error: unknown): undefined => {
     if (!(error instanceof Refusal)) throw error;
-    if (name === undefined) refusal = error;
-    else if (error.details?.reason === "removed") refusal ??= error;
+    refusal = error;
+  };
+  // A sign-in that has merely ended is not worth telling. A removal is, and its message names the workspace.
+  const skipWorkspace = (error: unknown, name?: string): undefined => {
+    if (!(error instanceof Refusal)) throw error;
+    if (error.details?.reason === "removed") refusal ??= error;
     else if (error.code !== "unauthorized")
       refusal ??= error.reworded((text) => (name ? `${name}: ${text}` : text));
-    return undefined;
   };
 
   const secret = readCookie(c, "invitation");
-  const invitation = secret ? await signInWith(c, secret).catch(passOver()) : undefined;
+  const invitation = secret ? await signInWith(c, secret).catch(skipInvitation) : undefined;
   if (secret && !invitation && refusal?.code === "unauthorized") clearCookie(c, "invitation");
 
   const user = await vendorCaller(c);
   const memberships = account?.memberships.filter(({ gone }) => !gone) ?? [];
-  const sessions = new Set(
-    [readCookie(c, "session"), ...sessionCookies(c).values()].filter(
-      (session) => session !== undefined,
-    ),
-  );
   const found = await Promise.all([
-    user && personAt(c, user).catch(passOver("")),
+    user && personAt(c, user).catch(skipWorkspace),
     ...memberships.map(
-      (joined) => account && personAt(c, asMember(c, account, joined)).catch(passOver(joined.name)),
+      (joined) =>
+        account &&
+        personAt(c, asMember(c, account, joined)).catch((error) =>
+          skipWorkspace(error, joined.name),
+        ),
     ),
-    ...[...sessions].map((session) =>
+    ...sessionSecrets(c).map((session) =>
       readSecret(c.env, "session", session)
         .then((caller) => personAt(c, caller))
-        .catch(passOver("")),
+        .catch(skipWorkspace),
     ),
   ]);
   const byWorkspace = Map.groupBy(
@@ -177,7 +180,7 @@ function waysIn(c: Context, { path }: AppRequest): Html {
   const vendor = vendorName(c);
   const isAgain = isAsked(c, ASK_AGAIN);
   const providers = providerButtons(c, path, isAgain);
-  const canSignUp = !isAgain && signUpBar(c, undefined) === undefined;
+  const canSignUp = !isAgain && whyNoSignUp(c, undefined) === undefined;
   return html`${vendor && html`<form method="post"><button class="primary" name="via" value="vendor">Continue with ${vendor}</button></form>`}
 ${providers}
 ${providers.length > 0 && c.config.SIGNUP !== "closed" && html`<small>New here? You can make a workspace next.</small>`}
@@ -188,11 +191,11 @@ ${secretForm(!vendor && providers.length === 0 && !canSignUp)}`;
 
 /** For someone who is signed in, and has no workspace or wants another. */
 function waysOn(c: Context, { path }: AppRequest, account: Account): Html {
-  const bar = signUpBar(c, account);
+  const reason = whyNoSignUp(c, account);
   const { name, email } = account.view;
   return html`<p>You are signed in as <strong>${email ?? name}</strong>. <a href="${baseUrl(c)}${path}&${ASK_AGAIN}">Not you?</a></p>
-${bar ? html`<p>${bar} Ask a workspace's admin for an invitation.</p>` : signUpForm(name)}
-${secretForm(bar !== undefined)}`;
+${reason ? html`<p>${reason} Ask a workspace's admin for an invitation.</p>` : signUpForm(name)}
+${secretForm(reason !== undefined)}`;
 }
 
 function signUpForm(name: string | undefined): Html {

@@ -1,13 +1,12 @@
 import { z } from "zod";
 import type { SignIn } from "../../model/access.ts";
-import { isRefusal, Refusal } from "../../model/failure.ts";
+import { ignoring, isRefusal, Refusal } from "../../model/failure.ts";
 import { LIMITS, MINUTE } from "../../model/limits.ts";
 import { strict, text } from "../../model/parse.ts";
 import { randomToken } from "../../model/text.ts";
 import { SIGN_IN_FRAGMENT } from "../../model/web.ts";
 import type { Account } from "../accounts/account.ts";
 import {
-  deviceLabel,
   followDeviceLink,
   joinWorkspace,
   newcomerId,
@@ -15,11 +14,13 @@ import {
   signedInAccount,
   signOutDevice,
 } from "../accounts/account.ts";
+import { deviceLabel } from "../accounts/device-label.ts";
 import {
   checkFromConsole,
   clearCookie,
   readCookie,
   sessionCookies,
+  sessionSecrets,
   setCookie,
 } from "../auth/cookie.ts";
 import { readJwt } from "../auth/jwt.ts";
@@ -97,28 +98,22 @@ async function signInToConsole(
 
 /** Ends every session of this browser, and its place in its account. */
 async function signOut(c: Context): Promise<void> {
-  const sessions = sessionCookies(c);
-  const secrets = new Set(
-    [readCookie(c, "session"), ...sessions.values()].filter((secret) => secret !== undefined),
-  );
-  if (secrets.size > 0 || readCookie(c, "account")) checkFromConsole(c);
+  const secrets = sessionSecrets(c);
+  if (secrets.length > 0 || readCookie(c, "account")) checkFromConsole(c);
   const account = await signedInAccount(c);
   if (account) await signOutDevice(c, account, account.visitor.device);
-  await Promise.all([...secrets].map((secret) => endSession(c, secret)));
+  // A session or its workspace may be gone already.
+  const ifGone = ignoring("unauthorized", "not_found");
+  await Promise.all(secrets.map((secret) => endSession(c, secret).catch(ifGone)));
   clearCookie(c, "session");
-  for (const id of sessions.keys()) clearCookie(c, `session.${id}`);
+  for (const id of sessionCookies(c).keys()) clearCookie(c, `session.${id}`);
   clearCookie(c, "account");
   clearCookie(c, "invitation");
 }
 
 async function endSession(c: Context, secret: string): Promise<void> {
-  try {
-    const { workspace, credential } = await readSecret(c.env, "session", secret);
-    await callWorkspace(c, workspace, (stub) => stub.endSession(credential));
-  } catch (error) {
-    // The session or its workspace is gone already.
-    if (!isRefusal(error, "unauthorized") && !isRefusal(error, "not_found")) throw error;
-  }
+  const { workspace, credential } = await readSecret(c.env, "session", secret);
+  await callWorkspace(c, workspace, (stub) => stub.endSession(credential));
 }
 
 export const sessionRoutes: Route[] = [

@@ -14,7 +14,7 @@ import {
   signedInAccount,
 } from "../accounts/account.ts";
 import { providersOf } from "../accounts/providers.ts";
-import { signUpBar } from "../accounts/sign-up.ts";
+import { whyNoSignUp } from "../accounts/sign-up.ts";
 import { checkFromConsole, readCookie, sessionCookies, setCookie } from "../auth/cookie.ts";
 import { namedWorkspace } from "../auth/identify.ts";
 import { readSecret } from "../auth/key.ts";
@@ -195,7 +195,7 @@ async function browserStatus(c: Context): Promise<SignInStatus> {
     account: account?.view,
     workspaces: workspaces.length > 0 ? workspaces : undefined,
     providers: providers.length > 0 ? providers : undefined,
-    can_sign_up: signUpBar(c, account) === undefined || undefined,
+    can_sign_up: whyNoSignUp(c, account) === undefined || undefined,
     vendor: vendorName(c),
   };
 }

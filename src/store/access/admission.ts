@@ -9,7 +9,10 @@ import { isSignedInMember } from "./permissions.ts";
 
 // How a person becomes a member: by an invitation, by an admin key's sign-in link, or by making the workspace.
 
-/** Whether spending an invitation makes a member. The link of any key but the workspace's own admin key only stands for that key. */
+/**
+ * Whether spending an invitation makes a member. An ordinary invitation does. So does the sign-in link of an admin
+ * key that belongs to no member and has no list of tools. The link of any other key only signs a browser in as that key.
+ */
 export function admitsMember({ kind, key, member, scope, tools }: Actor): boolean {
   return kind === "invitation" && (key === undefined || (scope === "admin" && !member && !tools));
 }

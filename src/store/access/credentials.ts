@@ -144,7 +144,10 @@ export function endCredentials({ sql, now }: Reading, ids: string[]): void {
   sql.run(query, now, JSON.stringify(withDescendants(sql, ids)));
 }
 
-/** Keys stay, so that a dead one can always be told why it is. So do a member's, by which their notes are found. */
+/**
+ * Deletes the credentials that expired before a time. Keys stay, so that a caller with a dead one can always be told
+ * why it is dead. The rows of a member's credentials also stay, because erasure finds the member's notes by them.
+ */
 export function dropEndedCredentials(sql: Sql, before: number): void {
   const ended = "SELECT id FROM credentials WHERE kind != 'key' AND expires_at < ?";
   sql.run(`DELETE FROM secrets WHERE credential IN (${ended})`, before);

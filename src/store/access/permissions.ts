@@ -75,9 +75,12 @@ export function hasWayIn({ sql, now }: Reading): boolean {
 /** Makes a change to a member. It is refused if it leaves the workspace without an admin. */
 export function keepingAnAdmin(db: Reading, member: Member, change: () => void): void {
   const { sql, actor } = db;
+  if (member.scope !== "admin" || member.removed_at !== null) {
+    change();
+    return;
+  }
   const hadWayIn = hasWayIn(db);
   change();
-  if (member.scope !== "admin" || member.removed_at !== null) return;
   // A member who has only an app could not manage anything.
   const others = `SELECT 1 FROM members WHERE scope = 'admin' AND removed_at IS NULL AND (coalesce(account, subject) NOT NULL
     OR id IN (SELECT member FROM credentials WHERE ${LIVE} AND client = '${CONSOLE}')) LIMIT 1`;
