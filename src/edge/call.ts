@@ -4,7 +4,7 @@ import { clip, quote } from "../model/text.ts";
 import { readArguments } from "../tools/manifest.ts";
 import type { Call } from "../tools/run.ts";
 import type { EdgeTool, Result, Tool } from "../tools/tool.ts";
-import { accessOf } from "./auth/identify.ts";
+import { accessOf, freshAccessOf } from "./auth/identify.ts";
 import { baseUrl, type CallerContext } from "./context.ts";
 import { retryKeyOf, sha256 } from "./digest.ts";
 import { callWorkspace, type WorkspaceStub } from "./rpc.ts";
@@ -12,10 +12,7 @@ import { waitForWork } from "./wait.ts";
 
 /** Never from a cache: a client that is told of a change to the list asks for it at once. */
 export async function toolsFor(c: CallerContext): Promise<Tool[]> {
-  const { workspace, credential } = c.caller;
-  const { scope, disabledTools, onlyTools } = await callWorkspace(c, workspace, (stub) =>
-    stub.access(credential),
-  );
+  const { scope, disabledTools, onlyTools } = await freshAccessOf(c);
   const tools = [...c.docket.tools.values()];
   return tools.filter(
     (tool) =>

@@ -4,6 +4,7 @@ import { accountRoutes } from "./accounts/routes.ts";
 import { signUpRoute } from "./accounts/sign-up.ts";
 import { accessRoutes } from "./api/access.ts";
 import { health } from "./api/health.ts";
+import { instructionRoutes } from "./api/instructions.ts";
 import { memberRoutes } from "./api/members.ts";
 import { openApiDocument } from "./api/openapi.ts";
 import { callRoute, manifestRoute } from "./api/tools.ts";
@@ -56,6 +57,7 @@ export const ROUTES: Route[] = [
   ...memberRoutes,
   ...webhookRoutes,
   ...usageRoutes,
+  ...instructionRoutes,
   ...oauthRoutes,
   statusRoute,
   ...sessionRoutes,

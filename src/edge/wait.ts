@@ -29,6 +29,7 @@ export async function waitForWork(
   const text = (value: unknown) => (typeof value === "string" ? value : undefined);
   const wait = {
     with_label: text(args.with_label),
+    under: text(args.under),
     agent: text(args.agent),
     request: connection?.request,
   };
@@ -46,7 +47,9 @@ export async function waitForWork(
     if (work) wake.resolve();
     if (reportAt) {
       clearTimeout(reportTimer);
-      reportTimer = setTimeout(feed.report, Math.max(reportAt - Date.now(), LEAST_PAUSE_MS));
+      const pause = Math.max(reportAt - Date.now(), LEAST_PAUSE_MS);
+      // A start may be further off than a timer can count.
+      if (reportAt <= deadline) reportTimer = setTimeout(feed.report, pause);
     }
     if (cancelled) {
       isCancelled = true;

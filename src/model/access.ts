@@ -102,6 +102,8 @@ export interface Access {
   scope: Scope;
   disabledTools: string[];
   onlyTools?: string[] | undefined;
+  /** The workspace's own. */
+  instructions?: string | undefined;
 }
 
 export function unknownCredential(kind: (Credential | SignIn)["kind"]): Refusal {

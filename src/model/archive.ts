@@ -64,6 +64,7 @@ const Detail = z.object({
   removed_note: Id.optional(),
   forced: z.literal(true).optional(),
   ended_claim: z.literal(true).optional(),
+  restated: z.literal(true).optional(),
   was_completed: z.object(COMPLETION).optional(),
 });
 
@@ -83,6 +84,8 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     holder_credential: Name.nullable().default(null),
     lease_expires_at: Time.nullable(),
     lapses: Count,
+    next_occurrence: Id.nullable().default(null),
+    repeat_origin: z.iso.datetime({ local: true }).nullable().default(null),
   }),
   record("note", {
     id: Id,

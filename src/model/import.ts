@@ -64,10 +64,22 @@ export interface ImportedTask {
   loose?: LooseLink[] | undefined;
   /** Links to documents, as `create_task` takes them. */
   docs: string[];
+  own?: OwnFields | undefined;
   created_at?: number | undefined;
   updated_at?: number | undefined;
   completed_at?: number | undefined;
   notes: { author: string; at?: number | undefined; text: string }[];
+}
+
+/** The fields that only our own sheet has columns for. One is left out if the row does not tell it. */
+export interface OwnFields {
+  is_project?: boolean;
+  /** As `due`. */
+  start?: string | null;
+  repeat?: string | null;
+  /** As `create_task` takes them. */
+  links?: string[];
+  metadata?: Record<string, string>;
 }
 
 /** The fields that a file may have no column for, and so says nothing about. */

@@ -13,6 +13,11 @@ export const LIMITS = {
   labels: 50,
   blocked_by: 500,
   docs: 50,
+  links: 50,
+  urlCharacters: 2000,
+  metadataKeys: 50,
+  metadataValueCharacters: 500,
+  instructionCharacters: 4000,
   batch: 200,
   documentBytes: 4 * MIB,
   /** Each match of an edit is a splice in memory and in history. */
@@ -40,6 +45,7 @@ export const LIMITS = {
   pageRows: 200,
   pageBytes: 32 * KIB,
   exactTotal: 1000,
+  groupedTasks: 10_000,
 
   idempotencyMs: DAY,
   retentionMs: 90 * DAY,

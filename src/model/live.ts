@@ -18,6 +18,7 @@ export interface Listener {
 
 export interface Wait {
   with_label?: string | undefined;
+  under?: string | undefined;
   agent?: string | undefined;
   /** Names the MCP request, which its client may cancel from another connection. */
   request?: string | undefined;
@@ -28,7 +29,7 @@ export interface News {
   /** When the listener's credential runs out; null if it does not. */
   until?: number | null;
   work?: boolean;
-  /** When a lease will run out. The waiter is to report then, as the workspace may be asleep. */
+  /** When a lease will run out, or a start will come. The waiter is to report then, as the workspace may be asleep. */
   reportAt?: number;
   cancelled?: boolean;
   updated?: string[];

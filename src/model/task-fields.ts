@@ -1,6 +1,18 @@
 import { z } from "zod";
+import {
+  type Field,
+  type ListField,
+  list,
+  type MapField,
+  map,
+  type Names,
+  type SingleField,
+  single,
+} from "./field-kinds.ts";
 import { LIMITS } from "./limits.ts";
 import { line, text } from "./parse.ts";
+import { isUrl, LinkName, Metadata } from "./references.ts";
+import { Repeat } from "./repeat.ts";
 import { Priority, Status, TaskId, taskId } from "./task.ts";
 import { fold } from "./text.ts";
 import { IsoTime, withOffset } from "./time.ts";
@@ -22,73 +34,9 @@ export function linkKey([document, section, , version]: Link): string {
   return section === undefined ? prefix : `${prefix}#${fold(section)}`;
 }
 
-/** What a field may ask of the workspace in order to read an argument. */
-export interface InputContext {
-  timezone: string;
-  /** What is stored for an assignee: a member's id, or else a name. */
-  resolveAssignee(name: string): string;
-  resolveLink(name: string): Link;
-  linksNamed(links: Link[], name: string): Link[];
-}
-
-/** What a field may ask of the workspace in order to be shown. */
-export interface Names {
-  /** Returns nothing if the link's document is gone. */
-  link(link: Link): string | undefined;
-  assignee(stored: string): string;
-}
-
-interface Field<Value, Input extends z.ZodType, Shown extends z.ZodType> {
-  /** Its value in a row, in the log and in an export. A new field adds `.default()`, for older exports. */
-  stored: z.ZodType<Value>;
-  /** Its value in a new task, and after `clear`. */
-  blank: NoInfer<Value>;
-  /** The argument that sets it. */
-  input: Input;
-  /** Its value in results. History and CSV show the same, as text. */
-  shown: Shown;
-  /** Needed if the shown value is not the stored one. Null and "" are left out of results. */
-  show?(value: NoInfer<Value>, names: Names): z.input<Shown>;
-  /** It always has a value, so `clear` does not take it. */
-  required?: true;
-  /** It holds task ids, and each must be of a task that exists. */
-  refersToTasks?: true;
-}
-
-export interface SingleField<
-  Value = unknown,
-  Input extends z.ZodType = z.ZodType,
-  Shown extends z.ZodType = z.ZodType,
-> extends Field<Value, Input, Shown> {
-  /** Needed if the stored value is not the argument as it was sent. */
-  read?(sent: z.output<Input>, context: InputContext): NoInfer<Value>;
-}
-
-/** A list is edited with `add_` and `remove_` arguments, and undone item by item. */
-export interface ListField<
-  Item = unknown,
-  Sent extends z.ZodType = z.ZodType,
-  Shown extends z.ZodType = z.ZodType,
-> extends Field<Item[], z.ZodArray<Sent>, Shown> {
-  most: number;
-  /** Two items with one key are the same item. */
-  key(item: NoInfer<Item>): string;
-  /** Needed if a stored item is not the one that was sent. */
-  read?(sent: z.output<Sent>, context: InputContext): NoInfer<Item>;
-  /** Needed with `read`: the items that one which was sent for removal means. */
-  find?(items: NoInfer<Item>[], sent: z.output<Sent>, context: InputContext): NoInfer<Item>[];
-}
-
-function single<Value, Input extends z.ZodType, Shown extends z.ZodType>(
-  field: SingleField<Value, Input, Shown>,
-) {
-  return { ...field, isList: false as const };
-}
-
-function list<Item, Sent extends z.ZodType, Shown extends z.ZodType>(
-  field: ListField<Item, Sent, Shown>,
-) {
-  return { ...field, input: field.input.max(field.most), isList: true as const };
+/** An item of `links` is a URL, or a link to a document. */
+export function referenceKey(link: string | Link): string {
+  return typeof link === "string" ? link : linkKey(link);
 }
 
 /** A row's id, and a title or a name, as an export may hold them. */
@@ -188,6 +136,53 @@ const TABLE = {
     read: (name, context) => context.resolveLink(name),
     find: (links, name, context) => context.linksNamed(links, name),
   }),
+  is_project: single({
+    stored: z.boolean().default(false),
+    blank: false,
+    input: z.boolean(),
+    shown: z.boolean().optional(),
+  }),
+  start: single({
+    stored: IsoTime.nullable().default(null),
+    blank: null,
+    input: IsoTime,
+    shown: z.string().optional(),
+    read: (time, { timezone }) => withOffset(time, timezone),
+  }),
+  repeat: single({
+    stored: Repeat.nullable().default(null),
+    blank: null,
+    input: Repeat,
+    shown: z.string().optional(),
+  }),
+  links: list({
+    // A link to a document is stored as in `docs`, so that it follows a rename.
+    stored: z.array(LinkName.refine(isUrl).or(StoredLink)).max(LIMITS.links).default([]),
+    blank: [],
+    input: z.array(LinkName),
+    shown: z.array(z.string()).optional(),
+    show(links, names) {
+      const shown = links.flatMap((link) =>
+        typeof link === "string" ? link : (names.link(link) ?? []),
+      );
+      return shown.length > 0 ? shown : undefined;
+    },
+    most: LIMITS.links,
+    key: referenceKey,
+    read: (name, context) => (isUrl(name) ? name : context.resolveReference(name)),
+    find(links, name, context) {
+      const toDocuments = links.filter((link): link is Link => typeof link !== "string");
+      return isUrl(name) ? [name] : context.linksNamed(toDocuments, name);
+    },
+  }),
+  metadata: map({
+    stored: Metadata.default({}),
+    blank: {},
+    input: Metadata,
+    shown: z.record(z.string(), z.string()).optional(),
+    show: (metadata) => (Object.keys(metadata).length > 0 ? metadata : undefined),
+    most: LIMITS.metadataKeys,
+  }),
 };
 
 // The rest of this file is derived from the table.
@@ -195,14 +190,14 @@ const TABLE = {
 type Table = typeof TABLE;
 export type FieldName = keyof Table;
 export type ListName = {
-  [Name in FieldName]: Table[Name]["isList"] extends true ? Name : never;
+  [Name in FieldName]: Table[Name]["kind"] extends "list" ? Name : never;
 }[FieldName];
 export type Fields = { [Name in FieldName]: Table[Name]["blank"] };
 
 /** The table as code that treats every field alike sees it. */
 export const FIELDS: Record<
   FieldName,
-  (SingleField & { isList: false }) | (ListField & { isList: true })
+  (SingleField & { kind: "single" }) | (ListField & { kind: "list" }) | (MapField & { kind: "map" })
 > = TABLE;
 
 // Object.keys forgets that these are the table's keys.
@@ -232,7 +227,7 @@ export type ShownFields = z.input<z.ZodObject<typeof SHOWN_FIELDS>>;
 export function showField(name: FieldName, value: unknown, names: Names): unknown {
   const { show }: Field<unknown, z.ZodType, z.ZodType> = FIELDS[name];
   if (show) return show(value, names);
-  return value === null || value === "" ? undefined : value;
+  return value === null || value === false || value === "" ? undefined : value;
 }
 
 type Arguments = { [Name in FieldName]: z.ZodOptional<Table[Name]["input"]> };
@@ -249,7 +244,7 @@ export type NewTask = z.output<z.ZodObject<typeof NEW_TASK_ARGUMENTS>>;
 /** The arguments that change a task's fields. */
 export const EDIT_ARGUMENTS = {
   ...fromFields<Omit<Arguments, ListName> & ListEdits>((name) => {
-    const names = FIELDS[name].isList ? [`add_${name}`, `remove_${name}`] : [name];
+    const names = FIELDS[name].kind === "list" ? [`add_${name}`, `remove_${name}`] : [name];
     return names.map((argument) => [argument, FIELDS[name].input.optional()]);
   }),
   clear: z.array(z.enum(FIELD_NAMES.filter((name) => !FIELDS[name].required))).optional(),

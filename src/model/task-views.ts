@@ -6,11 +6,19 @@ import { SHOWN_FIELDS } from "./task-fields.ts";
 
 const { description, docs, ...LISTED_FIELDS } = SHOWN_FIELDS;
 
+export const Progress = z.object({ done: z.int(), total: z.int() });
+
 export const TaskRow = z.object({
   id: z.string(),
   ...LISTED_FIELDS,
   assignee_id: z.string().optional().describe("If the assignee is a member"),
+  project_id: z.string().optional(),
+  progress: Progress.optional(),
   ready: z.boolean(),
+  not_before: z.string().optional().describe("Its own or an ancestor's start"),
+  waiting_for: z.string().optional(),
+  question: z.string().optional(),
+  next_occurrence: z.string().optional(),
   claimed_by: z.string().optional(),
   claimed_by_credential: z.string().optional(),
   lease_expires_at: z.string().optional(),
@@ -30,6 +38,7 @@ export const ListedTask = TaskRow.extend({
   waits_for: z.array(z.string()).optional().describe("The first open tasks that hold it up"),
   waits_for_more: z.boolean().optional(),
   deleted_at: z.string().optional(),
+  closing_note: z.string().optional().describe("With completed_since"),
   docs_changed: z.boolean().optional().describe("Its spec has changed since the claim"),
   outdated,
 });
@@ -70,12 +79,16 @@ export type Note = z.infer<typeof Note>;
 export const DocChange = z.object({ doc: z.string(), diff: z.string() });
 export type DocChange = z.infer<typeof DocChange>;
 
+export const HoldUp = z.object({ id: z.string(), title: z.string(), reason: z.string() });
+export type HoldUp = z.infer<typeof HoldUp>;
+
 export const TaskDetail = TaskView.extend({
   parent: Mention.optional(),
   blockers: z.array(Mention).describe("The first of blocked_by, open ones first"),
   blocks: z.array(z.string()),
   subtasks: z.array(Mention),
   related_cut: z.boolean().optional().describe("There are more blockers, blocks or subtasks"),
+  held_up_by: z.array(HoldUp).optional().describe("The first that stall its subtasks"),
   doc_changes: z
     .array(DocChange)
     .describe("How the spec has changed since the claim or completion"),

@@ -1,9 +1,15 @@
 import { z } from "zod";
+import { LIMITS } from "./limits.ts";
+import { line } from "./parse.ts";
 
 export const OPEN_STATUSES = ["pending", "in_progress", "waiting"] as const;
 export const STATUSES = [...OPEN_STATUSES, "completed", "cancelled"] as const;
 export const Status = z.enum(STATUSES);
 export type Status = z.infer<typeof Status>;
+
+/** What a task with the status `waiting` waits for. */
+export const WaitingFor = z.enum(["answer"]);
+export type WaitingFor = z.infer<typeof WaitingFor>;
 
 export function isOpen(status: Status): boolean {
   return status !== "completed" && status !== "cancelled";
@@ -35,3 +41,6 @@ export const Priority = z.preprocess(
     (typeof value === "string" && PRIORITY_WORDS.indexOf(value.trim().toLowerCase()) + 1) || value,
   z.int(PRIORITY_RULE).min(1, PRIORITY_RULE).max(5, PRIORITY_RULE),
 );
+
+/** A task's id or a project's title, which stands for everything below it. */
+export const Under = line(LIMITS.titleCharacters).optional();

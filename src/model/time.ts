@@ -52,7 +52,7 @@ export const TimeZone = z
     "must be an IANA time zone such as Europe/Paris",
   );
 
-function zoned(ms: number, zone: string): Temporal.ZonedDateTime {
+export function zoned(ms: number, zone: string): Temporal.ZonedDateTime {
   return Temporal.Instant.fromEpochMilliseconds(ms).toZonedDateTimeISO(zone);
 }
 

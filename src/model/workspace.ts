@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { LIMITS } from "./limits.ts";
 import { line, strict } from "./parse.ts";
 import { TimeZone } from "./time.ts";
 
@@ -15,6 +16,9 @@ const Quotas = strict({
   storage_bytes: z.int().min(1),
 });
 
+/** What a workspace tells every agent that connects. An empty text removes them. */
+export const Instructions = z.string().trim().max(LIMITS.instructionCharacters);
+
 export const Settings = z.object({
   id: z.string(),
   name: z.string(),
@@ -22,6 +26,7 @@ export const Settings = z.object({
   limits: Quotas,
   disabled_tools: z.array(z.string()),
   suspended: z.boolean(),
+  instructions: z.string().optional(),
   created_at: z.string(),
 });
 export type Settings = z.infer<typeof Settings>;
@@ -43,6 +48,7 @@ export const SettingsPatch = strict({
   limits: Quotas.partial().exactOptional(),
   disabled_tools: z.array(z.string()).exactOptional(),
   suspended: z.boolean().exactOptional(),
+  instructions: Instructions.exactOptional(),
 });
 export type SettingsPatch = z.infer<typeof SettingsPatch>;
 

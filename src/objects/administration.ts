@@ -2,14 +2,21 @@ import { DurableObject } from "cloudflare:workers";
 import type { AdminCredential, RetryKey } from "../model/access.ts";
 import type { Outcome } from "../model/failure.ts";
 import type { PageQuery } from "../model/member.ts";
-import { DEFAULT_SETTINGS, type Listing, type SettingsPatch } from "../model/workspace.ts";
+import {
+  DEFAULT_SETTINGS,
+  type Listing,
+  type Settings,
+  type SettingsPatch,
+} from "../model/workspace.ts";
 import { type AuditAction, audit, listAudit } from "../store/access/audit.ts";
 import { requireAdmin } from "../store/access/permissions.ts";
 import type { Reading } from "../store/context.ts";
+import { inheritAll } from "../store/tasks/inheritance.ts";
 import * as webhooks from "../store/webhooks.ts";
 import { saveSettings, usageBetween } from "../store/workspace.ts";
 import { authorized, recheckAccess } from "./authorize.ts";
 import type { WorkspaceState } from "./state.ts";
+import { transact } from "./transact.ts";
 
 /** The part of a workspace's RPC surface that manages it: its settings, usage, audit log and webhooks. */
 export class Administration extends DurableObject<unknown> {
@@ -49,16 +56,31 @@ export class Administration extends DurableObject<unknown> {
   configure(patch: SettingsPatch) {
     const state = this.#state;
     return authorized(this.#state, "operator", {}, (db) => {
-      const settings = saveSettings(db.sql, db.settings, patch);
-      if (JSON.stringify(settings) !== JSON.stringify(db.settings))
-        audit(db, "workspace.changed", settings, patch);
+      const settings = changeSettings(db, patch);
       state.settings = settings;
+      // A start that is only a date begins at midnight in the workspace's zone.
+      if (settings.timezone !== db.settings.timezone && !state.restoreLock.isHeld())
+        transact(state, { ...db, settings }, { name: "timezone", freesSpace: true }, inheritAll);
       if (patch.limits) state.rateLimiter.refill();
       if (`${settings.disabled_tools}` !== `${db.settings.disabled_tools}`)
         state.listeners.announceToolChange();
       recheckAccess(state);
       return settings;
     });
+  }
+
+  setInstructions(credential: AdminCredential, instructions: string) {
+    return authorized(this.#state, credential, {}, (db) => {
+      requireAdmin(db.actor, "Changing the instructions");
+      this.#state.settings = changeSettings(db, { instructions });
+      return { instructions };
+    });
+  }
+
+  instructions(credential: AdminCredential) {
+    return authorized(this.#state, credential, {}, ({ settings }) => ({
+      instructions: settings.instructions ?? "",
+    }));
   }
 
   usage(credential: AdminCredential, from?: string, to?: string) {
@@ -130,4 +152,11 @@ export class Administration extends DurableObject<unknown> {
         }).webhook,
     );
   }
+}
+
+function changeSettings(db: Reading, patch: SettingsPatch): Settings {
+  const settings = saveSettings(db.sql, db.settings, patch);
+  if (JSON.stringify(settings) !== JSON.stringify(db.settings))
+    audit(db, "workspace.changed", settings, patch);
+  return settings;
 }

@@ -15,6 +15,7 @@ import { actorOf, loadCredentialState } from "../store/access/actors.ts";
 import type { Reading, ToolUse } from "../store/context.ts";
 import { documentsNamed, findDocumentPart } from "../store/documents/document.ts";
 import type { Sql } from "../store/sql.ts";
+import { requireUnder } from "../store/tasks/under.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
 import { requireToolEnabled } from "../tools/run.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -171,6 +172,7 @@ function withCanonicalIds(sql: Sql, args: ToolUse["args"]): ToolUse["args"] {
   const canonical = (name: string, value: unknown): unknown => {
     if (Array.isArray(value)) return value.map((item) => canonical(name, item));
     if (typeof value === "number" && TASK_ARGUMENT.test(name)) return taskId(value);
+    if (typeof value === "string" && name === "under") return canonicalUnder(sql, value);
     if (typeof value !== "string" || (name !== "doc_id" && name !== "id")) return value;
     const { kind, id } = refOf(withoutRoot(value));
     if (kind === "task") return id;
@@ -179,4 +181,10 @@ function withCanonicalIds(sql: Sql, args: ToolUse["args"]): ToolUse["args"] {
   return Object.fromEntries(
     Object.entries(args).map(([name, value]) => [name, canonical(name, value)]),
   );
+}
+
+/** The tool itself refuses a name that leads nowhere, once the vendor has allowed the call. */
+function canonicalUnder(sql: Sql, name: string): string {
+  const top = attempt(() => requireUnder(sql, name));
+  return top.ok ? taskId(top.value.id) : name;
 }

@@ -5,6 +5,7 @@ import type { CredentialState } from "../store/access/actors.ts";
 import type { ToolUse } from "../store/context.ts";
 import { WORKSPACE_MIGRATIONS } from "../store/migrations.ts";
 import { hasTables, migrate, Sql } from "../store/sql.ts";
+import { countAllProgress } from "../store/tasks/progress.ts";
 import { upgradeFormat1, upgradeFormat2 } from "../store/upgrade.ts";
 import { loadSettings } from "../store/workspace.ts";
 import type { Tool } from "../tools/tool.ts";
@@ -60,6 +61,7 @@ export class WorkspaceState {
       const format = migrate(this.sql, WORKSPACE_MIGRATIONS);
       if (format === 1) upgradeFormat1(this.sql);
       if (format === 1 || format === 2) upgradeFormat2(this.sql);
+      if (format <= 3) countAllProgress(this.sql);
     });
     try {
       migrate(this.sql, this.options.migrations, "vendor_migrations");

@@ -2,6 +2,7 @@ import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
 import { type Change, newChange, type Reading, type Writing } from "../store/context.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
+import { settleChange } from "../store/tasks/settle.ts";
 import type { WorkspaceState } from "./state.ts";
 
 export interface Write<Value> {
@@ -38,7 +39,9 @@ export function transact<Value>(
   let result: Value;
   try {
     ({ result } = db.sql.atomically(() => {
-      const result = work({ ...db, change, request });
+      const tx = { ...db, change, request };
+      const result = work(tx);
+      settleChange(tx);
       if (retryKey && !write.isIdle?.(result)) keepReply(db, retryKey, result);
       return { result };
     }));

@@ -48,7 +48,7 @@ function writeRestore<Value>(
   state: WorkspaceState,
   db: Reading,
   options: Omit<Write<Value>, "name">,
-  work: () => Value,
+  work: (tx: Writing) => Value,
 ) {
   requireAdmin(db.actor, "Restoring an export");
   return transact(state, db, { name: "import", ...options }, work);
@@ -129,8 +129,8 @@ const TABLE = {
   },
   finishRestore: {
     run(state, db, job: number) {
-      writeRestore(state, db, { restoring: true, freesSpace: true }, () =>
-        restores.finishRestore(db, job),
+      writeRestore(state, db, { restoring: true, freesSpace: true }, (tx) =>
+        restores.finishRestore(tx, job),
       );
       state.listeners.announceWideChange();
     },

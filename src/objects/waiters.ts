@@ -1,9 +1,12 @@
+import { attempt } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import type { Listener } from "../model/live.ts";
-import { nextLeaseExpiry, readyByAssignee } from "../store/claims/queue.ts";
+import { taskId } from "../model/task.ts";
+import { nextWake, readyByAssignee } from "../store/claims/queue.ts";
 import type { Reading } from "../store/context.ts";
 import type { Sql } from "../store/sql.ts";
 import { claimableKeys } from "../store/tasks/assignees.ts";
+import { requireUnder } from "../store/tasks/under.ts";
 import { type Listeners, send } from "./listeners.ts";
 
 /** A caller who waits in `claim_task`. It is kept with its socket, and so lasts while the object sleeps. */
@@ -13,6 +16,8 @@ interface Waiter {
   credential: string;
   assignees: string[];
   with_label: string | undefined;
+  /** The id of the task that it takes work under. */
+  under?: string | undefined;
   request: string | undefined;
 }
 
@@ -41,7 +46,7 @@ export class Waiters {
   /** Returns the Worker's end of a new waiter's socket. */
   accept(db: Reading, listener: Listener): WebSocket {
     const { actor, now } = db;
-    const { with_label, agent, request } = listener.wait ?? {};
+    const { with_label, under, agent, request } = listener.wait ?? {};
     // Several may arrive in one millisecond.
     this.#lastArrival = Math.max(now, this.#lastArrival + 0.001);
     const assignees = claimableKeys(db, agent);
@@ -50,6 +55,7 @@ export class Waiters {
       credential: actor.id,
       assignees,
       with_label,
+      under: under && taskId(requireUnder(db.sql, under).id),
       request,
     };
     return this.#listeners.accept(actor, listener, waiter);
@@ -81,11 +87,12 @@ export class Waiters {
         .filter(({ until }) => until > db.now);
     const offered = new Set(liveOffers().map(({ task }) => task));
 
-    const readyByLabel = new Map<string | undefined, Map<string | null, number[]>>();
+    const readyByWish = new Map<string, Map<string | null, number[]>>();
     for (const { socket, waiter } of line) {
       if (this.#offers.has(socket)) continue;
-      const ready = readyByLabel.get(waiter.with_label) ?? readyByAssignee(db, waiter.with_label);
-      readyByLabel.set(waiter.with_label, ready);
+      const wish = JSON.stringify([waiter.with_label, waiter.under]);
+      const ready = readyByWish.get(wish) ?? readyFor(db, waiter);
+      readyByWish.set(wish, ready);
       const task = [...waiter.assignees, null]
         .map((assignee) => ready.get(assignee)?.find((id) => !offered.has(id)))
         .find((id) => id !== undefined);
@@ -98,10 +105,10 @@ export class Waiters {
     const soonest = Math.min(...liveOffers().map(({ until }) => until));
     if (soonest < Infinity) this.#timer = setTimeout(() => this.offerWork(), soonest - db.now);
     const first = line.find(({ socket }) => !this.#offers.has(socket));
-    if (first) this.#askForReport(first.socket, nextLeaseExpiry(db.sql, db.now));
+    if (first) this.#askForReport(first.socket, nextWake(db.sql, db.now));
   }
 
-  /** Nothing is written when a lease runs out, so one waiter keeps the time for all. */
+  /** Nothing is written when a lease runs out or a start comes, so one waiter keeps the time for all. */
   #askForReport(socket: WebSocket, reportAt: number | undefined): void {
     if (reportAt === undefined || reportAt === this.#reportsAt.get(socket)) return;
     this.#reportsAt.set(socket, reportAt);
@@ -117,4 +124,10 @@ export class Waiters {
     });
     return line.sort((a, b) => a.waiter.arrived - b.waiter.arrived);
   }
+}
+
+/** The task that a waiter named may have been deleted since. It is told so when its time is up. */
+function readyFor(db: Pick<Reading, "sql" | "now">, waiter: Waiter) {
+  const ready = attempt(() => readyByAssignee(db, waiter));
+  return ready.ok ? ready.value : new Map<string | null, number[]>();
 }

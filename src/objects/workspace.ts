@@ -89,6 +89,7 @@ export class Workspace extends Admissions {
       scope: actor.scope,
       disabledTools: settings.disabled_tools,
       onlyTools: actor.tools,
+      instructions: settings.instructions,
     }));
   }
 

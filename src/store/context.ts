@@ -3,6 +3,7 @@ import { attempt, type Outcome } from "../model/failure.ts";
 import type { Link } from "../model/task-fields.ts";
 import type { Settings } from "../model/workspace.ts";
 import type { Sql, Synchronous } from "./sql.ts";
+import type { Tally } from "./tasks/progress.ts";
 
 /** What every rule is given: the database, the workspace, who is calling, and when. */
 export interface Reading {
@@ -46,6 +47,10 @@ export interface Change {
   unblocked: Set<number>;
   /** A waiting `claim_task` should look again. */
   offersWork: boolean;
+  /** What is still to be added to the progress of ancestors. See progress.ts. */
+  tallies: Tally[];
+  /** The tasks whose lent priority is still to be worked out again. See lending.ts. */
+  borrowers: Set<number>;
   /** The links whose text it changed. */
   changedLinks: Link[];
   /** The claim that it resumed, whose holder is told its updates as if it had sent the token. */
@@ -63,6 +68,8 @@ export function newChange(tool: string): Change {
     listChanged: false,
     unblocked: new Set(),
     offersWork: false,
+    tallies: [],
+    borrowers: new Set(),
     changedLinks: [],
     notices: [],
   };
@@ -75,11 +82,15 @@ export function authorOf({ agent, actor }: Writing): { name: string; credential:
 
 /** Tries part of a write. If it is refused, none of it is stored, and the rest may go on. */
 export function tentatively<T>({ sql, change }: Writing, work: Synchronous<T>): Outcome<T> {
-  const { id } = change;
+  const { id, tallies, borrowers } = change;
+  const talliesBefore = tallies.length;
   const linksBefore = change.changedLinks.length;
   const outcome = attempt(() => sql.atomically(work));
   if (outcome.ok) return outcome;
   change.id = id;
   change.changedLinks.length = linksBefore;
+  // The work may have settled these, which replaces them, and that has been rolled back too.
+  change.tallies = tallies.slice(0, talliesBefore);
+  change.borrowers = borrowers;
   return outcome;
 }

@@ -13,6 +13,8 @@ export interface Detail {
   forced?: true | undefined;
   /** The task was claimed before this entry, and is not after it. */
   ended_claim?: true | undefined;
+  /** The note came with the status that the task had already, as a second question does. */
+  restated?: true | undefined;
   /** When and by whom a reopened task had been completed. */
   was_completed?: Completion | undefined;
 }

@@ -375,4 +375,54 @@ export const WORKSPACE_MIGRATIONS = [
 
   ALTER TABLE notes ADD COLUMN author_id TEXT;
   `,
+  // tasks/progress.ts then counts what is below each task.
+  `
+  ALTER TABLE tasks ADD COLUMN is_project INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN start TEXT;
+  ALTER TABLE tasks ADD COLUMN repeat TEXT;
+  ALTER TABLE tasks ADD COLUMN links TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE tasks ADD COLUMN metadata TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE tasks ADD COLUMN next_occurrence INTEGER;
+  ALTER TABLE tasks ADD COLUMN repeat_origin TEXT;
+  ALTER TABLE tasks ADD COLUMN project INTEGER;
+  ALTER TABLE tasks ADD COLUMN not_before INTEGER;
+  ALTER TABLE tasks ADD COLUMN lent INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN below INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN below_done INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN below_cancelled INTEGER NOT NULL DEFAULT 0;
+
+  DROP INDEX tasks_by_lane;
+  ALTER TABLE tasks DROP COLUMN lane;
+  ALTER TABLE tasks ADD COLUMN lane TEXT AS (CASE
+    WHEN deleted_at IS NOT NULL THEN 'trash'
+    WHEN status != 'pending' THEN status
+    WHEN is_project THEN 'project'
+    WHEN blocked OR has_open_subtask THEN 'pending'
+    WHEN not_before IS NOT NULL THEN 'scheduled'
+    ELSE 'ready'
+  END);
+  ALTER TABLE tasks ADD COLUMN queue_rank INTEGER AS (
+    ((5 - max(priority, lent)) << 44) + ((assignee_key IS NULL OR project IS NULL) << 43) + rank
+  );
+  CREATE INDEX tasks_by_lane ON tasks (lane, rank);
+  CREATE INDEX tasks_by_project ON tasks (project, lane, rank) WHERE project IS NOT NULL;
+  CREATE INDEX tasks_by_start ON tasks (not_before) WHERE not_before IS NOT NULL;
+  CREATE INDEX projects_by_lane ON tasks (lane, rank) WHERE is_project;
+  CREATE INDEX projects_by_project ON tasks (project) WHERE is_project;
+  CREATE INDEX queue ON tasks (ifnull(assignee_key, ''), queue_rank)
+    WHERE lane = 'ready' AND (lent > 0 OR project IS NOT NULL);
+  CREATE INDEX queue_by_project ON tasks (project, ifnull(assignee_key, ''), queue_rank)
+    WHERE lane = 'ready' AND project IS NOT NULL;
+
+  DROP INDEX tasks_by_due;
+  ALTER TABLE tasks ADD COLUMN open_due_at INTEGER;
+  UPDATE tasks SET open_due_at = due_at WHERE due_at IS NOT NULL AND open_title IS NOT NULL;
+  CREATE INDEX tasks_by_due ON tasks (open_due_at) WHERE open_due_at IS NOT NULL;
+
+  CREATE TABLE task_metadata (
+    entry TEXT NOT NULL,
+    task INTEGER NOT NULL,
+    PRIMARY KEY (entry, task)
+  ) STRICT, WITHOUT ROWID;
+  `,
 ];

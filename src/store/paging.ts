@@ -38,13 +38,18 @@ export function cursors<Position>(db: Reading, query: unknown, position: z.ZodTy
  * Shows as many rows as fit a page, from a query that asked for one more than `limit`.
  * `last` is the row to continue after, when any were left out.
  */
-export function fillPage<Row, View>(rows: Row[], limit: number, show: (row: Row) => View) {
+export function fillPage<Row, View>(
+  rows: Row[],
+  limit: number,
+  show: (row: Row) => View,
+  mostBytes: number = LIMITS.pageBytes,
+) {
   const items: View[] = [];
   let bytes = 0;
   for (const row of rows.slice(0, limit)) {
     const item = show(row);
     bytes += byteLength(JSON.stringify(item));
-    if (bytes > LIMITS.pageBytes && items.length > 0) break;
+    if (bytes > mostBytes && items.length > 0) break;
     items.push(item);
   }
   return { items, last: items.length < rows.length ? rows[items.length - 1] : undefined };

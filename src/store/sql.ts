@@ -175,3 +175,13 @@ export interface Clause {
 export function clause(sql: string, ...values: Clause["values"]): Clause {
   return { sql, values };
 }
+
+export function allOf(...tests: Clause[]): Clause {
+  const sql = tests.map((test) => test.sql).join(" AND ");
+  return { sql, values: tests.flatMap(({ values }) => values) };
+}
+
+export function anyOf(...tests: Clause[]): Clause {
+  const sql = tests.map((test) => `(${test.sql})`).join(" OR ");
+  return { sql: `(${sql})`, values: tests.flatMap(({ values }) => values) };
+}

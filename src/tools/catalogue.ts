@@ -9,6 +9,7 @@ import { getTask } from "./get-task.ts";
 import { listChanges } from "./list-changes.ts";
 import { listDocuments } from "./list-documents.ts";
 import { listTasks } from "./list-tasks.ts";
+import { overview } from "./overview.ts";
 import { readDocContents } from "./read-doc-contents.ts";
 import { renameDocument } from "./rename-document.ts";
 import { restore } from "./restore.ts";
@@ -42,6 +43,7 @@ export const TOOLS = [
   undo,
   showBoard,
   restore,
+  overview,
 ] as const satisfies Tool[];
 
 export function isBuiltIn(tool: string): boolean {

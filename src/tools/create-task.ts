@@ -10,7 +10,7 @@ export const createTask = writeTool({
   name: "create_task",
   title: "Create a task",
   description:
-    "Create a pending task. priority runs from 1 (default) to 5 (most urgent). due is YYYY-MM-DD or an ISO date-time. It is not handed out until its blocked_by tasks and its subtasks are closed. docs links the text it must follow: spec.md or spec.md#Heading. For several tasks use create_tasks.",
+    "Create a pending task. priority: 1 (default) to 5 (most urgent). It is not handed out before start, or until its blocked_by and subtasks are closed. start, due: YYYY-MM-DD or ISO date-time. repeat: daily, weekdays, weekly, monthly or cron; completing it makes the next. is_project: it holds tasks (by parent_id) and lends them its priority. docs: text it must follow, as spec.md#Heading. links: URLs or doc ids, for reference.",
   destructive: false,
   idempotent: false,
   input: NEW_TASK_ARGUMENTS,

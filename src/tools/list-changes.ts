@@ -2,6 +2,7 @@ import { z } from "zod";
 import { ACTIONS, ChangeRow } from "../model/change.ts";
 import { LIMITS } from "../model/limits.ts";
 import { line } from "../model/parse.ts";
+import { Under } from "../model/task.ts";
 import { Moment } from "../model/time.ts";
 import * as history from "../store/history/changes.ts";
 import { PAGE_INPUT, readTool } from "./tool.ts";
@@ -13,6 +14,7 @@ export const listChanges = readTool({
     "Show who changed what in the last 90 days, oldest first. To follow the feed, call again later with next_cursor.",
   input: {
     target: line(LIMITS.docIdCharacters).optional().describe("A task id or doc_id"),
+    under: Under,
     actor: line()
       .optional()
       .describe("An agent's name; or a key's name or me, for all who share that key"),

@@ -9,6 +9,7 @@ import { effectsOnTasks } from "../store/spec/document-changes.ts";
 import { driftOf } from "../store/spec/drift.ts";
 import { rememberAgent } from "../store/tasks/assignees.ts";
 import { mentions } from "../store/tasks/relations.ts";
+import { settleChange } from "../store/tasks/settle.ts";
 import { isActive, loadTask } from "../store/tasks/task.ts";
 import { readArguments } from "./manifest.ts";
 import type { Result, Tool, ToolContext, WriteTool } from "./tool.ts";
@@ -49,6 +50,7 @@ export function runWrite(outer: ToolContext<Writing>, tool: WriteTool, sent: Cal
   if (typeof args.agent === "string") rememberAgent(sql, args.agent);
 
   const result: Result = { ...tool.run(tx, args), change: change.id };
+  settleChange(tx);
   if (change.unblocked.size > 0) {
     result.unblocked = mentions(sql, change.unblocked);
     result.unblocked_count = change.unblocked.size;

@@ -1,10 +1,11 @@
 import { z } from "zod";
 import { line } from "../model/parse.ts";
-import { OPEN_STATUSES, Status } from "../model/task.ts";
+import { OPEN_STATUSES, Status, taskId, Under } from "../model/task.ts";
 import { TaskRow } from "../model/task-views.ts";
 import { clip } from "../model/text.ts";
 import { BOARD_APP } from "../model/web.ts";
-import { listTasks } from "../store/tasks/list.ts";
+import { pageOfTasks } from "../store/tasks/list.ts";
+import { requireUnder } from "../store/tasks/under.ts";
 import { consoleUrl, PAGE_OUTPUT, readTool } from "./tool.ts";
 
 const SHOWN = 5;
@@ -23,7 +24,7 @@ export const showBoard = readTool({
   title: "Show the board",
   description:
     "Show the user a board of the tasks, on which they can move cards. You get a summary: the count and the first 5 of each open status. To find tasks, use list_tasks.",
-  input: { label: line().optional() },
+  input: { label: line().optional(), under: Under },
   output: {
     columns: z.array(Column),
     url: z.string().describe("The same board in the console"),
@@ -31,11 +32,14 @@ export const showBoard = readTool({
     timezone: z.string(),
   },
   app: BOARD_APP.uri,
-  run(db, { label }) {
+  run(db, { label, under: named }) {
+    const under = named && taskId(requireUnder(db.sql, named).id);
+    const filters = new URLSearchParams({ ...(label && { label }), ...(under && { under }) });
     const columns = OPEN_STATUSES.map((status) => {
-      const { tasks, total, total_is_lower_bound } = listTasks(db, {
+      const { tasks, total, total_is_lower_bound } = pageOfTasks(db, {
         status_filter: status,
         label,
+        under,
         limit: SHOWN,
       });
       const first = tasks.map(({ id, title, claimed_by, claimed_by_credential }) => ({
@@ -48,7 +52,7 @@ export const showBoard = readTool({
     });
     return {
       columns,
-      url: `${consoleUrl(db)}/${label ? `?${new URLSearchParams({ label })}` : ""}`,
+      url: `${consoleUrl(db)}/${filters.size > 0 ? `?${filters}` : ""}`,
       timezone: db.settings.timezone,
       can_move:
         db.actor.scope !== "read" &&

@@ -12,7 +12,7 @@ export const updateTask = writeTool({
   name: "update_task",
   title: "Update a task",
   description:
-    "Change a task's fields or add a note. Only what you send changes; to empty a field, name it in clear. On a task you claimed, send claim: status completed finishes it, pending gives it back, waiting parks it for a person, and nothing else just renews the lease. To start work use claim_task, not in_progress. cancelled also cancels subtasks.",
+    "Change a task's fields or add a note. Only what you send changes; to empty a field, name it in clear. On a task you claimed, send claim: status completed finishes it, pending gives it back, waiting asks a person the note, and nothing else just renews the lease. To start work use claim_task, not in_progress. To defer it, set start. cancelled also cancels subtasks.",
   destructive: true,
   idempotent: false,
   input: {

@@ -10,11 +10,14 @@ import { Force, writeTool } from "./tool.ts";
 const SHARED_EDITS = z.object(EDIT_ARGUMENTS).omit({
   title: true,
   description: true,
-  parent_id: true,
   add_blocked_by: true,
   remove_blocked_by: true,
   add_docs: true,
   remove_docs: true,
+  is_project: true,
+  repeat: true,
+  add_links: true,
+  remove_links: true,
 }).shape;
 
 export const updateTasks = writeTool({

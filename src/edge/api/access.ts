@@ -10,6 +10,7 @@ import {
 import { badArgument, line, strict } from "../../model/parse.ts";
 import { didYouMean, quote } from "../../model/text.ts";
 import { WORKER_SET } from "../../model/web.ts";
+import { isBuiltIn } from "../../tools/catalogue.ts";
 import { newSecret } from "../auth/key.ts";
 import { baseUrl, type Context } from "../context.ts";
 import { param, type Route, route } from "../route.ts";
@@ -53,10 +54,24 @@ export function checkToolNames({ docket }: Context, argument: string, names: str
   );
 }
 
-/** A key's tools, with the worker's set spelled out as it is today. */
+/** What an agent needs to work through the queue. A test holds their descriptions to 2,000 tokens. */
+const WORKER_TOOLS = [
+  "overview",
+  "claim_task",
+  "get_task",
+  "update_task",
+  "create_task",
+  "list_tasks",
+  "search",
+  "read_doc_contents",
+  "write_document",
+  "edit_document",
+];
+
+/** A key's tools, with the worker's set spelled out as it is today. It includes a vendor's own tools. */
 function toolsOfKey(c: Context, names: string[]): string[] {
   const forWorkers = [...c.docket.tools.keys()].filter(
-    (name) => !/^(undo$|restore$|delete_)/.test(name),
+    (name) => WORKER_TOOLS.includes(name) || !(isBuiltIn(name) || name.startsWith("delete_")),
   );
   const tools = names.flatMap((name) =>
     name === WORKER_SET && !c.docket.tools.has(name) ? forWorkers : name,

@@ -87,7 +87,11 @@ export function callerKey({ workspace, credential }: Caller): string {
 
 /** Asks the workspace what the caller may do. The answer may lag a revocation by a few seconds, so it guards no workspace data. */
 export function accessOf(c: CallerContext): Promise<Access> {
+  return c.docket.access.get(callerKey(c.caller), () => freshAccessOf(c));
+}
+
+/** As `accessOf`, and never from a cache. */
+export function freshAccessOf(c: CallerContext): Promise<Access> {
   const { workspace, credential } = c.caller;
-  const ask = () => callWorkspace(c, workspace, (stub) => stub.access(credential));
-  return c.docket.access.get(callerKey(c.caller), ask);
+  return callWorkspace(c, workspace, (stub) => stub.access(credential));
 }

@@ -10,7 +10,7 @@ import { createMcpHandler } from "agents/mcp/server";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
 import { clip } from "../../model/text.ts";
-import { accessOf } from "../auth/identify.ts";
+import { accessOf, freshAccessOf } from "../auth/identify.ts";
 import { readJson } from "../body.ts";
 import type { CallerContext, Context } from "../context.ts";
 import { problem, toFailure } from "../failure.ts";
@@ -107,8 +107,10 @@ function unreadable(c: Context, thrown: unknown): Response {
 
 async function answerWithSdk(exchange: Exchange, message: unknown): Promise<Response> {
   const { c, method } = exchange;
-  // These two call the workspace, which checks the credential.
-  if (method !== "tools/call" && method !== "tools/list") await accessOf(c);
+  // The workspace checks the credential. The two methods for tools call it anyway.
+  if (method === "initialize" || method === "server/discover")
+    exchange.instructions = (await freshAccessOf(c)).instructions;
+  else if (method !== "tools/call" && method !== "tools/list") await accessOf(c);
   const saysItIs2026 = c.req.header("mcp-protocol-version") === REVISION_2026;
   const is2025 = !saysItIs2026 && (await isLegacyRequest(c.req.raw, message));
   return is2025 ? serve2025(exchange, message) : serve2026(exchange, message);

@@ -15,6 +15,8 @@ export interface Exchange {
   c: CallerContext;
   /** Absent for a batch, which 2025-03-26 allows. */
   method?: unknown;
+  /** The workspace's own, if the answer gives the server's. */
+  instructions?: string | undefined;
   /** A failure that clients must see as an HTTP status. It replaces the SDK's response. */
   refusal?: Failure;
 }

@@ -18,6 +18,8 @@ interface Prompt {
 
 const json = JSON.stringify;
 
+const UNDER = { name: "under", description: "Only this project: its title or id" };
+
 const PROMPTS: Prompt[] = [
   {
     name: "plan_from_document",
@@ -26,7 +28,7 @@ const PROMPTS: Prompt[] = [
     arguments: [{ name: "doc_id", description: "The document to plan from", required: true }],
     scope: "write",
     text: ({ doc_id }) =>
-      `Read the document ${json(doc_id)} with read_doc_contents, and check list_tasks for work that is planned already. Then store the missing work in one create_tasks call. Make each task small enough for one agent, and say in its description how to tell that it is done. Link it, in docs, to the section it comes from, as ${json(`${doc_id}#Heading`)}. Use blocked_by only where the order really matters. Finish by telling me the plan and any open questions.`,
+      `Read the document ${json(doc_id)} with read_doc_contents, and check list_tasks for work that is planned already. Then store the missing work in one create_tasks call: one task with is_project that states the goal, and the others under it. Make each task small enough for one agent, and say in its description how to tell that it is done. Link it, in docs, to the section it comes from, as ${json(`${doc_id}#Heading`)}. Use blocked_by only where the order really matters. Finish by telling me the plan and any open questions.`,
   },
   {
     name: "work_the_queue",
@@ -35,10 +37,11 @@ const PROMPTS: Prompt[] = [
     arguments: [
       { name: "agent", description: "A name for this worker" },
       { name: "label", description: "Take only tasks with this label" },
+      UNDER,
     ],
     scope: "write",
-    text: ({ agent, label }) =>
-      `Work through the task queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. End with update_task: status completed and a note on what you did; waiting if a person must decide; or pending if you cannot finish, with a note on what you tried. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
+    text: ({ agent, label, under }) =>
+      `Work through the task queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, under: under || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. End with update_task: status completed and a note on what you did, with any pull request in add_links; waiting, with your question as the note, if a person must decide; or pending if you cannot finish, with a note on what you tried. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
   },
   {
     name: "report_status",
@@ -46,10 +49,11 @@ const PROMPTS: Prompt[] = [
     description: "Summarise what is done, under way, waiting and overdue",
     arguments: [
       { name: "since", description: "An ISO date, today, yesterday or this_week (the default)" },
+      UNDER,
     ],
     scope: "read",
-    text: ({ since }) =>
-      `Write a short status report from list_tasks. Start with what needs a person (status_filter waiting, and any stalled task). Then cover what is overdue (status_filter open, due_before now), what was finished (completed_since ${json(since || "this_week")}), who holds what (status_filter in_progress), and what comes next (ready). Cite task ids. Change nothing.`,
+    text: ({ since, under }) =>
+      `Write a short status report. Call overview with ${json({ since: since || "this_week", under: under || undefined })}, and make the calls in its more only if you need what they hold. Start with what needs a person: questions, and stalled tasks. Then cover each project's progress and what holds it up, what is overdue, and what was finished, with its links. Cite task ids. Change nothing.`,
   },
 ];
 

@@ -6,6 +6,7 @@ import { type Draft, keep } from "./draft.ts";
 
 const COLUMNS = {
   due: "Due",
+  start: "Start",
   created_at: "Created",
   updated_at: "Updated",
   completed_at: "Completed",
@@ -31,7 +32,7 @@ export class Calendar {
 
   /** Replaces each date of the draft with its ISO form, or with `dmy|mdy` if it has two. */
   read(draft: Draft): void {
-    for (const column of ["due", "created_at", "updated_at", "completed_at"] as const) {
+    for (const column of ["due", "start", "created_at", "updated_at", "completed_at"] as const) {
       draft[column] = this.#readings(draft, column, draft[column]);
     }
     for (const note of draft.notes) note.at = this.#readings(draft, "notes", note.at);
@@ -82,8 +83,9 @@ export class Calendar {
     return readings.split("|")[this.#orders.get(column) === "dmy" ? 0 : 1];
   }
 
-  due(readings: string): string | null {
-    const time = this.#chosen("due", readings);
+  /** A date, or a date-time with an offset. */
+  dateOrTime(column: Column, readings: string): string | null {
+    const time = this.#chosen(column, readings);
     if (!time) return null;
     // Spreadsheets and Jira write a plain date as its midnight.
     if (time.endsWith("T00:00:00")) return time.slice(0, 10);

@@ -127,9 +127,9 @@ export class Collector {
   }
 
   #unpacked(task: number, { parents, blockers }: Graph): ImportedTask {
-    const [fields, dates, notes] = this.#tasks.at(task);
+    const [fields, dates, notes, own] = this.#tasks.at(task);
     const [number, title, description, status, priority, labels, assignee, docs] = fields;
-    const [due, created, updated, completed] = dates;
+    const [due, start, created, updated, completed] = dates;
     const calendar = this.#calendar;
     const keyOf = (other: number) => this.#names.keys[other] ?? "";
     return {
@@ -143,7 +143,8 @@ export class Collector {
       priority,
       labels,
       assignee: assignee || null,
-      due: calendar.due(due),
+      due: calendar.dateOrTime("due", due),
+      own: start ? { ...own, start: calendar.dateOrTime("start", start) } : own,
       parent: keyOf(parents[task] ?? NONE) || null,
       blocked_by: blockers[task]?.map(keyOf) ?? [],
       loose: this.#looseOf(task),
@@ -165,7 +166,8 @@ function packed(draft: Draft) {
   const { number = 0, title, description, status, priority, labels, assignee, docs } = draft;
   return [
     [number, title, description, status, priority, labels, assignee, docs],
-    [draft.due, draft.created_at, draft.updated_at, draft.completed_at],
+    [draft.due, draft.start, draft.created_at, draft.updated_at, draft.completed_at],
     draft.notes.map(({ author, at, text }) => [author, at, text] as const),
+    ...(draft.own ? [draft.own] : []),
   ] as const;
 }

@@ -1,3 +1,4 @@
+import type { OwnFields } from "../../model/import.ts";
 import type { Status } from "../../model/task.ts";
 
 /** A task as its source gives it. Dates are still text, links are unchecked, and "" is no value. */
@@ -16,6 +17,8 @@ export interface Draft {
   labels: string[];
   assignee: string;
   due: string;
+  start: string;
+  own?: OwnFields;
   parent: string;
   blocked_by: string[];
   blocks: string[];
@@ -41,6 +44,7 @@ export function newDraft(row: number, fields: Partial<Draft>): Draft {
     labels: [],
     assignee: "",
     due: "",
+    start: "",
     parent: "",
     blocked_by: [],
     blocks: [],

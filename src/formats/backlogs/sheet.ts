@@ -4,6 +4,7 @@ import type { Collector } from "./collector.ts";
 import { type Draft, keep, newDraft, tidy } from "./draft.ts";
 import { HEADINGS } from "./headings.ts";
 import { entryOf, textAt } from "./json.ts";
+import { ownColumns } from "./own-columns.ts";
 import { absentOf } from "./source.ts";
 import type { Table } from "./table.ts";
 import { OUR_SCALE, setPriority, setStatus, statusNamed } from "./words.ts";
@@ -35,6 +36,7 @@ export function readSheet({ columns, rows }: Table, into: Collector): ImportedFi
   const completedAt = columns.one(HEADINGS.completed_at);
   const completed = columns.one(HEADINGS.completed);
   const notes = columns.all(HEADINGS.notes);
+  const readOwn = isOurs ? ownColumns(columns) : undefined;
   const given = (cell: string) => (!isOurs && NOTHING.test(cell) ? "" : cell);
   into.linksByTitle = parent.exists || blockedBy.exists || blocks.exists;
   into.addsBlockers = blocks.exists;
@@ -61,6 +63,7 @@ export function readSheet({ columns, rows }: Table, into: Collector): ImportedFi
       into.weakIds = true;
     setProgress(draft, given(status(cells)), given(completed(cells)));
     setPriority(draft, given(priority(cells)), OUR_SCALE);
+    readOwn?.(draft, cells);
     columns.keepRest(draft, cells);
     into.add(draft);
   }

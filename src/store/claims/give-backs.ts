@@ -3,6 +3,7 @@ import { fold } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import type { Task } from "../tasks/task.ts";
+import { isScheduled } from "../tasks/task.ts";
 import { loadClaim } from "./claim.ts";
 
 // A task that an agent gave back goes behind other work for that agent, until it is parked or closed.
@@ -18,7 +19,7 @@ export function agentKey(credential: string, agent: string | null | undefined): 
 export function countGiveBack(tx: Writing, claimId: number, task: Task): void {
   const claim = loadClaim(tx.sql, claimId);
   // Giving back a task that something now holds up is no sign of trouble.
-  if (!claim || task.blocked || task.has_open_subtask) return;
+  if (!claim || task.blocked || task.has_open_subtask || isScheduled(task, tx.now)) return;
   tx.sql.run(
     "INSERT INTO give_backs VALUES (?, ?, 1, ?) ON CONFLICT DO UPDATE SET count = count + 1, seq = excluded.seq",
     task.id,

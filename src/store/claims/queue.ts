@@ -1,23 +1,18 @@
 import { LIMITS } from "../../model/limits.ts";
-import { taskId } from "../../model/task.ts";
-import { fold, quote } from "../../model/text.ts";
-import { iso } from "../../model/time.ts";
+import { fold } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
-import { cappedCount } from "../paging.ts";
 import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { claimableKeys } from "../tasks/assignees.ts";
-import { type Filter, planner } from "../tasks/filters.ts";
-import { holdUps } from "../tasks/relations.ts";
-import { READY_AGAIN, requireTask } from "../tasks/task.ts";
-import { heldBy } from "./claim.ts";
+import { type Filter, planner, planOf, tasksWhere } from "../tasks/planner.ts";
+import { readyAgain, readyByNow } from "../tasks/task.ts";
+import { underFilters } from "../tasks/under.ts";
 import { agentKey } from "./give-backs.ts";
 
 export interface Wish {
   with_label?: string | undefined;
+  under?: string | undefined;
   agent?: string | undefined;
 }
-
-const EXAMPLES = 3;
 
 /** Tasks that have a label, or are under one that has. */
 function labelledOrBelow(label: string): Filter {
@@ -35,59 +30,86 @@ function labelledOrBelow(label: string): Filter {
   return { test: clause(test, fold(label)), candidates: clause(candidates, fold(label)) };
 }
 
-function labelFilters({ with_label }: Wish): Filter[] {
-  return with_label ? [labelledOrBelow(with_label)] : [];
+export function wishFilters(sql: Sql, { with_label, under }: Wish): Filter[] {
+  return [...underFilters(sql, under), ...(with_label ? [labelledOrBelow(with_label)] : [])];
 }
 
-/** The `FROM … WHERE …` of the ready tasks that pass some filters: those in the lane, and those whose lease has run out. */
-function readySources(db: Pick<Reading, "sql" | "now">, filters: Filter[]): Clause[] {
-  const tests = filters.map(({ test }) => test);
-  const lapsed = clause(
-    `tasks INDEXED BY tasks_by_lease WHERE ${[READY_AGAIN, ...tests.map(({ sql }) => sql)].join(" AND ")}`,
-    db.now,
-    ...tests.flatMap(({ values }) => values),
-  );
-  return [planner(db, filters)(clause("lane = 'ready'")), lapsed];
+/** Some of the ready tasks, and the column in whose order their index has them. */
+interface Source {
+  from: Clause;
+  order: "rank" | "queue_rank";
+}
+
+const READY = clause("lane = 'ready'");
+
+/** The first task of one of these is the first of the whole queue. Each reads little, whatever the queue's length. */
+function queueSources(db: Reading, wish: Wish): Source[] {
+  const filters = wishFilters(db.sql, wish);
+  const keys = JSON.stringify(["", ...claimableKeys(db, wish.agent)]);
+  const claimable = clause(`ifnull(assignee_key, '') ${IN_LIST}`, keys);
+  const source = (index: string | undefined, order: Source["order"], tests: Clause[]): Source => ({
+    from: tasksWhere(index, claimable, ...tests),
+    order,
+  });
+
+  const lapsed = source("tasks_by_lease", "queue_rank", [
+    readyAgain(db.now),
+    ...filters.map(({ test }) => test),
+  ]);
+  const { index, tests } = planOf(db, filters);
+  if (index === undefined) return [lapsed, source(undefined, "queue_rank", [READY, ...tests])];
+  if (index === "tasks_by_project")
+    return [lapsed, source("queue_by_project", "queue_rank", [READY, ...tests])];
+  // Only tasks that serve a project are in the index `queue`. The others are as urgent as their own priority.
+  const servesProject = clause("(lent > 0 OR project IS NOT NULL)");
+  return [
+    lapsed,
+    source("queue", "queue_rank", [READY, servesProject, ...tests]),
+    source(index, "rank", [READY, ...tests]),
+  ];
 }
 
 /**
- * The most urgent ready task that is not assigned to someone else. Tasks that this agent gave back come
- * after all others, the one that it gave back longest ago first.
+ * The most urgent ready task that is not assigned to someone else, by the column `queue_rank`. Tasks that this
+ * agent gave back come after all others, the one that it gave back longest ago first.
  */
 export function nextReady(db: Reading, wish: Wish): number | undefined {
-  const assigned = clause(
-    `(assignee_key IS NULL OR +assignee_key ${IN_LIST})`,
-    JSON.stringify(claimableKeys(db, wish.agent)),
-  );
-  const sources = readySources(db, [{ test: assigned }, ...labelFilters(wish)]);
+  const sources = queueSources(db, wish);
   const agent = agentKey(db.actor.id, wish.agent);
   const givenBackAt = "(SELECT seq FROM give_backs WHERE task = tasks.id AND agent = ?)";
 
   type Row = { id: number; place: number };
-  const first = (select: (source: Clause) => Row[]) =>
+  const first = (select: (source: Source) => Row[]) =>
     sources.flatMap(select).sort((a, b) => a.place - b.place)[0]?.id;
-  const fresh = ({ sql, values }: Clause) =>
+  const fresh = ({ from, order }: Source) =>
     db.sql.all<Row>(
-      `SELECT id, rank AS place FROM ${sql} AND ${givenBackAt} IS NULL ORDER BY rank LIMIT 1`,
-      ...values,
+      `SELECT id, queue_rank AS place FROM ${from.sql} AND ${givenBackAt} IS NULL ORDER BY ${order} LIMIT 1`,
+      ...from.values,
       agent,
     );
-  const givenBack = ({ sql, values }: Clause) =>
+  const givenBack = ({ from }: Source) =>
     db.sql.all<Row>(
-      `SELECT id, ${givenBackAt} AS place FROM ${sql} ORDER BY place LIMIT 1`,
+      `SELECT id, ${givenBackAt} AS place FROM ${from.sql} ORDER BY place LIMIT 1`,
       agent,
-      ...values,
+      ...from.values,
     );
   return first(fresh) ?? first(givenBack);
 }
 
-/** The ids of the ready tasks that have a label, or of all, by the key of their assignee. */
+/** The ids of the ready tasks that a wish allows, by the key of their assignee. */
 export function readyByAssignee(
   db: Pick<Reading, "sql" | "now">,
-  with_label: string | undefined,
+  wish: Wish,
 ): Map<string | null, number[]> {
+  const filters = wishFilters(db.sql, wish);
+  const tests = filters.map(({ test }) => test);
+  const sources = [
+    planner(db, filters)(READY),
+    tasksWhere("tasks_by_lease", readyAgain(db.now), ...tests),
+    tasksWhere("tasks_by_start", readyByNow(db.now), ...tests),
+  ];
   const ready = new Map<string | null, number[]>();
-  for (const { sql, values } of readySources(db, labelFilters({ with_label }))) {
+  for (const { sql, values } of sources) {
     const query = `SELECT assignee_key AS key, json_group_array(id) AS ids FROM ${sql} GROUP BY 1`;
     for (const { key, ids } of db.sql.all<{ key: string | null; ids: string }>(query, ...values))
       ready.set(key, (ready.get(key) ?? []).concat(JSON.parse(ids)));
@@ -102,48 +124,9 @@ export function nextLeaseExpiry(sql: Sql, now: number): number | undefined {
   );
 }
 
-/** Says why nothing is ready: what is held, blocked, parked or somebody else's. */
-export function idleReport(db: Reading, wish: Wish) {
-  const { sql, now } = db;
-  const matching = planner(db, labelFilters(wish));
-  const stalled = `lease_expires_at <= ${now} AND lapses + 1 >= ${LIMITS.lapses}`;
-  const named = (id: number) => taskId(id);
-  const groups: [what: string, test: string, example: (id: number) => string][] = [
-    [
-      "claimed",
-      `lane = 'in_progress' AND claim NOT NULL AND NOT (${stalled})`,
-      (id) => heldBy(requireTask(sql, id)),
-    ],
-    ["blocked", "lane = 'pending'", (id) => `${taskId(id)}: ${holdUps(sql, requireTask(sql, id))}`],
-    ["waiting for a person", "lane = 'waiting'", named],
-    ["in progress without a claim", "lane = 'in_progress' AND claim IS NULL", named],
-    ["assigned to others", "lane = 'ready'", named],
-    [
-      `stalled after ${LIMITS.lapses} expired leases, and given out only by task_id`,
-      `lane = 'in_progress' AND ${stalled}`,
-      named,
-    ],
-  ];
-
-  let open_tasks = 0;
-  const parts = groups.flatMap(([what, test, example]) => {
-    const from = matching(clause(test));
-    const count = cappedCount(db, from.sql, from.values);
-    if (count === 0) return [];
-    open_tasks += count;
-    const ids = sql.column<number>(
-      `SELECT id FROM ${from.sql} ORDER BY rank LIMIT ${EXAMPLES}`,
-      ...from.values,
-    );
-    const amount = count > LIMITS.exactTotal ? `Over ${LIMITS.exactTotal}` : count;
-    return `${amount} ${what} (${ids.map(example).join("; ")}${count > EXAMPLES ? "; …" : ""}).`;
-  });
-  const which = wish.with_label ? ` with the label ${quote(wish.with_label)}` : "";
-  return {
-    reason: parts.length
-      ? `No task${which} is ready. ${parts.join(" ")}`
-      : `There is no open task${which}.`,
-    open_tasks,
-    next_lease_expiry: iso(nextLeaseExpiry(sql, now)),
-  };
+/** The next time at which a task could become ready with nothing written. */
+export function nextWake(sql: Sql, now: number): number | undefined {
+  const start = sql.number("SELECT min(not_before) FROM tasks WHERE not_before > ?", now);
+  const wake = Math.min(start || Infinity, nextLeaseExpiry(sql, now) ?? Infinity);
+  return wake === Infinity ? undefined : wake;
 }

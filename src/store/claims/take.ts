@@ -2,11 +2,13 @@ import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
 import { fold, listSome, randomToken } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
 import type { Writing } from "../context.ts";
 import { lastSeq } from "../log.ts";
+import { releaseStarted } from "../tasks/inheritance.ts";
 import { holdUps } from "../tasks/relations.ts";
 import { saveTask } from "../tasks/save.ts";
-import { hasLapsed, requireTask, type Task } from "../tasks/task.ts";
+import { hasLapsed, isScheduled, requireTask, type Task } from "../tasks/task.ts";
 import { type Claim, heldByAnother, leaseEnd } from "./claim.ts";
 
 import { nextReady, type Wish } from "./queue.ts";
@@ -23,6 +25,7 @@ const SECRET_BYTES = 8;
 export function claimTask(tx: Writing, request: Request): { task: Task; claim: Claim } | undefined {
   const held = request.resume ? ownClaim(tx, request) : undefined;
   if (held) return resume(tx, held, request);
+  releaseStarted(tx);
   const id = request.task_id ?? nextReady(tx, request);
   return id === undefined ? undefined : take(tx, requireTask(tx.sql, id), request);
 }
@@ -62,12 +65,25 @@ function checkClaimable(tx: Writing, task: Task): void {
   const task_id = taskId(task.id);
   const refuse = (why: string) =>
     new Refusal("conflict", `${task_id} is ${why}.`, { advice, reason: "not_claimable", task_id });
+  if (task.is_project) {
+    throw new Refusal(
+      "conflict",
+      `${task_id} is a project, and only the tasks in one are handed out.`,
+      {
+        advice: `Call claim_task with under ${task_id}, and without task_id.`,
+        reason: "not_claimable",
+        task_id,
+      },
+    );
+  }
   if (task.claim === null && task.status !== "pending") {
     const state =
       task.status === "in_progress" ? "being done by someone without a claim" : task.status;
     throw refuse(`${state}; only a pending task can be claimed`);
   }
   if (task.blocked || task.has_open_subtask) throw refuse(`not ready: ${holdUps(tx.sql, task)}`);
+  if (isScheduled(task, tx.now))
+    throw refuse(`not ready: its start, or an ancestor's, holds it until ${iso(task.not_before)}`);
 }
 
 /** The claim to resume. Agents that share a credential are told apart by name or by task. */

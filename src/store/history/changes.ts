@@ -11,12 +11,14 @@ import type { Reading } from "../context.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
-import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { allOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
+import { underFilters } from "../tasks/under.ts";
 import { shownValue } from "./values.ts";
 
 interface Query {
   target?: string;
+  under?: string;
   actor?: string;
   since?: string;
   action?: Action;
@@ -63,6 +65,13 @@ export function listChanges(db: Reading, query: Query) {
   const tests = [clause("seq > ?", after)];
   if (newest_first && position !== undefined) tests.push(clause("seq < ?", position));
   if (query.target) tests.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
+  for (const { test } of underFilters(sql, query.under))
+    tests.push(
+      clause(
+        `kind = 'task' AND (SELECT 1 FROM tasks WHERE id = item AND ${test.sql})`,
+        ...test.values,
+      ),
+    );
   const ids = query.actor && actorIdsMeant(db, query.actor);
   if (ids) tests.push(clause(`actor_id ${IN_LIST}`, JSON.stringify(ids)));
   else if (query.actor) tests.push(byActor(db, query.actor));
@@ -71,11 +80,13 @@ export function listChanges(db: Reading, query: Query) {
   if (query.change_id)
     tests.push(clause("seq >= ? AND change = ?", query.change_id, query.change_id));
 
-  const where = clause(
-    tests.map((test) => test.sql).join(" AND "),
-    ...tests.flatMap(({ values }) => values),
+  const rows = readRows(
+    sql,
+    allOf(...tests),
+    newest_first,
+    limit + 1,
+    query.rows_per_change ?? Infinity,
   );
-  const rows = readRows(sql, where, newest_first, limit + 1, query.rows_per_change ?? Infinity);
   const { items, last } = fillPage(rows, limit, ({ row }) => row);
   const next = last?.seq ?? (newest_first ? undefined : lastSeq(sql));
   return {

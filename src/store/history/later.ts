@@ -1,10 +1,11 @@
 import { byline } from "../../model/author.ts";
+import type { ListField } from "../../model/field-kinds.ts";
 import type { Kind } from "../../model/item.ts";
-import { FIELDS, type FieldName, isFieldName, type ListField } from "../../model/task-fields.ts";
+import { FIELDS, type FieldName, isFieldName } from "../../model/task-fields.ts";
 import type { Version } from "../documents/versions.ts";
 import { type Entry, entries, type Item } from "../log.ts";
 import type { Sql } from "../sql.ts";
-import { itemsOf } from "../tasks/edit.ts";
+import { entriesOf, itemsOf } from "../tasks/edit.ts";
 /** Who made an entry, and in which change. */
 export type Later = Pick<Entry, "change" | "agent" | "actor_name">;
 
@@ -12,7 +13,7 @@ export type Later = Pick<Entry, "change" | "agent" | "actor_name">;
 export interface Since {
   /** The earliest such entry. */
   first?: Later;
-  /** The earliest for each action, each field, and each `itemTopic` of a list. */
+  /** The earliest for each action, each field, and each `itemTopic` of a list or a map. */
   topics: Map<string, Later>;
   /** Everyone who has made one. */
   authors: Set<string>;
@@ -70,7 +71,9 @@ function add(since: Since, entry: Entry): void {
     since.topics.set(name, later);
     if (!isFieldName(name)) continue;
     const field = FIELDS[name];
-    if (!field.isList) continue;
+    if (field.kind === "map")
+      for (const { key } of mapChanges(entry, name)) since.topics.set(itemTopic(name, key), later);
+    if (field.kind !== "list") continue;
     const { added, removed } = listChange(entry, name, field);
     for (const item of [...added, ...removed])
       since.topics.set(itemTopic(name, field.key(item)), later);
@@ -84,6 +87,15 @@ export function listChange(entry: Entry, name: FieldName, { key }: ListField) {
     return items.filter((item) => !keys.has(key(item)));
   };
   return { before, added: without(after, before), removed: without(before, after) };
+}
+
+/** The keys of a map that an entry changed. A key that was not there has the value "". */
+export function mapChanges(entry: Entry, name: FieldName) {
+  const [before, after] = entry.detail.fields?.[name]?.map(entriesOf) ?? [];
+  const keys = new Set([...(before?.keys() ?? []), ...(after?.keys() ?? [])]);
+  return [...keys]
+    .map((key) => ({ key, from: before?.get(key) ?? "", to: after?.get(key) ?? "" }))
+    .filter(({ from, to }) => from !== to);
 }
 
 function authorOfEntry({ agent, actor_name }: Later): string {

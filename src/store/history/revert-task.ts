@@ -1,12 +1,13 @@
 import { attempt } from "../../model/failure.ts";
+import type { ListField } from "../../model/field-kinds.ts";
 import { taskId } from "../../model/task.ts";
-import { FIELD_NAMES, FIELDS, type ListField } from "../../model/task-fields.ts";
+import { FIELD_NAMES, FIELDS } from "../../model/task-fields.ts";
 import { listSome, quote } from "../../model/text.ts";
 import { tentatively, type Writing } from "../context.ts";
 import { type Detail, type Entry, entries, OF_ITEM } from "../log.ts";
 import { clearDrift, isOutdated } from "../spec/drift.ts";
 import { restoreOutdated } from "../spec/task-changes.ts";
-import { editedList, itemsOf } from "../tasks/edit.ts";
+import { editedList, editedMap, entriesOf, itemsOf } from "../tasks/edit.ts";
 import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
 import { setNoteRemoved } from "../tasks/notes.ts";
 import { sameValue, saveTask } from "../tasks/save.ts";
@@ -18,6 +19,7 @@ import {
   type Later,
   LaterChanges,
   listChange,
+  mapChanges,
   type Reversal,
   type Since,
   skip,
@@ -132,15 +134,24 @@ function earlierValues(tx: Writing, entry: Entry, task: Task, since: Since) {
     if (!change) continue;
     const field = FIELDS[name];
     const isUsable = (value: unknown) => !field.refersToTasks || value === null || exists(value);
-    if (field.isList) {
-      const isUntouched = (item: unknown) => {
-        const other = since.topics.get(itemTopic(name, field.key(item)));
-        if (other)
-          kept.push(
-            changedSince(`${quote(shownValue(tx.sql, name, [item]))} in its ${name}`, other),
-          );
-        return !other;
-      };
+    const isPartUntouched = (key: string, shown: () => string) => {
+      const other = since.topics.get(itemTopic(name, key));
+      if (other) kept.push(changedSince(`${quote(shown())} in its ${name}`, other));
+      return !other;
+    };
+    if (field.kind === "map") {
+      const untouched = mapChanges(entry, name).filter(({ key }) =>
+        isPartUntouched(key, () => key),
+      );
+      const earlier = new Map(untouched.map(({ key, from }) => [key, from]));
+      const map = attempt(() => editedMap(name, field, entriesOf(task[name]), earlier));
+      if (map.ok) Object.assign(edits, { [name]: map.value });
+      else kept.push(`its ${name} is full`);
+      continue;
+    }
+    if (field.kind === "list") {
+      const isUntouched = (item: unknown) =>
+        isPartUntouched(field.key(item), () => shownValue(tx.sql, name, [item]));
       const { before, added, removed } = listChange(entry, name, field);
       const toRestore = removed.filter(isUntouched).filter(isUsable);
       const toRemove = added.filter(isUntouched);

@@ -1,4 +1,5 @@
 import { Original } from "../../model/file.ts";
+import { isObject } from "../../model/parse.ts";
 import { isFieldName, type Link, showField } from "../../model/task-fields.ts";
 import { loadDocument } from "../documents/document.ts";
 import type { Sql } from "../sql.ts";
@@ -15,5 +16,6 @@ export function shownValue(sql: Sql, name: string, value: unknown): string {
   };
   const names = { link: nameOfLink, assignee: (stored: string) => assigneeName(sql, stored) };
   const shown = isFieldName(name) ? showField(name, value, names) : value;
+  if (isObject(shown)) return JSON.stringify(shown);
   return Array.isArray(shown) ? shown.join(", ") : `${shown ?? ""}`;
 }

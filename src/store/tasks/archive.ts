@@ -12,7 +12,7 @@ import {
 import { exportedAssignee } from "./assignees.ts";
 import { replaceTasks } from "./bulk.ts";
 import { storeNotes } from "./notes.ts";
-import { LIST_NAMES } from "./task.ts";
+import { JSON_NAMES, UNSETTLED } from "./task.ts";
 
 const OF_CHANGED_TASK = `task IN ${itemsChanged("task")}`;
 
@@ -22,11 +22,15 @@ const SECTIONS: ArchiveSection[] = [
     table: "tasks",
     key: ["id"],
     columns: `${ITEM_COLUMNS}, ${FIELD_NAMES}, completed_at, completed_by, completed_by_id,
-      completed_by_credential, notes, claim, holder, holder_credential, lease_expires_at, lapses`,
-    json: LIST_NAMES,
-    size: "octet_length(description)",
+      completed_by_credential, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin`,
+    json: JSON_NAMES,
+    size: "octet_length(description) + octet_length(links) + octet_length(metadata)",
     changed: `id IN ${itemsChanged("task")}`,
-    toRecord: (sql, task) => ({ ...task, assignee: exportedAssignee(sql, task.assignee) }),
+    toRecord: (sql, task) => ({
+      ...task,
+      assignee: exportedAssignee(sql, task.assignee),
+      is_project: task.is_project === 1,
+    }),
   },
   {
     type: "note",
@@ -78,12 +82,10 @@ function latestOfEach<Row extends { id: number }>(rows: Row[]): Row[] {
 }
 
 function restore(sql: Sql, records: ArchiveRecord[]): void {
-  // Readiness is worked out once all the tasks are there.
-  const unsettled = { blocked: 0, has_open_subtask: 0 };
   const tasks = latestOfEach(recordsOf(records, "task"));
   replaceTasks(
     sql,
-    tasks.map((task) => ({ ...task, ...unsettled })),
+    tasks.map((task) => ({ ...task, ...UNSETTLED })),
   );
   storeNotes(sql, latestOfEach(recordsOf(records, "note")));
 
@@ -114,6 +116,7 @@ export const TASK_ARCHIVE: Archive = {
     "tasks",
     "task_labels",
     "task_links",
+    "task_metadata",
     "blockers",
     "notes",
     "claims",

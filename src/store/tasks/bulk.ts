@@ -1,3 +1,4 @@
+import { metadataEntries } from "../../model/references.ts";
 import { linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { indexAll, unindex } from "../search/index.ts";
@@ -19,6 +20,12 @@ export function storeTasks(sql: Sql, tasks: Task[]): void {
     "task_links",
     tasks.flatMap(({ id, docs }) => docs.map((link) => ({ link: linkKey(link), task: id }))),
   );
+  sql.insertAll(
+    "task_metadata",
+    tasks.flatMap(({ id, metadata }) =>
+      metadataEntries(metadata).map((entry) => ({ entry, task: id })),
+    ),
+  );
   const searchable = tasks.filter(({ purged_at }) => purged_at === null);
   indexAll(
     sql,
@@ -35,6 +42,8 @@ export function unindexTask(sql: Sql, task: Task): void {
     sql.run("DELETE FROM blockers WHERE blocker = ? AND task = ?", blocker, task.id);
   for (const link of task.docs)
     sql.run("DELETE FROM task_links WHERE link = ? AND task = ?", linkKey(link), task.id);
+  for (const entry of metadataEntries(task.metadata))
+    sql.run("DELETE FROM task_metadata WHERE entry = ? AND task = ?", entry, task.id);
   unindex(sql, "task", task.id);
 }
 

@@ -10,12 +10,14 @@ import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
 import { docChanges } from "../spec/diffs.ts";
 import { driftOf, isWatching } from "../spec/drift.ts";
+import { heldUpBy } from "./hold-ups.ts";
 import { latestNotes } from "./notes.ts";
 import { relationsOf } from "./relations.ts";
 import type { Task } from "./task.ts";
 import { taskView } from "./view.ts";
 
 const NOTES_PER_PAGE = 10;
+const MOST_HOLD_UPS = 10;
 
 const Position = z.union([
   z.object({ description: z.int().min(0), checksum: z.int() }),
@@ -39,9 +41,11 @@ export function taskDetail(db: Reading, task: Task, cursor?: string) {
         next: { description: from + shown.length, checksum: checksum(task.description) },
       }
     : pageOfNotes(db, task, LIMITS.pageBytes - byteLength(shown), inNotes);
+  const holdUps = heldUpBy(db, task, MOST_HOLD_UPS);
   const detail: TaskDetail = {
     ...view,
     ...relationsOf(db.sql, task),
+    held_up_by: holdUps.length > 0 ? holdUps : undefined,
     doc_changes: isWatching(task) ? docChanges(db.sql, task, driftOf(db.sql, task.id)) : [],
     notes,
   };

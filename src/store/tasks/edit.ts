@@ -1,4 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
+import type { InputContext, ListField, MapField, TextMap } from "../../model/field-kinds.ts";
 import { badArgument } from "../../model/parse.ts";
 import {
   BLANK,
@@ -7,14 +8,13 @@ import {
   FIELDS,
   type FieldName,
   type Fields,
-  type InputContext,
-  type ListField,
   type NewTask,
 } from "../../model/task-fields.ts";
+import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { resolveAssignee } from "./assignees.ts";
-import { linksNamed, resolveLink } from "./links.ts";
+import { linksNamed, resolveLink, resolveReference } from "./links.ts";
 import { LIST_NAMES, requireTask } from "./task.ts";
 
 // Turns a caller's arguments into a task's fields, by the table in model/task-fields.ts.
@@ -27,12 +27,22 @@ export function editedFields(tx: Writing, current: Fields, edit: Sent): Fields {
     timezone: tx.settings.timezone,
     resolveAssignee: (name) => resolveAssignee(tx, name),
     resolveLink: (name) => resolveLink(tx.sql, name),
+    resolveReference: (name) => resolveReference(tx.sql, name),
     linksNamed: (links, name) => linksNamed(tx.sql, links, name),
   };
   const fields: Record<string, unknown> = {};
   for (const name of FIELD_NAMES) fields[name] = editedValue(name, current[name], edit, context);
+  noticeJoinedLabels(tx, itemsOf(edit.add_labels));
   // Each value has come from its own field's entry in the table.
   return fields as Fields;
+}
+
+function noticeJoinedLabels({ change: { notices } }: Writing, labels: unknown[]): void {
+  const joined = labels.map(String).find((label) => label.includes(","));
+  if (joined === undefined) return;
+  const parts = joined.split(",").map((part) => part.trim());
+  const notice = `${quote(joined)} was stored as one label. For several, send a list: ${quote(parts)}.`;
+  if (notices.length < 3 && !notices.includes(notice)) notices.push(notice);
 }
 
 /** The fields of a new task, whose lists are given whole. */
@@ -49,7 +59,8 @@ function editedValue(name: FieldName, current: unknown, edit: Sent, context: Inp
     throw badArgument(name, "is both set and named in clear. Send one or the other.");
   const base = isCleared ? field.blank : current;
 
-  if (!field.isList) {
+  if (field.kind === "map") return editedMap(name, field, entriesOf(base), entriesOf(edit[name]));
+  if (field.kind === "single") {
     if (edit[name] === undefined) return base;
     return field.read ? field.read(edit[name], context) : edit[name];
   }
@@ -63,6 +74,23 @@ function editedValue(name: FieldName, current: unknown, edit: Sent, context: Inp
 
 export function itemsOf(list: unknown): unknown[] {
   return Array.isArray(list) ? list : [];
+}
+
+export function entriesOf(map: unknown): Map<string, string> {
+  return new Map(Object.entries(map ?? {}));
+}
+
+/** A map with some keys set. A key whose new value is "" is removed. */
+export function editedMap(
+  name: FieldName,
+  { most }: MapField,
+  current: Map<string, string>,
+  changes: Map<string, string>,
+): TextMap {
+  const entries = [...new Map([...current, ...changes])].filter(([, value]) => value !== "");
+  if (entries.length <= most) return Object.fromEntries(entries);
+  const problem = `holds at most ${most} keys; this would make ${entries.length}. Send a key with an empty value to remove it.`;
+  throw new Refusal("limit_exceeded", `A task's ${name} ${problem}`, { argument: name });
 }
 
 /** A list with some items added and others removed. No item is in it twice. */

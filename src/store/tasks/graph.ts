@@ -12,6 +12,13 @@ export function dependentsOf(sql: Sql, id: number): number[] {
   return sql.column<number>("SELECT task FROM blockers WHERE blocker = ?", id);
 }
 
+/** Whether a task has a subtask or a dependent. */
+export function isReferenced(sql: Sql, id: number): boolean {
+  const query =
+    "SELECT 1 FROM blockers WHERE blocker = ?1 UNION ALL SELECT 1 FROM tasks WHERE parent_id = ?1 LIMIT 1";
+  return sql.first(query, id) !== undefined;
+}
+
 function parentOf(sql: Sql, id: number): number[] {
   return sql.column<number>("SELECT parent_id FROM tasks WHERE id = ? AND parent_id NOT NULL", id);
 }

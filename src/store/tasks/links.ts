@@ -1,7 +1,13 @@
 import { withoutRoot } from "../../model/document.ts";
 import { type Link, linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
-import { type Document, loadDocument, requireDocumentPart } from "../documents/document.ts";
+import {
+  type Document,
+  findDocumentPart,
+  loadDocument,
+  missingDocument,
+  requireDocumentPart,
+} from "../documents/document.ts";
 import { readText } from "../documents/pieces.ts";
 import { outlineOfText, requireSection, slug } from "../documents/sections.ts";
 import { linkToSection, sectionNameOf } from "../spec/anchors.ts";
@@ -24,6 +30,15 @@ export function resolveLink(sql: Sql, link: string): Link {
     document,
     outline,
     requireSection(document.path, outline.sections(), name),
+  );
+}
+
+/** As `resolveLink`, for an item of `links`, which may have been meant as a URL. */
+export function resolveReference(sql: Sql, name: string): Link {
+  if (findDocumentPart(sql, name)) return resolveLink(sql, name);
+  throw missingDocument(sql, name).reworded(
+    (text) =>
+      `A link is a URL that starts with its scheme, such as https://, or the id of a document. ${text}`,
   );
 }
 

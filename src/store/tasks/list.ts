@@ -1,15 +1,20 @@
 import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
-import { OPEN_STATUSES, STATUSES, type Status, taskId } from "../../model/task.ts";
+import { OPEN_STATUSES, STATUSES, type Status, taskId, taskNumber } from "../../model/task.ts";
 import type { ListedTask } from "../../model/task-views.ts";
+import { fold, quote } from "../../model/text.ts";
 import { dateIn, iso } from "../../model/time.ts";
 import { nextLeaseExpiry } from "../claims/queue.ts";
 import type { Reading } from "../context.ts";
-import { cappedCount, cursors, fillPage, MOST_COMPLETIONS, total } from "../paging.ts";
+import { cappedCount, cursors, fillPage, total } from "../paging.ts";
 import { driftedAmong } from "../spec/drift.ts";
 import { type Clause, clause, IN_LIST } from "../sql.ts";
-import { type Filter, type Filters, filtersOf, planner } from "./filters.ts";
+import { briefLines } from "./brief.ts";
+import { type Filters, filtersOf } from "./filters.ts";
+import { type Grouping, groupTasks } from "./groups.ts";
+import { type Filter, inLanes, OPEN_LANES, PENDING_LANES, planner } from "./planner.ts";
 import { waitsFor } from "./relations.ts";
+import { statusNoteText } from "./status-note.ts";
 import { fromRow, isActive, type Stored, SUMMARY_COLUMNS, type TaskSummary } from "./task.ts";
 import { taskRow } from "./view.ts";
 
@@ -17,8 +22,9 @@ export const SORTS = ["priority", "due", "created", "updated"] as const;
 type Sort = (typeof SORTS)[number];
 
 export interface TaskQuery extends Filters {
-  status_filter?: Status | "open";
   trash?: boolean;
+  group_by?: Grouping;
+  brief?: boolean;
   sort?: Sort;
   limit?: number;
   cursor?: string;
@@ -38,25 +44,42 @@ interface Stretch {
 const LAST = Number.MAX_SAFE_INTEGER;
 const SORT_KEYS = { due: `coalesce(due_at, ${LAST})`, created: "-id", updated: "-last_entry" };
 const MOST_AWAITED = 5;
-const OPEN_LANES: readonly string[] = ["ready", ...OPEN_STATUSES];
 
-/** A lane is a status, except that pending tasks which are ready have their own. */
-function lanesOf({ status_filter, ready }: TaskQuery): readonly string[] {
-  const statuses =
+/** The lanes that can hold a task which passes the filters. */
+function lanesOf({ sql, now }: Reading, query: TaskQuery): string[] {
+  const statuses = statusesOf(query);
+  let lanes = statuses.flatMap((status) => (status === "pending" ? PENDING_LANES : status));
+  const keepOnly = (...possible: string[]) => {
+    lanes = lanes.filter((lane) => possible.includes(lane));
+  };
+  if (query.ready) {
+    const hasStarted = sql.first("SELECT 1 FROM tasks WHERE not_before <= ? LIMIT 1", now);
+    keepOnly("ready", "in_progress", hasStarted ? "scheduled" : "");
+  }
+  if (query.blocked) keepOnly("pending", "project", "in_progress", "waiting");
+  return lanes;
+}
+
+function statusesOf({
+  status_filter,
+  waiting_for,
+  completed_since,
+  outdated,
+}: TaskQuery): Status[] {
+  const named =
     status_filter === "open" ? OPEN_STATUSES : status_filter ? [status_filter] : STATUSES;
-  const lanes = statuses.flatMap((status) => (status === "pending" ? ["ready", status] : status));
-  return ready ? lanes.filter((lane) => lane === "ready" || lane === "in_progress") : lanes;
+  return named.filter(
+    (status) =>
+      (!waiting_for || status === "waiting") &&
+      (!(completed_since || outdated) || status === "completed"),
+  );
 }
 
 /** The trash is one lane for every status, and also holds the emptied rows of erased tasks. */
 function inTrash(query: TaskQuery): Filter {
   return {
-    test: clause(`purged_at IS NULL AND status ${IN_LIST}`, JSON.stringify(lanesOf(query))),
+    test: clause(`purged_at IS NULL AND status ${IN_LIST}`, JSON.stringify(statusesOf(query))),
   };
-}
-
-function inLanes(lanes: readonly string[]): Clause {
-  return clause(`lane IN (${lanes.map(() => "?").join() || "NULL"})`, ...lanes);
 }
 
 function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position): Stretch[] {
@@ -79,14 +102,38 @@ function listed(db: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask
   return {
     ...taskRow(db, task),
     deleted_at: iso(task.deleted_at),
-    waits_for: awaited?.slice(0, MOST_AWAITED),
+    waits_for: awaited?.slice(0, MOST_AWAITED).map(taskId),
     waits_for_more: (awaited && awaited.length > MOST_AWAITED) || undefined,
     docs_changed: (hasDrifted && task.claim !== null) || undefined,
     outdated: (hasDrifted && task.claim === null) || undefined,
   };
 }
 
-export function listTasks(db: Reading, request: TaskQuery) {
+/** The tasks that a query selects, in no order. `matching` needs a test of the lane. */
+export function selectionOf(db: Reading, query: TaskQuery) {
+  const lanes = query.trash ? ["trash"] : lanesOf(db, query);
+  const matching = planner(db, [...filtersOf(db, query), ...(query.trash ? [inTrash(query)] : [])]);
+  return { lanes, matching, all: matching(inLanes(lanes)) };
+}
+
+export function listTasks(db: Reading, { group_by, brief, ...request }: TaskQuery) {
+  const today = dateIn(db.now, db.settings.timezone);
+  if (group_by) return { tasks: [], ...listGroups(db, request, group_by), today };
+  const { tasks, ...page } = pageOfTasks(db, request, brief);
+  const notice =
+    request.label && !request.cursor ? labelNotice(db, request.label, tasks) : undefined;
+  return {
+    tasks: brief ? [] : tasks,
+    lines: brief ? briefLines(tasks) : undefined,
+    ...page,
+    today,
+    next_lease_expiry: request.ready ? iso(nextLeaseExpiry(db.sql, db.now)) : undefined,
+    notice,
+  };
+}
+
+/** Rows that are to be made brief need not fit a page as they are. */
+export function pageOfTasks(db: Reading, request: TaskQuery, willBeBrief = false) {
   const {
     cursor,
     limit = LIMITS.defaultPageRows,
@@ -99,8 +146,7 @@ export function listTasks(db: Reading, request: TaskQuery) {
     Position,
   );
   const after = pages.read(cursor);
-  const lanes = query.trash ? ["trash"] : lanesOf(query);
-  const matching = planner(db, [...filtersOf(db, query), ...(query.trash ? [inTrash(query)] : [])]);
+  const { lanes, matching, all } = selectionOf(db, query);
 
   const rows: (Stored<TaskSummary> & { key: number; rank: number })[] = [];
   for (const { key, order, tests } of stretches(sort, lanes, after ?? [-LAST, 0])) {
@@ -112,31 +158,49 @@ export function listTasks(db: Reading, request: TaskQuery) {
 
   const tasks = rows.map((row) => fromRow<TaskSummary & { key: number; rank: number }>(row));
   const drifted = driftedAmong(db.sql, tasks);
-  const { items, last } = fillPage(tasks, limit, (task) => listed(db, task, drifted.has(task.id)));
-  const all = matching(inLanes(lanes));
+  const show = (task: TaskSummary): ListedTask => ({
+    ...listed(db, task, drifted.has(task.id)),
+    closing_note: query.completed_since ? statusNoteText(db.sql, task) : undefined,
+  });
+  const { items, last } = fillPage(tasks, limit, show, willBeBrief ? Infinity : LIMITS.pageBytes);
   return {
     tasks: items,
     ...total(after || last ? cappedCount(db, all.sql, all.values) : items.length),
-    today: dateIn(db.now, db.settings.timezone),
-    next_lease_expiry: query.ready ? iso(nextLeaseExpiry(db.sql, db.now)) : undefined,
     next_cursor: last && pages.write([last.key, last.rank]),
   };
 }
 
-/** The first task ids that start with what has been typed. */
-export function completeTaskId({ sql }: Reading, typed: string) {
-  const match = /^(?:t-?|#)?([1-9]\d{0,11})?$/i.exec(typed.trim());
-  if (!match) return { values: [], hasMore: false };
+function listGroups(db: Reading, query: TaskQuery, by: Grouping) {
+  const { limit = LIMITS.pageRows } = query;
+  const column = by === "assignee" && query.completed_since ? "finisher" : by;
+  const { groups, counted } = groupTasks(
+    db.sql,
+    selectionOf(db, query).all,
+    column,
+    LIMITS.groupedTasks,
+  );
+  const isPartial = counted === LIMITS.groupedTasks;
+  const notices = [
+    isPartial &&
+      `Only the first ${counted} tasks were counted. Add a filter, such as status_filter or under.`,
+    groups.length > limit && `These are the ${limit} largest of ${groups.length} groups.`,
+  ];
+  return {
+    groups: groups.slice(0, limit),
+    total: counted,
+    total_is_lower_bound: isPartial || undefined,
+    notice: notices.filter(Boolean).join(" ") || undefined,
+  };
+}
 
-  // The numbers that start with 12 are 12, then 120 to 129, then 1200 to 1299, and so on.
-  const start = Number(match[1] ?? 0);
-  const scales = [1, 10, 100, 1e3, 1e4, 1e5, 1e6];
-  const ranges = start ? scales.map((scale) => [start * scale, (start + 1) * scale]) : [[1, LAST]];
-
-  const most = MOST_COMPLETIONS;
-  const query = `SELECT id FROM tasks WHERE id >= ? AND id < ? AND deleted_at IS NULL LIMIT ${most + 1}`;
-  const ids: number[] = [];
-  for (const range of ranges)
-    if (ids.length <= most) ids.push(...sql.column<number>(query, ...range));
-  return { values: ids.slice(0, most).map(taskId), hasMore: ids.length > most };
+/** A label is often put on a parent alone, and often sent as a list in one text. */
+function labelNotice({ sql }: Reading, label: string, tasks: ListedTask[]): string | undefined {
+  if (tasks.length === 0 && label.includes(","))
+    return `label takes one label, and ${quote(label)} was read as one.`;
+  const parent = tasks.find(({ progress }) => progress?.total);
+  if (!parent) return undefined;
+  const query = `SELECT 1 FROM (SELECT id FROM tasks WHERE parent_id = ? LIMIT ${LIMITS.defaultPageRows})
+    WHERE (SELECT 1 FROM task_labels WHERE label = ? AND task = id) IS NULL LIMIT 1`;
+  if (!sql.first(query, taskNumber(parent.id) ?? 0, fold(label))) return undefined;
+  return `Subtasks do not take their parent's labels. For all that is below ${parent.id}, send under.`;
 }

@@ -2,24 +2,22 @@ import { keyOf, taskRef } from "../../model/item.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { dependentsOf, subtasksOf } from "./graph.ts";
-import { isActive, isReady, loadTask, type Task } from "./task.ts";
+import { IS_OPEN, isActive, isReady, loadTask, type Task, type TaskSummary } from "./task.ts";
 
 // Whether anything holds a task up is stored, so that finding ready work reads one index entry.
-
-const OPEN = "status IN ('pending', 'in_progress', 'waiting')";
 
 export function blockedFlag(sql: Sql, task: Pick<Task, "parent_id" | "blocked_by">): number {
   if (task.parent_id === null && task.blocked_by.length === 0) return 0;
   return sql.number(
     `SELECT EXISTS (SELECT 1 FROM tasks WHERE id = ? AND blocked)
-         OR EXISTS (SELECT 1 FROM json_each(?) CROSS JOIN tasks ON tasks.id = value WHERE ${OPEN})`,
+         OR EXISTS (SELECT 1 FROM json_each(?) CROSS JOIN tasks ON tasks.id = value WHERE ${IS_OPEN})`,
     task.parent_id,
     JSON.stringify(task.blocked_by),
   );
 }
 
 export function openSubtaskFlag(sql: Sql, id: number): number {
-  return sql.number(`SELECT EXISTS (SELECT 1 FROM tasks WHERE parent_id = ? AND ${OPEN})`, id);
+  return sql.number(`SELECT EXISTS (SELECT 1 FROM tasks WHERE parent_id = ? AND ${IS_OPEN})`, id);
 }
 
 /** Brings up to date the tasks whose readiness hangs on one that was just stored. */
@@ -54,11 +52,16 @@ function refresh(
   const value = task && compute(task);
   if (!task || value === undefined || value === task[flag]) return false;
   tx.sql.run(`UPDATE tasks SET ${flag} = ? WHERE id = ?`, value, id);
-  tx.change.touched.add(keyOf(taskRef(id)));
   tx.change.offersWork ||= value === 0;
-  if (isReady({ ...task, [flag]: value }, tx.now)) tx.change.unblocked.add(id);
-  else tx.change.unblocked.delete(id);
+  noteReadiness(tx, { ...task, [flag]: value });
   return true;
+}
+
+/** Call when what holds a task up has changed, though nobody edited it. */
+export function noteReadiness({ change, now }: Writing, task: TaskSummary): void {
+  change.touched.add(keyOf(taskRef(task.id)));
+  if (isReady(task, now)) change.unblocked.add(task.id);
+  else change.unblocked.delete(task.id);
 }
 
 /** Sets the flags of tasks that were stored in bulk, each after those that it links to. */
@@ -76,7 +79,7 @@ function settle(sql: Sql, ids?: string): void {
   const [among, values] = ids ? ["task.id IN (SELECT value FROM json_each(?))", [ids]] : ["1", []];
   sql.run(
     `UPDATE tasks SET has_open_subtask = 1 WHERE NOT has_open_subtask
-     AND id IN (SELECT parent_id FROM tasks AS task WHERE ${among} AND ${OPEN})`,
+     AND id IN (SELECT parent_id FROM tasks AS task WHERE ${among} AND ${IS_OPEN})`,
     ...values,
   );
   sql.run(
@@ -84,7 +87,7 @@ function settle(sql: Sql, ids?: string): void {
        WITH RECURSIVE held(id) AS (
          SELECT id FROM tasks AS task WHERE ${among} AND (
            EXISTS (SELECT 1 FROM tasks WHERE id = task.parent_id AND blocked) OR
-           EXISTS (SELECT 1 FROM json_each(task.blocked_by) CROSS JOIN tasks ON tasks.id = value WHERE tasks.${OPEN}))
+           EXISTS (SELECT 1 FROM json_each(task.blocked_by) CROSS JOIN tasks ON tasks.id = value WHERE tasks.${IS_OPEN}))
          UNION SELECT tasks.id FROM held JOIN tasks ON parent_id = held.id
        ) SELECT id FROM held)`,
     ...values,

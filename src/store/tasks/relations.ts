@@ -3,7 +3,7 @@ import { isOpen, type Status, taskId } from "../../model/task.ts";
 import type { Mention } from "../../model/task-views.ts";
 import { clip, listSome } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
-import { loadTask, type TaskSummary } from "./task.ts";
+import { loadSummary, type TaskSummary } from "./task.ts";
 
 const MENTIONS = 25;
 const OPEN_FIRST = "status IN ('completed', 'cancelled'), rank";
@@ -14,13 +14,17 @@ function mention({ id, title, status }: Row): Mention {
   return { id: taskId(id), title: clip(title, 120), status };
 }
 
-/** Open ones first, then the most urgent. */
 export function mentions(sql: Sql, ids: Iterable<number>): Mention[] {
+  return openFirst(sql, ids).map(mention);
+}
+
+/** The first of some tasks: open ones, then the most urgent. */
+export function openFirst(sql: Sql, ids: Iterable<number>): Row[] {
   const list = JSON.stringify([...ids]);
   if (list === "[]") return [];
   const query = `SELECT tasks.id, title, status FROM json_each(?) CROSS JOIN tasks ON tasks.id = value
     ORDER BY ${OPEN_FIRST} LIMIT ${MENTIONS}`;
-  return sql.all<Row>(query, list).map(mention);
+  return sql.all<Row>(query, list);
 }
 
 /** Each list is bounded, so a hub costs little more to read than a leaf. */
@@ -47,10 +51,10 @@ export function relationsOf(sql: Sql, task: TaskSummary) {
 }
 
 /** The open statuses sort after the closed. An IN or an ORDER BY would each cost a temporary table. */
-function openSubtasks(sql: Sql, id: number): string[] {
+function openSubtasks(sql: Sql, id: number): number[] {
   const query = `SELECT id, rank FROM tasks WHERE parent_id = ? AND status > 'completed' LIMIT ${MENTIONS}`;
   const rows = sql.all<{ id: number; rank: number }>(query, id);
-  return rows.sort((a, b) => a.rank - b.rank).map((row) => taskId(row.id));
+  return rows.sort((a, b) => a.rank - b.rank).map((row) => row.id);
 }
 
 /** The open tasks that hold one up: the blockers of it or of an ancestor, or else its subtasks. */
@@ -58,11 +62,12 @@ export function waitsFor(
   sql: Sql,
   task: TaskSummary,
   ancestors = 20,
-): { ids: string[]; blocked?: number } {
+): { ids: number[]; blocked?: number } {
   let at: TaskSummary | undefined = task;
-  for (let climbed = 0; at?.blocked; at = loadTask(sql, at.parent_id ?? 0)) {
-    const blockers = mentions(sql, at.blocked_by);
-    const ids = blockers.filter(({ status }) => isOpen(status)).map(({ id }) => id);
+  for (let climbed = 0; at?.blocked; at = loadSummary(sql, at.parent_id)) {
+    const ids = openFirst(sql, at.blocked_by)
+      .filter(({ status }) => isOpen(status))
+      .map(({ id }) => id);
     if (ids.length > 0) return { ids, blocked: at.id };
     // A list asks this of every row, and plans can be deep.
     if (++climbed > ancestors) return { ids: [] };
@@ -73,7 +78,8 @@ export function waitsFor(
 /** Says what a task is waiting for, given that something holds it up. */
 export function holdUps(sql: Sql, task: TaskSummary): string {
   const { ids, blocked } = waitsFor(sql, task, Infinity);
-  if (blocked === undefined) return `it has open subtasks (${listSome(ids, 5)})`;
+  const named = listSome(ids.map(taskId), 5);
+  if (blocked === undefined) return `it has open subtasks (${named})`;
   const who = blocked === task.id ? "it" : `its ancestor ${taskId(blocked)}`;
-  return `${who} is blocked by ${listSome(ids, 5)}`;
+  return `${who} is blocked by ${named}`;
 }

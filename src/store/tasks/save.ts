@@ -1,10 +1,12 @@
 import type { Action } from "../../model/change.ts";
 import { keyOf, taskRef } from "../../model/item.ts";
+import { metadataEntries } from "../../model/references.ts";
 import { taskId } from "../../model/task.ts";
 import { FIELD_NAMES, type Fields, linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { endClaim } from "../claims/claim.ts";
 import { forgetGiveBacks } from "../claims/give-backs.ts";
+import { followLoans } from "../claims/lending.ts";
 import { queueUpdates } from "../claims/updates.ts";
 import { authorOf, type Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
@@ -12,12 +14,24 @@ import { index, unindex } from "../search/index.ts";
 import { ensureAnchor, outlineReader } from "../spec/anchors.ts";
 import { followTask } from "../spec/task-changes.ts";
 import type { Sql, SqlValue } from "../sql.ts";
-import { refuseCycles } from "./graph.ts";
+import { isReferenced, refuseCycles } from "./graph.ts";
+import { handDown, inherited, inheritedAtFirst } from "./inheritance.ts";
+import { tallyProgress } from "./progress.ts";
 import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
-import { isReady, newTask, type Task, toRow, UNCLAIMED, UNFINISHED, wordsOf } from "./task.ts";
+import {
+  isReady,
+  isScheduled,
+  loadSummary,
+  newTask,
+  type Task,
+  toRow,
+  UNCLAIMED,
+  UNFINISHED,
+  wordsOf,
+} from "./task.ts";
 
 // Every logged edit of a task, but for the bulk ones of an import, goes through this file, which
-// keeps the log, its claim, the indexes, drift and the readiness of other tasks in step.
+// keeps the log, its claim, the indexes, drift, and what other tasks take from it in step.
 
 export function nextTaskId(sql: Sql): number {
   return sql.number("SELECT max(id) FROM tasks") + 1;
@@ -32,11 +46,13 @@ export interface Place {
 }
 
 export function insertTask(tx: Writing, fields: Fields, { id, inPlan, nameOf }: Place): Task {
+  const referenced = inPlan && isReferenced(tx.sql, id);
   const task: Task = {
     ...newTask(id, fields, tx.now),
+    ...inheritedAtFirst(tx, fields, loadSummary(tx.sql, fields.parent_id)),
     blocked: blockedFlag(tx.sql, fields),
-    has_open_subtask: inPlan ? openSubtaskFlag(tx.sql, id) : 0,
-    referenced: Number(inPlan),
+    has_open_subtask: referenced ? openSubtaskFlag(tx.sql, id) : 0,
+    referenced: Number(referenced),
   };
   task.last_entry = record(tx, "task", task, "created");
   tx.sql.put("tasks", toRow(task));
@@ -80,6 +96,8 @@ export function saveTask(
   if (detail.fields?.parent_id || detail.fields?.blocked_by || action === "purged") {
     task.blocked = blockedFlag(tx.sql, task);
   }
+  if (task.parent_id !== before.parent_id || task.start !== before.start)
+    Object.assign(task, inherited(tx, task, loadSummary(tx.sql, task.parent_id)));
   // Subtasks are claimed by the labels above them.
   tx.change.offersWork ||= Boolean(detail.fields?.labels ?? detail.fields?.parent_id);
   tx.change.listChanged ||= detail.fields?.title !== undefined;
@@ -112,17 +130,25 @@ function settle(tx: Writing, before: Task | undefined, task: Task, nameOf: typeo
   const { sql, change } = tx;
   mirror(sql, "task_labels", "label", task.id, before?.labels.map(fold), task.labels.map(fold));
   mirror(sql, "blockers", "blocker", task.id, before?.blocked_by, task.blocked_by);
+  if (task.metadata !== before?.metadata) {
+    const had = before && metadataEntries(before.metadata);
+    mirror(sql, "task_metadata", "entry", task.id, had, metadataEntries(task.metadata));
+  }
   if (task.docs !== before?.docs) {
     mirror(sql, "task_links", "link", task.id, before?.docs.map(linkKey), task.docs.map(linkKey));
     for (const link of task.docs) ensureAnchor(sql, link, outlineReader(sql));
   }
   refuseCycles(sql, before, task, nameOf);
   propagate(tx, before, task);
+  handDown(tx, before, task);
+  followLoans(tx, before, task);
+  tallyProgress(tx, before, task);
   reindex(sql, before, task);
 
   change.touched.add(keyOf(taskRef(task.id)));
-  // A new lease is a new time at which the task could be free.
+  // A new lease is a new time at which the task could be free, and so is a start.
   change.offersWork ||= isReady(task, tx.now) || task.claim !== (before?.claim ?? null);
+  change.offersWork ||= isScheduled(task, tx.now);
   if (!isReady(task, tx.now)) change.unblocked.delete(task.id);
 }
 

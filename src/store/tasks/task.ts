@@ -5,6 +5,7 @@ import { FIELD_NAMES, FIELDS, type Fields, type ListName } from "../../model/tas
 import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
 import type { Sql } from "../sql.ts";
+import { type Clause, clause } from "../sql.ts";
 
 export interface Task extends Fields {
   id: number;
@@ -33,6 +34,20 @@ export interface Task extends Fields {
   lease_expires_at: number | null;
   /** How many earlier leases in a row ran out. */
   lapses: number;
+  /** The task that completing this one made. repeat.ts keeps this and the next. */
+  next_occurrence: number | null;
+  /** The clock time at which its series began. */
+  repeat_origin: string | null;
+  /** The nearest project above it. inheritance.ts keeps this and the next. */
+  project: number | null;
+  /** The latest start of it and its ancestors. It may have passed, until a claim clears it. */
+  not_before: number | null;
+  /** The highest priority that is lent to it, or 0. lending.ts keeps it. */
+  lent: number;
+  /** How many tasks are under it, at any depth. progress.ts keeps this and the next two. */
+  below: number;
+  below_done: number;
+  below_cancelled: number;
   /** 0 if it had no subtask or dependent when it was loaded, which saves a query. It is not stored. */
   referenced?: number;
 }
@@ -55,36 +70,59 @@ export const UNCLAIMED = {
   lapses: 0,
 };
 
+/** What is worked out from other tasks, as it is until then. An export leaves these out. */
+export const UNSETTLED = {
+  blocked: 0,
+  has_open_subtask: 0,
+  project: null,
+  not_before: null,
+  lent: 0,
+  below: 0,
+  below_done: 0,
+  below_cancelled: 0,
+};
+
 /** A task without its description, which lists leave unread. */
 export type TaskSummary = Omit<Task, "description">;
 
 export const SUMMARY_COLUMNS = `id, version, ${FIELD_NAMES.filter((name) => name !== "description")},
   created_at, updated_at, completed_at, completed_by, completed_by_id, completed_by_credential, deleted_at, purged_at,
-  last_entry, notes, blocked, has_open_subtask, claim, holder, holder_credential, lease_expires_at, lapses`;
+  last_entry, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin,
+  ${Object.keys(UNSETTLED)}`;
 
-/** A list is stored as JSON. */
-export const LIST_NAMES = FIELD_NAMES.filter((name): name is ListName => FIELDS[name].isList);
-export type Stored<Shape> = Omit<Shape, ListName> & Record<ListName, string>;
+export const LIST_NAMES = FIELD_NAMES.filter(
+  (name): name is ListName => FIELDS[name].kind === "list",
+);
+
+/** A row holds the lists and the metadata as JSON, and `is_project` as a number. */
+export const JSON_NAMES = [...LIST_NAMES, "metadata" as const];
+type JsonName = (typeof JSON_NAMES)[number];
+export type Stored<Shape> = Omit<Shape, JsonName | "is_project"> &
+  Record<JsonName, string> & { is_project: number };
 
 /** Takes over the row, which is cheaper than copying it. */
 export function fromRow<Shape extends TaskSummary>(row: Stored<Shape>): Shape {
-  const task: Record<ListName, unknown> = row;
-  for (const name of LIST_NAMES) task[name] = row[name] === "[]" ? [] : JSON.parse(row[name]);
-  // The lists were all that differed.
+  const task: Record<JsonName | "is_project", unknown> = row;
+  for (const name of JSON_NAMES) task[name] = row[name] === "[]" ? [] : JSON.parse(row[name]);
+  task.is_project = row.is_project === 1;
+  // Those were all that differed.
   return task as Shape;
 }
 
 /** A task as its row, with the derived columns that the indexes need. */
 export function toRow({ referenced: _, ...task }: Task) {
-  const lists = {} as Record<ListName, string>; // The next line fills it.
-  for (const name of LIST_NAMES) lists[name] = JSON.stringify(task[name]);
+  const json = {} as Record<JsonName, string>; // The next line fills it.
+  for (const name of JSON_NAMES) json[name] = JSON.stringify(task[name]);
+  const due_at = task.due === null ? null : resolveMoment(task.due, 0, "UTC");
   return {
     ...task,
-    ...lists,
+    ...json,
+    is_project: Number(task.is_project),
     open_title: isActive(task) ? titleKey(task.title) : null,
     assignee_key: task.assignee && fold(task.assignee),
     completed_by_key: task.completed_by && fold(task.completed_by),
-    due_at: task.due === null ? null : resolveMoment(task.due, 0, "UTC"),
+    due_at,
+    open_due_at: isActive(task) ? due_at : null,
   };
 }
 
@@ -109,14 +147,37 @@ export function isStalled(task: TaskSummary, now: number): boolean {
   return hasLapsed(task, now) && task.lapses + 1 >= LIMITS.lapses;
 }
 
-export function isReady(task: TaskSummary, now: number): boolean {
-  const free = task.status === "pending" || (hasLapsed(task, now) && !isStalled(task, now));
-  return free && !task.blocked && !task.has_open_subtask && task.deleted_at === null;
+/** Whether its own start, or an ancestor's, is still to come. */
+export function isScheduled(task: TaskSummary, now: number): boolean {
+  return task.not_before !== null && task.not_before > now;
 }
 
-/** `isReady` for a task that is not in the lane `ready`. Binds the time. */
-export const READY_AGAIN = `lease_expires_at <= ? AND lapses + 1 < ${LIMITS.lapses}
-  AND NOT blocked AND NOT has_open_subtask`;
+export function isReady(task: TaskSummary, now: number): boolean {
+  const free = task.status === "pending" || (hasLapsed(task, now) && !isStalled(task, now));
+  const heldUp = task.blocked || task.has_open_subtask || isScheduled(task, now);
+  return free && !heldUp && !task.is_project && task.deleted_at === null;
+}
+
+// Nothing is written when a time passes, so two kinds of ready task are not in the lane `ready`.
+
+/** Tests for a task that is ready because its lease has run out. */
+export function readyAgain(now: number): Clause {
+  const test = `lease_expires_at <= ? AND lapses + 1 < ${LIMITS.lapses} AND ifnull(not_before, 0) <= ?
+    AND NOT blocked AND NOT has_open_subtask AND NOT is_project`;
+  return clause(test, now, now);
+}
+
+/** Tests for a task that is ready because its start has come. */
+export function readyByNow(now: number): Clause {
+  return clause("not_before <= ? AND lane = 'scheduled'", now);
+}
+
+/** `isStalled`, in SQL. */
+export function stalledBy(now: number): Clause {
+  return clause(`lease_expires_at <= ? AND lapses + 1 >= ${LIMITS.lapses}`, now);
+}
+
+export const IS_OPEN = "status IN ('pending', 'in_progress', 'waiting')";
 
 const LOAD = `SELECT ${SUMMARY_COLUMNS}, description,
     EXISTS (SELECT 1 FROM blockers WHERE blocker = ?1) OR EXISTS (SELECT 1 FROM tasks WHERE parent_id = ?1) AS referenced
@@ -126,6 +187,15 @@ const LOAD = `SELECT ${SUMMARY_COLUMNS}, description,
 export function loadTask(sql: Sql, id: number): Task | undefined {
   const row = sql.first<Stored<Task>>(LOAD, id);
   return row && fromRow<Task>(row);
+}
+
+export function loadSummary(sql: Sql, id: number | null): TaskSummary | undefined {
+  if (id === null) return undefined;
+  const row = sql.first<Stored<TaskSummary>>(
+    `SELECT ${SUMMARY_COLUMNS} FROM tasks WHERE id = ?`,
+    id,
+  );
+  return row && fromRow<TaskSummary>(row);
 }
 
 export function requireTask(sql: Sql, id: number): Task {
@@ -159,6 +229,7 @@ export function newTask(id: number, fields: Fields, now: number): Task {
     ...fields,
     ...UNCLAIMED,
     ...UNFINISHED,
+    ...UNSETTLED,
     id,
     version: 1,
     created_at: now,
@@ -167,7 +238,7 @@ export function newTask(id: number, fields: Fields, now: number): Task {
     purged_at: null,
     last_entry: 0,
     notes: 0,
-    blocked: 0,
-    has_open_subtask: 0,
+    next_occurrence: null,
+    repeat_origin: null,
   };
 }

@@ -13,7 +13,9 @@ import { editedFields, requireNamedTasks } from "./edit.ts";
 import { tasksBelow } from "./graph.ts";
 import { addNote } from "./notes.ts";
 import { holdUps } from "./relations.ts";
+import { noticeSeriesGoesOn, repeatTask } from "./repeat.ts";
 import { saveTask } from "./save.ts";
+import { settleChange } from "./settle.ts";
 import { hasLapsed, requireTask, type Task, UNCLAIMED } from "./task.ts";
 import { taskView } from "./view.ts";
 
@@ -38,6 +40,7 @@ export function updateTasks(tx: Writing, ids: number[], update: Update): void {
   const held = tx.claim?.task;
   if (held && ids.includes(held) && update.status === "completed" && !update.force)
     refuseBlocked(tx, held);
+  settleChange(tx);
 }
 
 function updateTask(tx: Writing, id: number, update: Update): void {
@@ -58,9 +61,14 @@ function updateTask(tx: Writing, id: number, update: Update): void {
 
   if (update.note !== undefined)
     detail.note = addNote(tx, id, update.note, { interrupt: Number(update.interrupt === true) });
+  if (update.note !== undefined && update.status === task.status) detail.restated = true;
   const notes = task.notes + (detail.note === undefined ? 0 : 1);
   const edits = { ...fields, ...takeOver(tx, task, update, fields), notes };
   const saved = saveTask(tx, task, edits, "updated", detail);
+  if (saved.status !== task.status) {
+    if (saved.status === "completed") repeatTask(tx, saved);
+    if (saved.status === "cancelled") noticeSeriesGoesOn(tx, saved);
+  }
   if (task.status === "cancelled" && isOpen(saved.status) && update.with_subtasks)
     reopenSubtasks(tx, task);
   if (tx.claim?.task === id && update.status === "pending") countGiveBack(tx, tx.claim.id, saved);

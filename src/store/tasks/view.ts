@@ -1,12 +1,7 @@
+import type { Names } from "../../model/field-kinds.ts";
 import { isMemberId } from "../../model/member.ts";
 import { taskId } from "../../model/task.ts";
-import {
-  FIELD_NAMES,
-  type Fields,
-  type Names,
-  type ShownFields,
-  showField,
-} from "../../model/task-fields.ts";
+import { FIELD_NAMES, type Fields, type ShownFields, showField } from "../../model/task-fields.ts";
 import type { TaskRow, TaskView } from "../../model/task-views.ts";
 import { takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
@@ -15,7 +10,17 @@ import { isOutdated } from "../spec/drift.ts";
 import type { Sql } from "../sql.ts";
 import { assigneeName } from "./assignees.ts";
 import { liveLinks } from "./links.ts";
-import { isReady, isStalled, type Task, type TaskSummary } from "./task.ts";
+import { progressOf } from "./progress.ts";
+import { statusNoteText } from "./status-note.ts";
+import {
+  isActive,
+  isReady,
+  isScheduled,
+  isStalled,
+  loadSummary,
+  type Task,
+  type TaskSummary,
+} from "./task.ts";
 
 /** A write echoes this much of a description: its caller has usually just read or sent it. */
 const ECHO_BYTES = 2048;
@@ -39,11 +44,18 @@ export function shownFields(task: Partial<Fields>, names: Names, fields = FIELD_
 }
 
 export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
+  const isWaiting = task.status === "waiting";
   return {
     id: taskId(task.id),
     ...shownFields(task, namesIn(sql), LISTED_NAMES),
     assignee_id: task.assignee && isMemberId(task.assignee) ? task.assignee : undefined,
+    project_id: task.project === null ? undefined : taskId(task.project),
+    progress: progressOf(task),
     ready: isReady(task, now),
+    not_before: isActive(task) && isScheduled(task, now) ? iso(task.not_before) : undefined,
+    waiting_for: isWaiting ? "answer" : undefined,
+    question: isWaiting ? statusNoteText(sql, task) : undefined,
+    next_occurrence: nextOccurrenceOf(sql, task),
     claimed_by: task.holder ?? undefined,
     claimed_by_credential: task.holder_credential ?? undefined,
     lease_expires_at: iso(task.lease_expires_at),
@@ -57,6 +69,11 @@ export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
     completed_by: task.completed_by ?? undefined,
     completed_by_credential: task.completed_by_credential ?? undefined,
   };
+}
+
+function nextOccurrenceOf(sql: Sql, task: TaskSummary): string | undefined {
+  const next = loadSummary(sql, task.next_occurrence);
+  return next?.deleted_at === null ? taskId(next.id) : undefined;
 }
 
 export function taskView(db: Reading, task: Task, bytes = ECHO_BYTES, from = 0): TaskView {

@@ -2,13 +2,16 @@ import type { ImportedTask } from "../../model/import.ts";
 import { keyOf, taskRef } from "../../model/item.ts";
 import { isOpen, taskId } from "../../model/task.ts";
 import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
+import { followLoans } from "../claims/lending.ts";
 import { tentatively, type Writing } from "../context.ts";
 import { recordCreations } from "../log.ts";
 import { storeTasks } from "../tasks/bulk.ts";
 import { refuseCycles } from "../tasks/graph.ts";
+import { inheritedAtFirst } from "../tasks/inheritance.ts";
 import { storeNotes } from "../tasks/notes.ts";
+import { tallyProgress } from "../tasks/progress.ts";
 import { settleArrivals } from "../tasks/readiness.ts";
-import { newTask, type Task } from "../tasks/task.ts";
+import { loadSummary, newTask, type Task, type TaskSummary } from "../tasks/task.ts";
 import { sumOf } from "./earlier.ts";
 
 /** A task that an import is about to create. */
@@ -30,11 +33,22 @@ function taskOf({ id, row, fields }: Arrival, now: number): Task {
   };
 }
 
+/** A task's parent is stored already, or comes before it. */
+function inheritInOrder(tx: Writing, tasks: Task[]): void {
+  const known = new Map<number | null, TaskSummary | undefined>();
+  for (const task of tasks) {
+    if (!known.has(task.parent_id)) known.set(task.parent_id, loadSummary(tx.sql, task.parent_id));
+    Object.assign(task, inheritedAtFirst(tx, task, known.get(task.parent_id)));
+    known.set(task.id, task);
+  }
+}
+
 /** Creates tasks whose links are known to make no cycle, with a few statements for them all. */
 export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
   if (arrivals.length === 0) return [];
   const { sql, change, now } = tx;
   const tasks = arrivals.map((arrival) => taskOf(arrival, now));
+  inheritInOrder(tx, tasks);
   const first = recordCreations(tx, tasks);
   for (const [index, task] of tasks.entries()) {
     task.last_entry = first + index;
@@ -44,6 +58,10 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
   }
   storeTasks(sql, tasks);
   settleArrivals(sql, tasks);
+  for (const task of tasks) {
+    followLoans(tx, undefined, task);
+    tallyProgress(tx, undefined, task);
+  }
 
   let note = sql.number("SELECT max(id) FROM notes");
   const notes = arrivals.flatMap(({ id, row }) =>

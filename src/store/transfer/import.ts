@@ -152,8 +152,9 @@ class Step {
 
   #fieldsOf(row: ImportedTask, links: RowLinks) {
     const { title, description, status, priority, labels, assignee } = row;
+    const { links: _, ...own } = row.own ?? {};
     const due = row.due && withOffset(row.due, this.#tx.settings.timezone);
-    return { title, description, status, priority, labels, assignee, due, ...links.fields };
+    return { title, description, status, priority, labels, assignee, due, ...own, ...links.fields };
   }
 
   /** Each row stands for the call that would do the same. */

@@ -1,7 +1,8 @@
 import { attempt } from "../../model/failure.ts";
 import type { ImportBatch, ImportedTask, ImportPlan, LooseLink } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { type Fields, linkKey } from "../../model/task-fields.ts";
+import { isUrl } from "../../model/references.ts";
+import { type Fields, type Link, linkKey, referenceKey } from "../../model/task-fields.ts";
 import { quote } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
 import { editedList } from "../tasks/edit.ts";
@@ -10,7 +11,7 @@ import { loadTask } from "../tasks/task.ts";
 import { earlierOf, importKeyOf } from "./earlier.ts";
 
 export interface RowLinks {
-  fields: Pick<Fields, "parent_id" | "blocked_by" | "docs">;
+  fields: Pick<Fields, "parent_id" | "blocked_by" | "docs"> & Partial<Pick<Fields, "links">>;
   /** The fields in which the file names more than could be found. */
   partial: (keyof RowLinks["fields"])[];
   /** The parent, even if it was deleted here. Undefined where the file does not say. */
@@ -65,17 +66,24 @@ export class Links {
     if (blocked_by.splice(LIMITS.blocked_by).length > 0)
       warnings.push(`A task takes ${LIMITS.blocked_by} blockers, so the last were dropped.`);
 
-    const docs = row.docs.flatMap((name) => {
+    const linkTo = (name: string, field: "docs" | "links") => {
       const link = attempt(() => resolveLink(this.#sql, name));
       if (link.ok) return [link.value];
-      partial.push("docs");
+      partial.push(field);
       warnings.push(`The link to ${quote(name)} was left out: no such text is here.`);
       return [];
-    });
+    };
+    const docs = row.docs.flatMap((name) => linkTo(name, "docs"));
+    const links = row.own?.links?.flatMap<string | Link>((name) =>
+      isUrl(name) ? name : linkTo(name, "links"),
+    );
     const fields = {
       parent_id,
       blocked_by,
       docs: editedList("docs", { key: linkKey, most: LIMITS.docs }, [], docs),
+      ...(links && {
+        links: editedList("links", { key: referenceKey, most: LIMITS.links }, [], links),
+      }),
     };
     if (this.#plan.absent.includes("parent")) place = undefined;
     return { fields, partial, place, warnings };

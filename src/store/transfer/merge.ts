@@ -62,6 +62,8 @@ export function planMerge(
     warn(`The earlier notes of ${taskId(task.id)} may still hold the end of its old description.`);
   if (kept.length > 0)
     warn(`${taskId(task.id)} has been changed here too, and keeps its own ${kept.join(", ")}.`);
+  if (merge.edits.status === "completed" && task.repeat && task.next_occurrence === null)
+    warn(`${taskId(task.id)} repeats, but an import that completes it makes no next occurrence.`);
   if (merge.edits.status === "completed") merge.edits.completed_at = row.completed_at ?? null;
   return merge;
 }

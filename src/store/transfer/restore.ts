@@ -2,11 +2,14 @@ import { z } from "zod";
 import type { ArchiveHeader, ArchiveRecord } from "../../model/archive.ts";
 import { Refusal } from "../../model/failure.ts";
 import { KINDS } from "../../model/item.ts";
-import type { Reading, ToolUse } from "../context.ts";
+import { followAllLoans } from "../claims/lending.ts";
+import type { Reading, ToolUse, Writing } from "../context.ts";
 import { readDelta } from "../documents/versions.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq } from "../log.ts";
 import type { Sql } from "../sql.ts";
+import { inheritAll } from "../tasks/inheritance.ts";
+import { countAllProgress } from "../tasks/progress.ts";
 import { settleAll } from "../tasks/readiness.ts";
 import { shownFields } from "../tasks/view.ts";
 import { upgradeFormat1 } from "../upgrade.ts";
@@ -126,7 +129,7 @@ function checkDeltas(sql: Sql): void {
   }
 }
 
-export function finishRestore(db: Reading, id: number): void {
+export function finishRestore(db: Writing, id: number): void {
   const { sql } = db;
   const job = requireJob(sql, id);
   for (const [fault, query] of Object.entries(FAULTS)) {
@@ -135,6 +138,9 @@ export function finishRestore(db: Reading, id: number): void {
   }
   checkDeltas(sql);
   settleAll(sql);
+  countAllProgress(sql);
+  inheritAll(db);
+  followAllLoans(db);
   upgradeFormat1(sql);
   // Drift that was accepted during the export has left its snapshot in it.
   sql.run("DELETE FROM snapshots WHERE digest NOT IN (SELECT was FROM drift)");

@@ -1,0 +1,64 @@
+import { z } from "zod";
+import { attempt } from "../../model/failure.ts";
+import type { OwnFields } from "../../model/import.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { parse } from "../../model/parse.ts";
+import { LinkName, Metadata } from "../../model/references.ts";
+import { Repeat } from "../../model/repeat.ts";
+import { BLANK } from "../../model/task-fields.ts";
+import { quote } from "../../model/text.ts";
+import { listIn } from "./cells.ts";
+import type { Columns } from "./columns.ts";
+import { type Draft, keep } from "./draft.ts";
+
+// The columns that only our own sheet has. In another tool's, `links` or `repeat` may mean anything.
+
+function jsonIn(cell: string): unknown {
+  try {
+    return JSON.parse(cell);
+  } catch {
+    return cell;
+  }
+}
+
+const hasRoom = (metadata: object) => Object.keys(metadata).length <= LIMITS.metadataKeys;
+
+/** Each throws a refusal for a cell that it cannot read. */
+const READERS = {
+  is_project: (cell: string) => parse(z.stringbool(), cell),
+  repeat: (cell: string) => parse(Repeat, cell),
+  links: (cell: string) => parse(z.array(LinkName).max(LIMITS.links), listIn(cell)),
+  metadata: (cell: string) => parse(Metadata.refine(hasRoom), jsonIn(cell)),
+};
+
+// Object.keys forgets the type of the keys.
+const NAMES = Object.keys(READERS) as (keyof typeof READERS)[];
+
+/** Takes those of the columns that a sheet has, and returns a function that reads them in a row. */
+export function ownColumns(columns: Columns) {
+  const start = columns.one("start");
+  const taken = NAMES.map((name) => ({ name, column: columns.one(name) })).filter(
+    ({ column }) => column.exists,
+  );
+
+  return (draft: Draft, cells: string[]): void => {
+    const set = (name: keyof OwnFields, value: unknown) => {
+      draft.own = { ...draft.own, [name]: value };
+    };
+    // The calendar reads this with the row's other dates.
+    draft.start = start(cells);
+    if (start.exists && draft.start === "") set("start", null);
+
+    for (const { name, column } of taken) {
+      const cell = column(cells);
+      const read = attempt(() => (cell === "" ? BLANK[name] : READERS[name](cell)));
+      if (read.ok) set(name, read.value);
+      else {
+        keep(draft, name, cell);
+        draft.warnings.push(
+          `${quote(cell)} could not be read as ${name}, so it is in the description.`,
+        );
+      }
+    }
+  };
+}

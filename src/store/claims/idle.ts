@@ -1,0 +1,70 @@
+import { LIMITS } from "../../model/limits.ts";
+import { taskId } from "../../model/task.ts";
+import { quote } from "../../model/text.ts";
+import { iso } from "../../model/time.ts";
+import type { Reading } from "../context.ts";
+import { cappedCount } from "../paging.ts";
+import { allOf, type Clause, clause } from "../sql.ts";
+import { planner } from "../tasks/planner.ts";
+import { holdUps } from "../tasks/relations.ts";
+import { requireTask, stalledBy } from "../tasks/task.ts";
+import { heldBy } from "./claim.ts";
+import { nextLeaseExpiry, type Wish, wishFilters } from "./queue.ts";
+
+const EXAMPLES = 3;
+
+/** Says why nothing is ready: what is held, blocked, parked, not yet due to start or somebody else's. */
+export function idleReport(db: Reading, wish: Wish) {
+  const { sql, now } = db;
+  const matching = planner(db, [...wishFilters(sql, wish), { test: clause("NOT is_project") }]);
+  const stalled = stalledBy(now);
+  const named = (id: number) => taskId(id);
+  const groups: [what: string, test: Clause, example: (id: number) => string][] = [
+    [
+      "claimed",
+      clause(`lane = 'in_progress' AND claim NOT NULL AND NOT (${stalled.sql})`, ...stalled.values),
+      (id) => heldBy(requireTask(sql, id)),
+    ],
+    [
+      "blocked",
+      clause("lane = 'pending'"),
+      (id) => `${taskId(id)}: ${holdUps(sql, requireTask(sql, id))}`,
+    ],
+    ["waiting for a person", clause("lane = 'waiting'"), named],
+    [
+      "scheduled",
+      clause("lane = 'scheduled'"),
+      (id) => `${taskId(id)} starts ${iso(requireTask(sql, id).not_before)}`,
+    ],
+    ["in progress without a claim", clause("lane = 'in_progress' AND claim IS NULL"), named],
+    ["assigned to others", clause("lane = 'ready'"), named],
+    [
+      `stalled after ${LIMITS.lapses} expired leases, and given out only by task_id`,
+      allOf(clause("lane = 'in_progress'"), stalled),
+      named,
+    ],
+  ];
+
+  let open_tasks = 0;
+  const parts = groups.flatMap(([what, test, example]) => {
+    const from = matching(test);
+    const count = cappedCount(db, from.sql, from.values);
+    if (count === 0) return [];
+    open_tasks += count;
+    const ids = sql.column<number>(
+      `SELECT id FROM ${from.sql} ORDER BY rank LIMIT ${EXAMPLES}`,
+      ...from.values,
+    );
+    const amount = count > LIMITS.exactTotal ? `Over ${LIMITS.exactTotal}` : count;
+    return `${amount} ${what} (${ids.map(example).join("; ")}${count > EXAMPLES ? "; …" : ""}).`;
+  });
+  const label = wish.with_label ? ` with the label ${quote(wish.with_label)}` : "";
+  const place = wish.under ? ` under ${quote(wish.under)}` : "";
+  return {
+    reason: parts.length
+      ? `No task${label}${place} is ready. ${parts.join(" ")}`
+      : `There is no open task${label}${place}.`,
+    open_tasks,
+    next_lease_expiry: iso(nextLeaseExpiry(sql, now)),
+  };
+}
