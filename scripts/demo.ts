@@ -1,12 +1,79 @@
 import path from "node:path";
 import { firstKey } from "../src/cli/first-key.ts";
-import { DocketClient } from "../src/client/client.ts";
+import { DocketClient, type ToolArguments } from "../src/client/client.ts";
+import { DAY } from "../src/model/limits.ts";
 
-const TASKS = [
+const inDays = (days: number) => new Date(Date.now() + days * DAY).toISOString().slice(0, 10);
+
+const LOOSE_TASKS = [
   { title: "Summarise the deposition", priority: 4, labels: ["legal"] },
   { title: "Check the inspection findings against the spec", priority: 5, labels: ["engineering"] },
   { title: "Update the budget for the pump overhaul", priority: 3, labels: ["finance"] },
   { title: "Draft next year's maintenance plan", priority: 2 },
+  { title: "Read the vibration meters", repeat: "weekly", start: inDays(2) },
+];
+
+const PROJECT = {
+  ref: "overhaul",
+  title: "Pump overhaul",
+  is_project: true,
+  description: "Pump 2 delivers 45 litres a second again, and the station is never without water.",
+  priority: 4,
+  due: inDays(21),
+};
+
+const STEPS = [
+  { ref: "survey", title: "Measure the wear on the impeller", labels: ["engineering"] },
+  {
+    ref: "quotes",
+    title: "Get three quotes for parts",
+    blocked_by: ["survey"],
+    labels: ["finance"],
+  },
+  { ref: "permit", title: "Apply for the shutdown permit", due: inDays(-1), labels: ["legal"] },
+  { ref: "crane", title: "Book a crane" },
+  { ref: "notice", title: "Write the notice to customers" },
+  {
+    ref: "parts",
+    title: "Order the bearings and seals",
+    blocked_by: ["quotes", "T-3"],
+    docs: ["plan.md#Preparation"],
+  },
+  {
+    ref: "shutdown",
+    title: "Shutdown",
+    blocked_by: ["parts", "permit", "crane"],
+    docs: ["plan.md#Shutdown"],
+  },
+  { ref: "switch", title: "Switch the station to pump 1", parent_id: "shutdown" },
+  { ref: "rebuild", title: "Rebuild pump 2", parent_id: "shutdown", blocked_by: ["switch"] },
+  {
+    ref: "trial",
+    title: "Test the flow against the spec",
+    blocked_by: ["shutdown"],
+    docs: ["spec.txt"],
+  },
+];
+
+/** What has been done so far, by the ids that the tasks above get. */
+const WORK: ToolArguments<"update_task">[] = [
+  {
+    task_id: "T-7",
+    status: "completed",
+    note: "The impeller is sound. The bearings are worn out.",
+    add_links: ["report.pdf"],
+  },
+  {
+    task_id: "T-8",
+    status: "completed",
+    note: "The lowest is 42,000, with delivery in five days.",
+    add_links: ["financials.docx"],
+  },
+  {
+    task_id: "T-10",
+    status: "waiting",
+    note: "A crane costs twice as much at the weekend. Is a weekday all right?",
+  },
 ];
 
 const DOCUMENTS = {
@@ -28,6 +95,9 @@ export async function demoKey(url: string, adminToken: string, dataDir: string):
   const docket = new DocketClient({ url, key });
   for (const [doc_id, content] of Object.entries(DOCUMENTS))
     await docket.call("write_document", { doc_id, content });
-  await docket.call("create_tasks", { tasks: TASKS });
+  await docket.call("create_tasks", { tasks: LOOSE_TASKS });
+  const steps = STEPS.map((step) => ({ parent_id: PROJECT.ref, ...step }));
+  await docket.call("create_tasks", { tasks: [PROJECT, ...steps] });
+  for (const update of WORK) await docket.call("update_task", { ...update, agent: "sample-agent" });
   return key;
 }

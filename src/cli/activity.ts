@@ -64,6 +64,7 @@ export function addActivityCommands(program: Command): void {
     .command("search <words...>")
     .description("search tasks, notes and documents")
     .option("--kind <kind>", "task or document")
+    .option("--under <project>", "a task's id or a project's title")
     .option("-n, --limit <count>", "at most 200", wholeNumber)
     .addHelpText("after", examples("docket search token expiry --kind document"))
     .action(async (words, options, command) => {
@@ -82,6 +83,7 @@ export function addActivityCommands(program: Command): void {
     .command("changes [target]")
     .description("show the latest changes, of everything or of one task or document")
     .option("--actor <name>")
+    .option("--under <project>", "a task's id or a project's title")
     .option("--since <time>", "show all since an ISO time, today, this_week…")
     .option("-n, --limit <count>", "how many of the latest", wholeNumber, 20)
     .option("-f, --follow", "go on showing new ones; with --json, one object a line")
@@ -93,12 +95,12 @@ export function addActivityCommands(program: Command): void {
         "docket changes --actor worker-3 --since today",
       ),
     )
-    .action(async (target, { actor, since, limit, follow }, command) => {
+    .action(async (target, { actor, under, since, limit, follow }, command) => {
       const docket = clientOf(command);
       // The feed's position is taken first, so that nothing falls between the two.
       const start = follow ? await docket.call("list_changes", { since: "9999-01-01" }) : undefined;
       const latest = await gather(
-        docket.changes({ target, actor, since, newest_first: true }),
+        docket.changes({ target, actor, under, since, newest_first: true }),
         since ? Infinity : limit,
       );
       if (!start)
@@ -111,7 +113,7 @@ export function addActivityCommands(program: Command): void {
       const shownThrough = latest[0]?.id ?? 0;
       for (const change of latest.reverse()) emit(change);
       for await (const change of docket.changes(
-        { target, actor, cursor: start.next_cursor },
+        { target, actor, under, cursor: start.next_cursor },
         { followMs: FOLLOW_MS },
       )) {
         if (change.id > shownThrough) emit(change);

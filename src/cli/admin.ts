@@ -193,7 +193,7 @@ export function addKeyCommands(program: Command): void {
     if (verb === "create")
       create.option(
         "--tools <names>",
-        'the only tools that it may call, with commas; "worker" is all but undo, restore and deletes',
+        'the only tools that it may call, with commas; "worker" is those that working the queue needs',
       );
   }
   keys

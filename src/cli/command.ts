@@ -24,6 +24,16 @@ export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
 }
 
+/** For an option such as `--metadata team=web`, which can be given several times. */
+export function keyAndValue(
+  pair: string,
+  earlier: Record<string, string> = {},
+): Record<string, string> {
+  const at = pair.indexOf("=");
+  if (at < 1) throw new DocketError("invalid_argument", `"${pair}" is not of the form key=value.`);
+  return { ...earlier, [pair.slice(0, at)]: pair.slice(at + 1) };
+}
+
 /** A file's text, or that of standard input for "-". */
 export async function readText(file: string): Promise<string> {
   const [{ buffer }, { readFile }] = await Promise.all([

@@ -16,6 +16,7 @@ import { messageOf } from "./failure.ts";
 import { addFileCommands } from "./files.ts";
 import { consoleLink } from "./first-key.ts";
 import { addMemberCommands } from "./members.ts";
+import { addOverviewCommands } from "./overview.ts";
 import { clientOf, connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
 import { print, progress, warn } from "./terminal.ts";
@@ -50,6 +51,7 @@ const program = new Command("docket")
     "after",
     examples(
       "docket login https://docket.example.com",
+      "docket overview",
       "docket tasks --ready",
       "docket connect claude-code",
       "docket serve --data ./docket-data",
@@ -75,6 +77,7 @@ program
   .addHelpText("after", examples("docket logout"))
   .action(() => rmSync(LOGIN_FILE, { force: true }));
 
+addOverviewCommands(program);
 addTaskCommands(program);
 addFileCommands(program, addDocumentCommands(program));
 addActivityCommands(program);

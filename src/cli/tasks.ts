@@ -1,51 +1,8 @@
 import type { Command } from "commander";
-import type { ToolResult } from "../client/client.ts";
-import { byline } from "../model/author.ts";
-import { collect, examples, gather, show, wholeNumber } from "./command.ts";
+import { collect, examples, gather, keyAndValue, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
-import { oneLine, print, printTable, warn, when } from "./terminal.ts";
-
-type Row = ToolResult<"list_tasks">["tasks"][number];
-type Detail = ToolResult<"get_task">["task"];
-
-function stateOf(task: Row): string {
-  if (task.stalled) return "stalled";
-  if (task.outdated) return "outdated";
-  return task.status === "pending" && !task.ready ? "blocked" : task.status;
-}
-
-function holderOf({ claimed_by, claimed_by_credential }: Row): string | undefined {
-  return claimed_by && byline(claimed_by, claimed_by_credential);
-}
-
-function printTask(task: Detail): void {
-  const facts = {
-    Status: `${stateOf(task)}, priority ${task.priority}, version ${task.version}`,
-    "Held by": task.claimed_by && `${holderOf(task)} until ${when(task.lease_expires_at)}`,
-    "Done by": task.completed_by && byline(task.completed_by, task.completed_by_credential),
-    Assignee: task.assignee,
-    Due: task.due,
-    Labels: task.labels.join(", "),
-    Parent: task.parent_id,
-    "Blocked by": task.blocked_by.join(", "),
-    Blocks: task.blocks.join(", "),
-    Subtasks: task.subtasks.map(({ id }) => id).join(", "),
-    Documents: task.docs.join(", "),
-  };
-  print(`${task.id}  ${task.title}`);
-  for (const [name, value] of Object.entries(facts))
-    if (value) print(`${name.padEnd(12)}${oneLine(value)}`);
-  if (task.description) print(`\n${task.description}`);
-  for (const { doc, diff } of task.doc_changes)
-    print(
-      `\n${doc} has changed since ${task.outdated ? "it was completed" : "the claim"}:\n${diff}`,
-    );
-  for (const note of task.notes) {
-    const told = note.told_at ? `, told to its holder ${when(note.told_at)}` : "";
-    print(`\n${byline(note.by, note.credential)}, ${when(note.at)}${told}`, "dim");
-    print(note.text);
-  }
-}
+import { type Detail, printClaim, printTask, printTasks, printWrite } from "./task-output.ts";
+import { print, printTable, warn } from "./terminal.ts";
 
 /** All the pages of a task, as one. */
 async function wholeTask(command: Command, task_id: string): Promise<Detail | undefined> {
@@ -64,15 +21,6 @@ async function wholeTask(command: Command, task_id: string): Promise<Detail | un
   return { ...whole, description_cut: undefined };
 }
 
-function printWrite(result: ToolResult<"update_task">): void {
-  const { task, change, unblocked = [], notice } = result;
-  print(`${task.id}  ${stateOf(task)}  ${task.title}${change ? `  (change ${change})` : ""}`);
-  for (const { id, title } of unblocked) print(`Now ready: ${id}  ${title}`);
-  for (const { by, text, interrupt } of result.updates ?? [])
-    print(`${interrupt ? "Interrupt from" : "From"} ${by}: ${text}`);
-  if (notice) warn(notice);
-}
-
 function withFields(command: Command): Command {
   return command
     .option("-d, --description <text>")
@@ -82,10 +30,19 @@ function withFields(command: Command): Command {
     )
     .option("-l, --label <label>", "add a label; can be repeated", collect)
     .option("-a, --assignee <name>")
+    .option("--start <date>", "it is not ready before this date or ISO date-time")
     .option("--due <date>", "YYYY-MM-DD or an ISO date-time")
+    .option("--repeat <rule>", "daily, weekdays, weekly, monthly or five cron fields")
+    .option("--project", "make it a project, which holds other tasks")
+    .option(
+      "--metadata <key=value>",
+      "an empty value removes the key; can be repeated",
+      keyAndValue,
+    )
     .option("--parent <id>")
     .option("--blocked-by <id>", "can be repeated", collect)
     .option("--doc <link>", "link spec.md or spec.md#Heading; can be repeated", collect)
+    .option("--link <url>", "add a URL or a document, for reference; can be repeated", collect)
     .option("--agent <name>", "your name, if you share the key");
 }
 
@@ -98,24 +55,57 @@ function withEnding(command: Command): Command {
     .option("--force", "override someone else's claim");
 }
 
-async function update(task_id: string, options: ReturnType<Command["opts"]>, command: Command) {
-  const { label, blockedBy, doc, parent, removeLabel, acceptDocChanges, withSubtasks, ...same } =
-    options;
-  const lists = {
-    add_labels: label,
-    remove_labels: removeLabel,
-    add_blocked_by: blockedBy,
-    add_docs: doc,
+type Options = ReturnType<Command["opts"]>;
+
+/** The options whose arguments have other names. The rest have the same, in snake case. */
+const ARGUMENT_NAMES: Record<string, string> = {
+  parent: "parent_id",
+  project: "is_project",
+  label: "labels",
+  doc: "docs",
+  link: "links",
+  removeLabel: "remove_labels",
+  removeLink: "remove_links",
+};
+
+function argumentsOf(options: Options, names: Record<string, string> = ARGUMENT_NAMES): Options {
+  const snakeCase = (name: string) => name.replace(/[A-Z]/g, "_$&").toLowerCase();
+  const entries = Object.entries(options);
+  return Object.fromEntries(
+    entries.map(([name, value]) => [names[name] ?? snakeCase(name), value]),
+  );
+}
+
+/** In an update, the option for a list adds to it. */
+async function update(task_id: string, options: Options, command: Command) {
+  const args: Options = {};
+  for (const [name, value] of Object.entries(argumentsOf(options))) {
+    const isList = ["labels", "blocked_by", "docs", "links"].includes(name);
+    args[isList ? `add_${name}` : name] = value;
+  }
+  show(command, await clientOf(command).call("update_task", { ...args, task_id }), printWrite);
+}
+
+async function list({ status, limit, ...options }: Options, command: Command) {
+  const isAboutClosed = options.outdated || options.trash || options.completedSince;
+  const isDefault = command.getOptionValueSource("status") === "default";
+  const query: Options = {
+    ...argumentsOf(options, { parent: "parent_id", projects: "is_project" }),
+    status_filter: status === "all" || (isAboutClosed && isDefault) ? undefined : status,
   };
-  const args = {
-    ...same,
-    ...lists,
-    task_id,
-    parent_id: parent,
-    accept_doc_changes: acceptDocChanges,
-    with_subtasks: withSubtasks,
-  };
-  show(command, await clientOf(command).call("update_task", args), printWrite);
+  const docket = clientOf(command);
+  if (!query.group_by) {
+    const tasks = await gather(docket.tasks(query), limit);
+    return show(command, { tasks }, () => printTasks(tasks));
+  }
+  const { groups = [], notice } = await docket.call("list_tasks", { ...query, limit });
+  show(command, { groups }, () =>
+    printTable(groups, {
+      count: (group) => group.count,
+      [query.group_by]: ({ value, title }) => (title ? `${value} ${title}` : value),
+    }),
+  );
+  if (notice) warn(notice);
 }
 
 export function addTaskCommands(program: Command): void {
@@ -126,6 +116,7 @@ export function addTaskCommands(program: Command): void {
       "after",
       examples(
         "docket tasks --due-before now",
+        'docket tasks --under "Pump overhaul" --group-by assignee',
         'docket tasks add "Ship the beta" -p urgent --due 2027-01-15',
         'docket tasks done T-12 -m "Released"',
       ),
@@ -138,34 +129,24 @@ export function addTaskCommands(program: Command): void {
     .option("-l, --label <label>")
     .option("-a, --assignee <name>", "a name, me or none")
     .option("--parent <id>")
+    .option("--under <project>", "all below a task's id or a project's title")
+    .option("--projects", "only projects")
     .option("--ready", "only what can be started now")
+    .option("--blocked", "only what an open blocker holds up")
+    .option("--stalled", "only tasks whose leases keep running out")
+    .option("--claimed-by <name>", "a name or me")
+    .option("--waiting-for <what>", "answer")
+    .option("--metadata <key=value>", "can be repeated", keyAndValue)
     .option("--doc <link>", "only those that follow spec.md or spec.md#Heading")
     .option("--outdated", "only completed tasks whose linked text has changed since")
     .option("--trash", "only deleted tasks")
     .option("--due-before <time>", "an ISO time, now, today, next_week…")
+    .option("--completed-since <time>", "an ISO time, today, this_week…")
+    .option("--updated-since <time>")
+    .option("--group-by <field>", "count by status, assignee, label, project or priority")
     .option("--sort <order>", "priority, due, created or updated")
     .option("-n, --limit <count>", "show no more than this many", wholeNumber)
-    .action(async ({ status, parent, dueBefore, limit, ...same }, command) => {
-      const isAnyStatus =
-        status === "all" ||
-        ((same.outdated || same.trash) && command.getOptionValueSource("status") === "default");
-      const query = {
-        ...same,
-        status_filter: isAnyStatus ? undefined : status,
-        parent_id: parent,
-        due_before: dueBefore,
-      };
-      show(command, { tasks: await gather(clientOf(command).tasks(query), limit) }, (result) =>
-        printTable(result.tasks, {
-          id: (task) => task.id,
-          pri: (task) => task.priority,
-          status: stateOf,
-          who: (task) => holderOf(task) ?? task.assignee,
-          due: (task) => task.due?.slice(0, 10),
-          title: (task) => task.title,
-        }),
-      );
-    });
+    .action(list);
 
   tasks
     .command("show <id>")
@@ -175,15 +156,8 @@ export function addTaskCommands(program: Command): void {
     );
 
   withFields(tasks.command("add <title>").description("create a task")).action(
-    async (title, { label, blockedBy, doc, parent, ...same }, command) => {
-      const args = {
-        ...same,
-        title,
-        labels: label,
-        blocked_by: blockedBy,
-        docs: doc,
-        parent_id: parent,
-      };
+    async (title, options, command) => {
+      const args = { ...argumentsOf(options), title };
       const result = await clientOf(command).call("create_task", args);
       show(command, result, printWrite);
       for (const { id } of result.possible_duplicates ?? [])
@@ -196,30 +170,34 @@ export function addTaskCommands(program: Command): void {
     .option("-s, --status <status>")
     .option("--with-subtasks", "also reopen the subtasks that were cancelled with it")
     .option("--remove-label <label>", "can be repeated", collect)
+    .option("--remove-link <url>", "can be repeated", collect)
     .option("--clear <field>", "empty a field; can be repeated", collect)
     .action(update);
 
-  withEnding(tasks.command("done <id>").description("complete a task")).action(
-    (id, options, command) => update(id, { ...options, status: "completed" }, command),
-  );
+  withEnding(tasks.command("done <id>").description("complete a task"))
+    .option(
+      "--link <url>",
+      "add a URL or a document, such as the pull request; can be repeated",
+      collect,
+    )
+    .action((id, options, command) => update(id, { ...options, status: "completed" }, command));
 
   tasks
     .command("claim [id]")
     .description("take a task, by default the most urgent ready one")
     .option("--agent <name>")
     .option("-l, --label <label>")
+    .option("--under <project>", "a task's id or a project's title")
     .option("--wait <seconds>", "wait for one to be ready", wholeNumber)
-    .action(async (task_id, { agent, label, wait }, command) => {
+    .action(async (task_id, { agent, label, under, wait }, command) => {
       const result = await clientOf(command).call("claim_task", {
         task_id,
         agent,
         with_label: label,
+        under,
         wait_seconds: wait,
       });
-      show(command, result, ({ task, claim, reason }) => {
-        if (task) printTask(task);
-        print(task ? `\nClaim token: ${claim}` : `${reason}`);
-      });
+      show(command, result, printClaim);
       if (!result.task) process.exitCode = 4;
     });
 

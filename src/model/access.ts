@@ -143,7 +143,7 @@ export const NewKey = strict({
     .max(LIMITS.batch)
     .optional()
     .describe(
-      'The only tools that it may see and call. "worker" stands for all but undo, restore and deletes',
+      'The only tools that it may see and call. "worker" stands for those that working the queue needs',
     ),
 });
 export type NewKey = z.infer<typeof NewKey>;

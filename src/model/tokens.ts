@@ -1,7 +1,7 @@
 // Budgets for what a model reads. A real tokenizer is megabytes, so this estimates, and errs high.
 
 /** A run of Latin letters with at most one capital, up to three digits, or any other one character. */
-const PIECE = /[A-Z]?[a-z]+|\d{1,3}|[^]/gu;
+const PIECE = /[A-Z]?[a-z]+|\d{1,3}|./gsu;
 
 function costOf(piece: string): number {
   if (piece === " ") return 0.1;

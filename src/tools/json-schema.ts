@@ -18,25 +18,31 @@ export type JsonSchema = {
  * Keeps only the portable keywords of what zod emits. That also leaves objects open, so that results
  * can gain fields; unknown arguments are refused by the server, with a better message than a client's.
  */
-export function toJsonSchema(schema: z.ZodType, io: "input" | "output") {
+export function toJsonSchema(
+  schema: z.ZodType,
+  io: "input" | "output",
+  { isDescribed = true } = {},
+) {
   // Zod's type also allows unions and references. A test holds every tool to the portable subset.
-  return { ...portable(z.toJSONSchema(schema, { io }) as JsonSchema), type: "object" as const };
+  const emitted = z.toJSONSchema(schema, { io }) as JsonSchema;
+  return { ...portable(emitted, isDescribed), type: "object" as const };
 }
 
-function portable(schema: JsonSchema): JsonSchema {
+function portable(schema: JsonSchema, isDescribed: boolean): JsonSchema {
   const { type, description, minimum, maximum, items, properties, required } = schema;
   // Zod gives every integer the bounds of a safe one, which tell a model nothing.
   const meaningful = (bound?: number) =>
     bound !== undefined && Math.abs(bound) < Number.MAX_SAFE_INTEGER;
-  const entries = Object.entries(properties ?? {}).map(([name, inner]) => [name, portable(inner)]);
+  const nested = (inner: JsonSchema) => portable(inner, isDescribed);
+  const entries = Object.entries(properties ?? {}).map(([name, inner]) => [name, nested(inner)]);
   return {
     type,
-    ...(description && { description }),
+    ...(isDescribed && description && { description }),
     ...(schema.enum && { enum: schema.enum }),
     ...(meaningful(minimum) && { minimum }),
     ...(meaningful(maximum) && { maximum }),
-    ...(schema.anyOf && { anyOf: schema.anyOf.map(portable) }),
-    ...(items && { items: portable(items) }),
+    ...(schema.anyOf && { anyOf: schema.anyOf.map(nested) }),
+    ...(items && { items: nested(items) }),
     ...(properties && { properties: Object.fromEntries(entries) }),
     ...(required?.length && { required }),
   };

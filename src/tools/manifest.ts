@@ -3,6 +3,16 @@ import { lenient } from "./arguments.ts";
 import { toJsonSchema } from "./json-schema.ts";
 import type { Tool } from "./tool.ts";
 
+/** Some clients refuse a longer schema. */
+const SCHEMA_BYTES = 5000;
+
+/** A model never reads an output schema, so a long one goes without its descriptions. OpenAPI has them. */
+function outputSchemaOf(output: Tool["output"]) {
+  const schema = toJsonSchema(output, "output");
+  if (JSON.stringify(schema).length < SCHEMA_BYTES) return schema;
+  return toJsonSchema(output, "output", { isDescribed: false });
+}
+
 function describe({ name, title, description, annotations, input, output, app }: Tool) {
   const inputSchema = toJsonSchema(input, "input");
   return {
@@ -11,7 +21,7 @@ function describe({ name, title, description, annotations, input, output, app }:
     description,
     annotations,
     inputSchema,
-    outputSchema: toJsonSchema(output, "output"),
+    outputSchema: outputSchemaOf(output),
     // Earlier hosts know only the flat key.
     ...(app && { _meta: { ui: { resourceUri: app }, "ui/resourceUri": app } }),
   };

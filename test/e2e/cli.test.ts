@@ -53,6 +53,29 @@ test("tasks, documents, search, history and undo, as tables and as JSON", async 
   expect(JSON.parse((await run("call get_task {} --json")).err).code).toBe("invalid_argument");
 });
 
+test("projects, dates, links, metadata, the overview and the workspace's instructions", async () => {
+  const { out } = await connected();
+  await out("tasks add Launch --project -p 5");
+  await out("tasks add Build --parent 1 --metadata team=web -a ana");
+  await out("tasks add Announce --parent 1 --start 2999-01-01 --repeat weekly");
+  await out("tasks add Chore -p 3");
+  expect(await out("tasks --under Launch")).toMatch(/T-2 +1 +pending.*T-3 +1 +scheduled/s);
+  expect(await out("tasks --metadata team=web")).toMatch(/^ID.*\nT-2 .*Build\n$/);
+  expect(await out("tasks --group-by project")).toContain("2      T-1 Launch");
+
+  const claimed = await out("tasks claim --agent ana --under Launch");
+  expect(claimed).toContain("Part of T-1 Launch");
+  const token = claimed.match(/Claim token: (.*)/)[1];
+  await out(`tasks done 2 --claim ${token} -m Built --link https://example.com/pull/7`);
+  expect(await out("tasks show 2")).toMatch(/Links +https:.*Metadata +team=web/s);
+  const report = await out("overview --since today");
+  expect(report).toContain("T-1 Launch (1 of 2 done; T-3 starts 2999");
+  expect(report).toContain("T-2 Build (ana; Built; https://example.com/pull/7)");
+
+  await out("instructions -", { input: "Write in British English." });
+  expect(await out("instructions")).toBe("Write in British English.\n");
+});
+
 test("what was deleted is listed, and restored", async () => {
   const { origin, admin } = await startServer();
   const { run } = cli({

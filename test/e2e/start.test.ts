@@ -55,7 +55,11 @@ test("npm start serves a demo workspace that survives a restart, and Ctrl-C ends
   expect(second.key).toBe(first.key);
   const agent = await connectTo(second.url, second.key);
   expect((await agent.call("list_tasks", { label: "mine" })).total).toBe(2);
-  expect((await agent.call("list_tasks")).total).toBe(6);
+  expect((await agent.call("list_tasks")).total).toBe(18);
+  expect(await agent.call("overview")).toMatchObject({
+    projects: [{ title: "Pump overhaul", progress: { done: 2, total: 10 } }],
+    questions: [{ title: "Book a crane" }],
+  });
   const { documents } = await agent.call("list_documents");
   expect(documents.map(({ doc_id }) => doc_id).join(" ")).toBe(
     "deposition.md financials.docx outlook.pdf plan.md report.pdf spec.txt",

@@ -28,6 +28,20 @@ const ACTS = [
       due: n % 2 ? "2026-03-04" : "2026-03-04T10:00",
       assignee: "+bob",
     }),
+  (w, { a, n }) =>
+    w.raw("update_task", {
+      task_id: a,
+      is_project: n % 2 === 0,
+      start: n % 3 ? "2999-01-01" : "2020-01-01T09:00",
+    }),
+  (w, { a, n, text }) =>
+    w.raw("update_task", {
+      task_id: a,
+      repeat: n % 2 ? "weekly" : "0 9 * * 1",
+      metadata: { [AWKWARD[n % 3]]: text },
+    }),
+  (w, { a, n }) =>
+    w.raw("update_task", { task_id: a, add_links: n % 2 ? "d1.md" : "https://example.com/?a=1,2" }),
   (w, { a, text }) => w.raw("update_task", { task_id: a, note: text }),
   (w, { a, n }) => w.raw("update_task", { task_id: a, status: STATUSES[n % 5], force: true }),
   (w, { a, b }) => w.raw("update_task", { task_id: a, add_blocked_by: b }),
@@ -278,9 +292,7 @@ test.each(["UTC", "Asia/Tokyo", "America/Chicago"])(
 test("an added column goes into the description once, however many round trips", async () => {
   const w = await drafted();
   for (const updated of [3, 0]) {
-    const csv = (await w.export("csv"))
-      .replaceAll("\r\n", ",3\r\n")
-      .replace("notes,3", "notes,Est");
+    const csv = (await w.export("csv")).replaceAll("\r\n", ",3\r\n").replace(",3\r", ",Est\r");
     expect(await w.import(csv)).toMatchObject({ updated });
   }
   expect((await w.task("T-1")).description).toBe("Est: 3");

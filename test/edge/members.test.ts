@@ -200,11 +200,9 @@ describe("a key with a list of tools", () => {
     const { key, tools } = await w.newKey("builder", "write", { tools: ["worker"] });
     const worker = await connect(key);
     const listed = (await worker.client.listTools()).tools.map(({ name }) => name);
-    const all = (await w.client.listTools()).tools.map(({ name }) => name);
-    expect([listed, all.filter((name) => !listed.includes(name)).sort()]).toEqual([
-      tools,
-      ["delete_document", "delete_task", "restore", "undo"],
-    ]);
+    expect(listed).toEqual(tools);
+    expect(listed).toEqual(expect.arrayContaining(["overview", "claim_task", "update_task"]));
+    expect(listed.filter((name) => /^(delete_|undo|restore)/.test(name))).toEqual([]);
     await worker.call("create_task", { title: "x" });
     for (const args of [{ task_id: 1 }, {}])
       expect(

@@ -27,6 +27,13 @@ const exported = fc.record({
   assignee: fc.option(line),
   due: fc.oneof(time, fc.constantFrom(null, "2026-03-04", "2026-03-04T00:00+0530")),
   docs: fc.uniqueArray(line, { selector: fold, maxLength: 2 }),
+  own: fc.record({
+    is_project: fc.boolean(),
+    start: fc.constantFrom(null, "2026-03-04", "2026-03-04T09:00+05:30"),
+    repeat: fc.constantFrom(null, "weekly", "*/5 9,17 * * 1"),
+    links: fc.subarray(["https://example.com/?a=1,2;3", "log.txt"]),
+    metadata: fc.dictionary(fc.constantFrom("=a", 'b,"c"'), line, { noNullPrototype: true }),
+  }),
   created_at: time,
   updated_at: time,
   completed_at: fc.option(time),
@@ -44,7 +51,7 @@ it("an exported CSV holds no formula, and reads back as the same tasks", async (
       parent_id: index > 0 ? "T-1" : null,
       blocked_by: index > 2 ? ["T-3", "T-2"] : [],
     }));
-    const file = CSV_HEADER + tasks.map(csvRow).join("");
+    const file = CSV_HEADER + tasks.map((task) => csvRow({ ...task, ...task.own })).join("");
     expect([...csvRows([file], ",")].flat().filter((cell) => /^\s*[=+\-@]/.test(cell))).toEqual([]);
 
     const backlog = await backlogOf(file, { timezone: "America/Chicago" });

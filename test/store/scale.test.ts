@@ -62,6 +62,47 @@ test.each(["ready", "blocked", "done"])(
   },
 );
 
+const PROJECT_CALLS = {
+  progress: ["get_task", { task_id: 1 }],
+  overview: ["overview", { since: "today" }],
+  "overview of a small project": ["overview", { under: "Small" }],
+  "overview of a large project": ["overview", { under: "Large" }],
+  "list under a small project": ["list_tasks", { under: "Small" }],
+  "list under a large project": ["list_tasks", { under: "Large" }],
+  "changes under a small project": ["list_changes", { under: "Small" }],
+  "claim under a small project": ["claim_task", { under: "Small" }],
+  "claim under a large project": ["claim_task", { under: "Large" }],
+  claim: ["claim_task", {}],
+  "create in a project": ["create_task", { title: "One more", parent_id: 1 }],
+};
+
+test("rows read stay flat as a project grows from 2,000 to 10,000 tasks", async () => {
+  const w = await workspace();
+  await createMany(w, 2, (n) => ({ title: ["Large", "Small"][n], is_project: true, priority: 3 }));
+  await createMany(w, 10, () => ({ title: "Step", parent_id: "T-2" }));
+  const measure = async (count) => {
+    await createMany(w, count, (n) => ({
+      title: "Step",
+      parent_id: "T-1",
+      labels: `l${n % 9}`,
+      due: "2020-01-01",
+    }));
+    const rows = {};
+    for (const [name, call] of Object.entries(PROJECT_CALLS))
+      rows[name] = (await w.rowsOf(() => w.call(...call))).read;
+    return rows;
+  };
+  const small = await measure(2000);
+  const large = await measure(8000);
+  for (const name of Object.keys(small))
+    expect.soft(large[name], name).toBeLessThanOrEqual(small[name] * 1.1 + 60);
+  expect(await w.call("list_tasks", { group_by: "label" })).toMatchObject({
+    total: 10_000,
+    total_is_lower_bound: true,
+    notice: expect.stringContaining("Add a filter"),
+  });
+});
+
 test("a total past 1,000 is given as a lower bound", async () => {
   const w = await workspace();
   await createMany(w, 1000, () => ({ title: "x" }));

@@ -12,6 +12,17 @@ const RULES = {
   "a task knows whether it has an open subtask": `
     SELECT id FROM tasks AS task WHERE deleted_at IS NULL
     AND has_open_subtask != EXISTS (SELECT 1 FROM tasks WHERE parent_id = task.id AND ${OPEN})`,
+  "a task knows the nearest project above it": `
+    SELECT id FROM tasks AS task WHERE deleted_at IS NULL
+    AND project IS NOT (SELECT iif(is_project, id, project) FROM tasks WHERE id = task.parent_id)`,
+  "a task counts what is under it": `
+    SELECT id FROM tasks AS task WHERE deleted_at IS NULL AND (below, below_done, below_cancelled) != (
+      SELECT total(below + 1), total(below_done + (status = 'completed')), total(below_cancelled + (status = 'cancelled'))
+      FROM tasks WHERE parent_id = task.id)`,
+  "metadata is mirrored": differ(
+    "SELECT entry ->> 0, entry ->> 1, task FROM task_metadata",
+    "SELECT key, value, tasks.id FROM tasks, json_each(metadata)",
+  ),
   "blockers are mirrored": differ(
     "SELECT blocker, task FROM blockers",
     "SELECT value, tasks.id FROM tasks, json_each(blocked_by)",

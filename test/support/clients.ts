@@ -65,3 +65,9 @@ export async function createMany(agent, count, make) {
     });
   }
 }
+
+/** Claims until nothing is ready, and returns the tasks in the order in which they were given. */
+export async function claimAll(agent, wish = {}) {
+  const { task } = await agent.call("claim_task", wish);
+  return task ? [task, ...(await claimAll(agent, wish))] : [];
+}

@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { workspace } from "../support/workspace.ts";
+import { connect, workspace } from "../support/workspace.ts";
 
 const PORTABLE = [
   "type",
@@ -39,14 +39,21 @@ test("every schema is one that real clients accept", async () => {
   }
 });
 
-test("the whole tool list fits in 3,500 tokens", async () => {
-  const { tools } = await served();
+async function tokensOfToolList({ client }) {
+  const { tools } = await client.listTools();
   const seen = tools.map(({ name, description, inputSchema }) => ({
     name,
     description,
     inputSchema,
   }));
-  expect(countTokens(JSON.stringify(seen))).toBeLessThanOrEqual(3500);
+  return countTokens(JSON.stringify(seen));
+}
+
+test("the whole tool list fits in 4,200 tokens, and the worker's set in 2,000", async () => {
+  const w = await workspace();
+  const { key } = await w.newKey("builder", "write", { tools: ["worker"] });
+  expect(await tokensOfToolList(w)).toBeLessThanOrEqual(4200);
+  expect(await tokensOfToolList(await connect(key))).toBeLessThanOrEqual(2000);
 });
 
 test("the served tool list changes only on purpose", async () => {

@@ -159,7 +159,9 @@ describe("a name that an agent chose", () => {
     const w = await working();
     const { tools } = await w.agent.client.listTools();
     for (const { name, annotations, inputSchema } of tools)
-      expect("agent" in inputSchema.properties, name).toBe(!annotations.readOnlyHint);
+      expect("agent" in inputSchema.properties, name).toBe(
+        !annotations.readOnlyHint || name === "overview",
+      );
     await w.agent.call("write_document", { doc_id: "a.md", content: "", agent: "scribe" });
     expect((await w.person.call("list_changes", { actor: "scribe" })).changes).toMatchObject([
       { target: "a.md", agent: "scribe", actor: { name: "agents" } },

@@ -61,7 +61,6 @@ const WORKER_TOOLS = [
   "get_task",
   "update_task",
   "create_task",
-  "list_tasks",
   "search",
   "read_doc_contents",
   "write_document",

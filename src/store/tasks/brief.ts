@@ -1,4 +1,5 @@
 import { LIMITS } from "../../model/limits.ts";
+import { stateOf } from "../../model/task-state.ts";
 import type { ListedTask } from "../../model/task-views.ts";
 import { clipToTokens, estimateTokens, fairShare } from "../../model/tokens.ts";
 
@@ -29,17 +30,6 @@ export function briefLines(tasks: ListedTask[]): string[] {
 function headOf(task: ListedTask): string {
   const priority = task.priority > 1 ? ` p${task.priority}` : "";
   return `${task.id} ${stateOf(task)}${priority}: `;
-}
-
-function stateOf(task: ListedTask): string {
-  if (task.deleted_at) return "deleted";
-  if (task.stalled) return "stalled";
-  if (task.outdated) return "outdated";
-  if (task.ready) return "ready";
-  if (task.status !== "pending") return task.status;
-  if (task.is_project) return "project";
-  if (task.not_before) return "scheduled";
-  return task.progress && task.progress.done < task.progress.total ? "parent" : "blocked";
 }
 
 /** The most telling facts come first, as the end may be cut. */
