@@ -63,14 +63,16 @@ export function text(maxBytes: number = LIMITS.textBytes) {
   return z.string().check(atMost(maxBytes, formatBytes(maxBytes), "bytes", byteLength));
 }
 
-/** A title or a name: one trimmed line that is not blank. */
-export function line(maxCharacters: number = LIMITS.nameCharacters) {
+/** Text of some lines, whose limit is in characters. */
+export function shortText(maxCharacters: number, base = z.string()) {
   const characters = (value: string) =>
     value.length - (value.match(/[\udc00-\udfff]/g)?.length ?? 0);
-  return z
-    .string()
-    .trim()
-    .check(atMost(maxCharacters, `${maxCharacters} characters`, "characters", characters))
+  return base.check(atMost(maxCharacters, `${maxCharacters} characters`, "characters", characters));
+}
+
+/** A title or a name: one trimmed line that is not blank. */
+export function line(maxCharacters: number = LIMITS.nameCharacters) {
+  return shortText(maxCharacters, z.string().trim())
     .refine((value) => value !== "", "must not be blank")
     .refine((value) => !/[\r\n]/.test(value), "must be a single line");
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import { isObject, line } from "./parse.ts";
+import { isObject, line, shortText } from "./parse.ts";
 
 // What a task may hold of the world outside: its `links` and its `metadata`.
 
@@ -42,9 +42,10 @@ export const Metadata = z.preprocess(
   },
   z.record(
     z.string(),
-    z
-      .string("must be text; send an object or a list as a string of JSON")
-      .max(LIMITS.metadataValueCharacters),
+    shortText(
+      LIMITS.metadataValueCharacters,
+      z.string("must be text; send an object or a list as a string of JSON"),
+    ),
   ),
 );
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { LIMITS } from "./limits.ts";
-import { line, strict } from "./parse.ts";
+import { line, shortText, strict } from "./parse.ts";
 import { TimeZone } from "./time.ts";
 
 export const WorkspaceId = z
@@ -17,7 +17,7 @@ const Quotas = strict({
 });
 
 /** What a workspace tells every agent that connects. An empty text removes them. */
-export const Instructions = z.string().trim().max(LIMITS.instructionCharacters);
+export const Instructions = shortText(LIMITS.instructionCharacters, z.string().trim());
 
 export const Settings = z.object({
   id: z.string(),

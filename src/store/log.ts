@@ -115,12 +115,17 @@ export function* entries(sql: Sql, where: string, ...values: SqlValue[]): Genera
   }
 }
 
+/** Tests for the entries of some items. `lastEntries` selects theirs; the value after its own is the `seq` to stop short of. */
+export function ofItems(lastEntries: string): string {
+  return `seq IN (
+    WITH RECURSIVE chain(seq) AS (
+      ${lastEntries} UNION ALL SELECT previous FROM log JOIN chain USING (seq) WHERE previous > ?
+    ) SELECT seq FROM chain
+  )`;
+}
+
 /** Tests for the entries of one item. Binds its `last_entry`, then the `seq` to stop short of. */
-export const OF_ITEM = `seq IN (
-  WITH RECURSIVE chain(seq) AS (
-    SELECT ? UNION ALL SELECT previous FROM log JOIN chain USING (seq) WHERE previous > ?
-  ) SELECT seq FROM chain
-)`;
+export const OF_ITEM = ofItems("SELECT ?");
 
 /** The last `seq` from before a time, by bisection. */
 export function seqBefore(sql: Sql, time: number): number {

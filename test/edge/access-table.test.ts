@@ -196,6 +196,7 @@ async function send(route, token, vars, ids, headers) {
   );
   const bodies = [
     [/^\/mcp/, { jsonrpc: "2.0", id: 1, method: "tools/call", params: { name: "list_tasks" } }],
+    [/instructions$/, { instructions: "x" }],
     [/create_task/, { title: "x" }],
     [/(keys|invitations)$/, { name: "x", scope: "read" }],
   ];
@@ -331,6 +332,7 @@ test("an admin key with few tools reaches no other tool, and manages nothing", a
       "DELETE /mcp",
       "GET /v1/tools",
       "GET /v1/import",
+      "GET /v1/instructions",
       "GET /v1/members",
       "POST /v1/sign-in-links",
     ].sort(),

@@ -9,9 +9,9 @@ test("a linked log is no part of the spec, and follows a rename", async () => {
   await w.call("write_document", { doc_id: "log.txt", content: "3 failed" });
   await w.update(1, { add_links: [PULL, "log.txt"] });
   const { claim, linked_text } = await w.call("claim_task");
-  expect(linked_text).toEqual([]);
+  expect(linked_text).toBeUndefined();
 
-  await w.call("write_document", { doc_id: "log.txt", content: "All passed", expected_version: 1 });
+  await w.call("write_document", { doc_id: "log.txt", content: "All passed", mode: "append" });
   await w.call("rename_document", { doc_id: "log.txt", new_doc_id: "ci.txt" });
   const { task } = await w.update(1, { claim, status: "completed" });
   expect(task.links).toEqual([PULL, "ci.txt"]);

@@ -9,11 +9,19 @@ import { iso, resolveMoment } from "../../model/time.ts";
 import { actorIdsMeant } from "../access/members.ts";
 import type { Reading } from "../context.ts";
 import { ITEM_KINDS } from "../kinds.ts";
-import { type Entry, entries, lastSeq, OF_ITEM, prunedThrough, seqBefore } from "../log.ts";
+import {
+  type Entry,
+  entries,
+  lastSeq,
+  OF_ITEM,
+  ofItems,
+  prunedThrough,
+  seqBefore,
+} from "../log.ts";
 import { cursors, fillPage } from "../paging.ts";
 import { allOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
-import { underFilters } from "../tasks/under.ts";
+import { requireUnder, tasksUnder } from "../tasks/under.ts";
 import { shownValue } from "./values.ts";
 
 interface Query {
@@ -65,13 +73,7 @@ export function listChanges(db: Reading, query: Query) {
   const tests = [clause("seq > ?", after)];
   if (newest_first && position !== undefined) tests.push(clause("seq < ?", position));
   if (query.target) tests.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
-  for (const { test } of underFilters(sql, query.under))
-    tests.push(
-      clause(
-        `kind = 'task' AND (SELECT 1 FROM tasks WHERE id = item AND ${test.sql})`,
-        ...test.values,
-      ),
-    );
+  if (query.under) tests.push(ofTasksUnder(sql, query.under, after));
   const ids = query.actor && actorIdsMeant(db, query.actor);
   if (ids) tests.push(clause(`actor_id ${IN_LIST}`, JSON.stringify(ids)));
   else if (query.actor) tests.push(byActor(db, query.actor));
@@ -94,6 +96,16 @@ export function listChanges(db: Reading, query: Query) {
     has_more: last !== undefined,
     next_cursor: next === undefined ? undefined : pages.write(next),
   };
+}
+
+/** Follows each task's own history, unless the tasks are many or the stretch of the log is short. */
+function ofTasksUnder(sql: Sql, under: string, after: number): Clause {
+  const top = requireUnder(sql, under);
+  const { test } = tasksUnder(sql, top);
+  if (top.below <= Math.min(LIMITS.exactTotal, lastSeq(sql) - after))
+    return clause(ofItems(`SELECT last_entry FROM tasks WHERE ${test.sql}`), ...test.values, after);
+  const isUnder = `(SELECT 1 FROM tasks WHERE id = item AND ${test.sql})`;
+  return clause(`kind = 'task' AND ${isUnder}`, ...test.values);
 }
 
 /** Reads up to `count` rows, and no more than `perChange` in a run from one change. `seq` is where each leaves the cursor. */

@@ -132,7 +132,14 @@ class Step {
       return task.id;
     }
     this.tangled = true;
-    const theirs = statedFields(this.#plan, task, this.#fieldsOf(row, links), links.partial, warn);
+    const theirs = statedFields(
+      sql,
+      this.#plan,
+      task,
+      this.#fieldsOf(row, links),
+      links.partial,
+      warn,
+    );
     const merge = planMerge(sql, match, row, theirs, warn);
     const changes = Object.keys(merge.edits).length + merge.notes.length > 0;
     if (changes) this.#checkCall("update_task", merge.edits, taskId(task.id));

@@ -1,13 +1,17 @@
 import type { ImportPlan } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
-import type { Fields } from "../../model/task-fields.ts";
+import type { Fields, Link } from "../../model/task-fields.ts";
 import { byteLength } from "../../model/text.ts";
+import type { Sql } from "../sql.ts";
+import { liveLinks } from "../tasks/links.ts";
+import { sameValue } from "../tasks/save.ts";
 import type { Task } from "../tasks/task.ts";
 import type { RowLinks } from "./links.ts";
 
 /** What a row says about a task that is here. What it tells only in part can add, but not remove. */
 export function statedFields(
+  sql: Sql,
   { absent }: ImportPlan,
   task: Task,
   fields: Partial<Fields> & Pick<Fields, "description" | "blocked_by">,
@@ -17,6 +21,9 @@ export function statedFields(
   const stated: Partial<Fields> = { ...fields };
   for (const name of absent) delete stated[name === "parent" ? "parent_id" : name];
   for (const name of partial) delete stated[name];
+
+  if (stated.docs) stated.docs = withUnshown(sql, stated.docs, task.docs);
+  if (stated.links) stated.links = withUnshown(sql, stated.links, task.links);
 
   const added = fields.blocked_by.filter((id) => !task.blocked_by.includes(id));
   if (partial.includes("blocked_by") && added.length > 0)
@@ -28,6 +35,14 @@ export function statedFields(
     warn(`The description of ${taskId(task.id)} has no room for the row's other columns.`);
   else if (description !== task.description) stated.description = description;
   return stated;
+}
+
+/** An export does not show a link to a document in the trash, so a row that lacks one has not removed it. */
+function withUnshown<Item extends Link | string>(sql: Sql, stated: Item[], held: Item[]): Item[] {
+  const isShown = (item: Link | string) =>
+    typeof item === "string" || liveLinks(sql, [item]).length > 0;
+  if (sameValue(stated, held.filter(isShown))) return held;
+  return [...stated, ...held.filter((item) => !isShown(item))].slice(0, LIMITS.links);
 }
 
 const labelOf = (line: string) => /^[^:]+: /.exec(line)?.[0];
