@@ -2,6 +2,7 @@ import { DAY, MINUTE, SECOND } from "../model/limits.ts";
 import { describeError, type Logging, log } from "../model/log.ts";
 import { iso } from "../model/time.ts";
 import { prune } from "../store/history/prune.ts";
+import { reindexStep } from "../store/search/reindex.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
 import { hasWebhooks } from "../store/webhooks.ts";
 import { addUsage, storeUses } from "../store/workspace.ts";
@@ -10,7 +11,7 @@ import { deliver, nextDelivery } from "../webhooks/deliver.ts";
 /** Just inside the ten seconds after which an idle object loses its memory. */
 const USAGE_DELAY_MS = 8 * SECOND;
 
-/** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune. */
+/** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune, re-index. */
 export class Alarm {
   readonly #storage: DurableObjectStorage;
   readonly #sql: Sql;
@@ -76,6 +77,7 @@ export class Alarm {
       this.storeUsage();
       this.#scheduleAlarm(this.#sql.atomically(() => prune(this.#sql, Date.now(), listening)));
       this.planDeliveries(Date.now());
+      if (this.#sql.atomically(() => reindexStep(this.#sql))) this.#scheduleAlarm(Date.now());
     } catch (error) {
       // The workspace may have been erased during a delivery.
       if (!hasTables(this.#sql)) return;

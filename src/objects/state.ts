@@ -4,6 +4,7 @@ import type { Settings } from "../model/workspace.ts";
 import type { CredentialState } from "../store/access/actors.ts";
 import type { ToolUse } from "../store/context.ts";
 import { WORKSPACE_MIGRATIONS } from "../store/migrations.ts";
+import { reindexStep } from "../store/search/reindex.ts";
 import { hasTables, migrate, Sql } from "../store/sql.ts";
 import { countAllProgress } from "../store/tasks/progress.ts";
 import { upgradeFormat1, upgradeFormat2 } from "../store/upgrade.ts";
@@ -62,6 +63,8 @@ export class WorkspaceState {
       if (format === 1) upgradeFormat1(this.sql);
       if (format === 1 || format === 2) upgradeFormat2(this.sql);
       if (format <= 3) countAllProgress(this.sql);
+      // One step is all that a small workspace needs. The alarm takes any others.
+      if (format < WORKSPACE_MIGRATIONS.length) reindexStep(this.sql);
     });
     try {
       migrate(this.sql, this.options.migrations, "vendor_migrations");

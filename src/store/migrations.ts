@@ -375,7 +375,8 @@ export const WORKSPACE_MIGRATIONS = [
 
   ALTER TABLE notes ADD COLUMN author_id TEXT;
   `,
-  // tasks/progress.ts then counts what is below each task.
+  // tasks/progress.ts then counts what is below each task, and search/reindex.ts adds the spellings
+  // and parts of words to what was indexed before.
   `
   ALTER TABLE tasks ADD COLUMN is_project INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE tasks ADD COLUMN start TEXT;
@@ -424,5 +425,8 @@ export const WORKSPACE_MIGRATIONS = [
     task INTEGER NOT NULL,
     PRIMARY KEY (entry, task)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE reindexing (source TEXT PRIMARY KEY, done_through INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  INSERT INTO reindexing VALUES ('task', 0), ('note', 0), ('piece', 0), ('document', 0);
   `,
 ];

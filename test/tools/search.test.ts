@@ -1,7 +1,10 @@
+import { runDurableObjectAlarm } from "cloudflare:test";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
-import { ids } from "../support/clients.ts";
-import { workspace } from "../support/workspace.ts";
+import { reindexStep } from "../../src/store/search/reindex.ts";
+import { Sql } from "../../src/store/sql.ts";
+import { createMany, ids, times } from "../support/clients.ts";
+import { eventually, workspace } from "../support/workspace.ts";
 
 async function library() {
   const w = await workspace();
@@ -61,6 +64,151 @@ test("ranks titles first, filters by kind, and gives a snippet, the section and 
     partial: true,
     results: [{ snippet: "Found a zeppelin in the logs" }],
   });
+});
+
+async function holding(...titles) {
+  const w = await workspace();
+  await w.call("create_tasks", { tasks: titles.map((title) => ({ title })) });
+  const search = (query, more) => w.call("search", { query, ...more });
+  const find = async (query, more) => (await search(query, more)).results.map(({ title }) => title);
+  return { ...w, search, find };
+}
+
+test("every beginning of a word or of its parts finds it, though another task has that very word", async () => {
+  const endings = ["", "s", "ies", "ed", "ing", "ational", "ization", "fulness", "ement", "y", "e"];
+  const root = fc.oneof(
+    fc.constantFrom("authentic", "deploy", "hop", "fil", "agree", "straß", "réserv", "провер"),
+    fc.stringMatching(/^[a-z]{3,7}$/),
+  );
+  const part = fc.tuple(root, fc.constantFrom(...endings)).map((halves) => halves.join(""));
+  const capital = (word) => word[0].toUpperCase() + word.slice(1);
+  const styles = [
+    (parts) => parts.map(capital).join(""),
+    (parts) => parts.join("_"),
+    (parts) => parts.join("-").toUpperCase(),
+  ];
+  const names = fc.tuple(fc.array(part, { minLength: 1, maxLength: 2 }), fc.nat(2));
+  const beginningsOf = (word) => times(word.length - 1, (n) => word.slice(0, n + 2));
+
+  for (const [parts, style] of await fc.sample(fc.noBias(names), { seed: 16, numRuns: 25 })) {
+    const name = styles[style](parts);
+    const queries = new Set([name, ...parts].flatMap(beginningsOf));
+    const w = await holding(`Mend ${name} today`, [...queries].join(" ").slice(0, 500));
+    for (const query of queries) {
+      const { results, partial } = await w.search(query);
+      expect([ids(results).includes("T-1"), partial], `${query} in ${name}`).toEqual([
+        true,
+        undefined,
+      ]);
+    }
+  }
+});
+
+test("finds the parts of a name in code, however the query joins them", async () => {
+  const expected = {
+    getUserProfile: [
+      "user profile",
+      "profiles",
+      "getuserprofile",
+      "getUserProf",
+      "UserProf",
+      "get_user",
+    ],
+    order_total: ["total", "order total", "orderTotal", "order_tot"],
+    HTTPServer: ["http", "server", "httpserv", '"http server"'],
+    utf8Decode: ["utf", "utf8", "decode", "decoding", "utf8dec"],
+    listURLsFor: ["url", "urls"],
+    "🧪flaky": ["flaky"],
+  };
+  const w = await holding(...Object.keys(expected));
+  for (const [title, queries] of Object.entries(expected)) {
+    for (const query of [title, ...queries]) expect(await w.find(query), query).toEqual([title]);
+  }
+  expect(await w.find("rofile")).toEqual([]);
+});
+
+test("a phrase matches only words that are next to each other", async () => {
+  const w = await holding("redFox and blueBird sing");
+  for (const query of ['"fox blue"', '"sing red"', "fox-blu", '"bird \ue000 red"'])
+    expect(await w.find(query), query).toEqual([]);
+});
+
+test("whole words and their stems rank above beginnings, which quotes leave out", async () => {
+  const w = await holding("Runway", "Other", "See T-12");
+  await w.call("update_task", { task_id: 2, description: `It runs. ${"And so on. ".repeat(50)}` });
+  expect(await w.find("run")).toEqual(["Other", "Runway"]);
+  expect(await w.find("run", { limit: 1 })).toEqual(["Other"]);
+  expect(await w.find('"run"')).toEqual(["Other"]);
+  expect(await w.find("running")).toEqual(["Other"]);
+  expect(await w.find("T-1")).toEqual(["Runway"]);
+  expect(await w.search("runw unicorn")).toMatchObject({ partial: true, results: [{ id: "T-1" }] });
+});
+
+test.each([
+  ["authenticat", "authentication"],
+  ["auth", "auth"],
+  ["prof", "getUserProfile"],
+  ["user_prof", "getUserProfile"],
+  ["running", "runs"],
+  ["strasse", "Straße"],
+  ["resum", "re\u0301sume\u0301"],
+  ["タワー", "東京タワー"],
+])("the snippet for %s shows %s, and not a word that only holds it", async (query, shown) => {
+  const w = await workspace();
+  const words =
+    "coauthor unprofitable overrunning authentication auth getUserProfile runs Straße re\u0301sume\u0301 東京タワー";
+  const content = words.split(" ").join(`\n${"- ".repeat(150)}\n`);
+  await w.call("write_document", { doc_id: "a.md", content });
+  expect((await w.call("search", { query })).results[0].snippet).toContain(` ${shown}`);
+});
+
+test("an index of an earlier format is rebuilt in steps, and is searched meanwhile", async () => {
+  const w = await holding("getUserProfile", "Erased");
+  await createMany(w, 2200, (n) => ({ title: `Routine ${n}` }));
+  await w.call("create_task", { title: "Late authentication" });
+  await w.call("update_task", { task_id: 1, note: "See parseHeader" });
+  const content = `${"Nothing to see in this line.\n".repeat(40_000)}closeSocket`;
+  await w.call("write_document", { doc_id: "releaseNotes.md", content });
+  await w.call("delete_task", { task_id: 2, permanent: true });
+  const indexed = () => w.sql("SELECT rowid FROM search");
+  const rows = await indexed();
+  // No alarm is then due for some seconds, so none starts the work early.
+  await runDurableObjectAlarm(w.stub());
+  await w.sql(`
+    INSERT INTO search (search) VALUES ('delete-all');
+    INSERT INTO search (rowid, title, body)
+      SELECT id * 4, title, description FROM tasks WHERE purged_at IS NULL
+      UNION ALL SELECT id * 4 + 1, '', text FROM notes
+      UNION ALL SELECT id * 4 + 2, '', text FROM pieces
+      UNION ALL SELECT id * 4 + 3, path, '' FROM documents;
+    INSERT INTO reindexing VALUES ('task', 0), ('note', 0), ('piece', 0), ('document', 0)`);
+
+  expect(await w.find("authent")).toEqual(["Late authentication"]);
+  expect(await w.find("profile")).toEqual([]);
+
+  // A step ends after so much text, or after so many rows.
+  const progress = await w.inside(({ storage }) =>
+    times(4, () => {
+      reindexStep(new Sql(storage));
+      return storage.sql.exec("SELECT * FROM reindexing").toArray()[0];
+    }),
+  );
+  expect(progress.map(({ source }) => source)).toEqual(["piece", "piece", "task", "task"]);
+  expect(progress[3].done_through - progress[2].done_through).toBe(500);
+
+  await runDurableObjectAlarm(w.stub());
+  await eventually(async () => expect(await w.sql("SELECT * FROM reindexing")).toEqual([]));
+  const found = ["profile", "header", "socket", "notes", "authenticat"].map((query) =>
+    w.find(query),
+  );
+  expect((await Promise.all(found)).flat()).toEqual([
+    "getUserProfile",
+    "getUserProfile",
+    "releaseNotes.md",
+    "releaseNotes.md",
+    "Late authentication",
+  ]);
+  expect(await indexed()).toEqual(rows);
 });
 
 test("agrees with the last write", async () => {

@@ -3,14 +3,14 @@ import { indexable } from "./words.ts";
 
 /** One index serves four tables: a row's id is its source's id, times four, plus one of these. */
 export const SOURCES = { task: 0, note: 1, piece: 2, document: 3 } as const;
-type Source = keyof typeof SOURCES;
+export type Source = keyof typeof SOURCES;
 
-export function index(
-  sql: Sql,
-  source: Source,
-  id: number,
-  text: { title?: string; body?: string },
-) {
+export interface Words {
+  title?: string | undefined;
+  body?: string | undefined;
+}
+
+export function index(sql: Sql, source: Source, id: number, text: Words) {
   sql.run(
     `INSERT INTO search (rowid, title, body) VALUES (${ROWID}, ?, ?)`,
     id * 4 + SOURCES[source],
@@ -20,12 +20,8 @@ export function index(
 }
 
 /** As `index`, for many rows, which replace any of the same id. */
-export function indexAll(
-  sql: Sql,
-  source: Source,
-  texts: { id: number; title?: string; body: string }[],
-): void {
-  const rows = texts.map(({ id, title = "", body }) => ({
+export function indexAll(sql: Sql, source: Source, texts: (Words & { id: number })[]): void {
+  const rows = texts.map(({ id, title = "", body = "" }) => ({
     rowid: id * 4 + SOURCES[source],
     title: indexable(title),
     body: indexable(body),

@@ -1,6 +1,5 @@
 import { documentRef, type Kind, type Ref, taskRef } from "../../model/item.ts";
 import { type Status, taskId, taskNumber } from "../../model/task.ts";
-import { characterStart } from "../../model/text.ts";
 import { loadDocument } from "../documents/document.ts";
 import { lengthOf, readText } from "../documents/pieces.ts";
 import { sectionAt } from "../documents/sections.ts";
@@ -8,7 +7,8 @@ import type { Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { loadTask, requireTask } from "../tasks/task.ts";
 import { SOURCES } from "./index.ts";
-import { looseTerms, phrase, plain, termsOf } from "./words.ts";
+import { readQuery } from "./query.ts";
+import { placeOf, snippetAt } from "./snippet.ts";
 
 export interface Found {
   ref: Ref;
@@ -50,25 +50,18 @@ function hitsOf(sql: Sql, match: string, kind: Kind | undefined, limit: number):
   );
 }
 
-/** Looks for every word; failing that, for words that start so; failing that, for any of them. */
+/** Looks for every word, whole or as the beginning of one; failing that, for any of them. */
 export function search(sql: Sql, query: string, kind: Kind | undefined, limit: number) {
-  const terms = termsOf(query);
-  const loose = looseTerms(terms);
-  const attempts = [
-    terms.map(phrase).join(" "),
-    terms.map((term) => `${phrase(term)}*`).join(" "),
-    loose.length > 1 ? loose.map(phrase).join(" OR ") : "",
-  ];
-  const named = kind === "document" ? [] : namedTask(sql, query);
-  for (const [attempt, match] of attempts.entries()) {
-    const matched = match ? hitsOf(sql, match, kind, limit) : [];
-    const hits = [
-      ...named,
-      ...matched.filter(({ task }) => task === null || task !== named[0]?.task),
-    ];
+  const { attempts, terms } = readQuery(query);
+  const hits = kind === "document" ? [] : namedTask(sql, query);
+  const isNew = (hit: Hit) =>
+    !hits.some(({ task, document }) => task === hit.task && document === hit.document);
+  for (const { matches, partial } of attempts) {
+    for (const match of matches) {
+      if (hits.length < limit) hits.push(...hitsOf(sql, match, kind, limit).filter(isNew));
+    }
     if (hits.length === 0) continue;
-    const found = hits.slice(0, limit).flatMap((hit) => show(sql, hit, [...terms, ...loose]));
-    return { found, partial: attempt === 2 };
+    return { found: hits.slice(0, limit).flatMap((hit) => show(sql, hit, terms)), partial };
   }
   return { found: [], partial: false };
 }
@@ -107,26 +100,4 @@ function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
     section,
     snippet: snippetAt(upToPiece, start + (at ?? 0)),
   };
-}
-
-const BEFORE = 60;
-const LENGTH = 200;
-
-/** Where the longest of the terms occurs, or the start of it, as the index also matches stems. */
-export function placeOf(text: string, terms: string[]): number | undefined {
-  // Each character is replaced by as many units, so that offsets carry over.
-  const searched = text
-    .replace(/\P{ASCII}/gu, (one) => plain(one).padEnd(one.length).slice(0, one.length))
-    .toLowerCase();
-  const longestFirst = terms.toSorted((a, b) => b.length - a.length);
-  const stems = longestFirst.map((term) => term.slice(0, Math.max(3, term.length - 4)));
-  return [...longestFirst, ...stems].map((term) => searched.indexOf(term)).find((at) => at !== -1);
-}
-
-export function snippetAt(text: string, at = 0): string {
-  const earliest = characterStart(text, Math.max(at - BEFORE, 0));
-  const start = earliest === 0 ? 0 : earliest + text.slice(earliest, at).search(/\s/) + 1;
-  const end = characterStart(text, start + LENGTH);
-  const body = text.slice(start, end).replace(/\s+/g, " ").trim();
-  return `${start > 0 ? "…" : ""}${body}${end < text.length ? "…" : ""}`;
 }

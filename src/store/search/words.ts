@@ -3,48 +3,60 @@ import { fold } from "../../model/text.ts";
 // Text is prepared here before FTS5 sees it, the same way for the index and for a query.
 
 /** Scripts that put no spaces between words. Each of their characters is indexed as a word. */
-const UNSPACED =
+export const UNSPACED =
   "\\p{scx=Han}\\p{scx=Hiragana}\\p{scx=Katakana}\\p{sc=Hangul}\\p{sc=Thai}\\p{sc=Lao}\\p{sc=Khmer}";
 const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`, "gu");
-const UNSPACED_RUN = new RegExp(`[${UNSPACED}]{3,}`, "gu");
 /** Letters with a stroke or ligature that Unicode does not decompose. */
 const SPELLED_OUT: Record<string, string> = { ø: "o", ł: "l", đ: "d", œ: "oe", æ: "ae" };
-const MOST_TERMS = 40;
+const ASCII = /^\p{ASCII}*$/u;
+const WORD = /[\p{L}\p{N}\p{M}]+/gu;
+/** FTS5 knows only Unicode 6.1, and would take a later emoji for a letter of the word beside it. */
+const SYMBOL = /[^\p{ASCII}\p{L}\p{N}\p{M}]/gu;
+/** Where a new part starts in `getUser`, `utf8Decode` or `HTTPServer`. The plural in `URLs` starts none. */
+const PART_START = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!.s(?!\p{Ll}))/u;
+/** FTS5 takes this private-use character for a word. No query holds it, so no phrase runs across it. */
+const BARRIER = " \ue000 ";
+const FULL_WIDTH_OFFSET = 0xfee0;
 
 /** Without case or accents. */
 export function plain(text: string): string {
-  if (/^\p{ASCII}*$/u.test(text)) return text.toLowerCase();
+  if (ASCII.test(text)) return text.toLowerCase();
   const bare = fold(text)
     .normalize("NFD")
     .replace(/[\u0300-\u036f]/g, "");
   return bare.replace(/[øłđœæ]/g, (letter) => SPELLED_OUT[letter] ?? letter).normalize("NFC");
 }
 
+/** Plain text in which FTS5 will find the same words as a reader does. */
+export function tokenizable(text: string): string {
+  if (ASCII.test(text)) return text.toLowerCase();
+  return plain(text).replace(SYMBOL, " ").replace(UNSPACED_CHARACTER, " $& ");
+}
+
+/** `getUserProfile` has three parts. An ordinary word has one. */
+export function partsOf(word: string): string[] {
+  return word.split(PART_START);
+}
+
+/**
+ * Hides words from the stemmer, which knows only the letters a to z, by writing them in full-width
+ * letters. No other word in the index has those, since `plain` turns them into ordinary ones.
+ */
+export function unstemmed(text: string): string {
+  return text.replace(/[a-z]/g, (letter) =>
+    String.fromCharCode(letter.charCodeAt(0) + FULL_WIDTH_OFFSET),
+  );
+}
+
+/**
+ * What the index holds for a text: its words, then the parts of those that have several. All of
+ * that comes twice: once to be stemmed, and once as it is spelled, for a search by a word's beginning.
+ */
 export function indexable(text: string): string {
-  return plain(text).replace(UNSPACED_CHARACTER, " $& ");
-}
-
-/** The words and quoted phrases of a query. */
-export function termsOf(query: string): string[] {
-  const terms = plain(query).match(/"[^"]+"|[^\s"]+/g) ?? [];
-  const worded = terms
-    .map((term) => term.replaceAll('"', ""))
-    .filter((term) => /[\p{L}\p{N}]/u.test(term));
-  return [...new Set(worded)].slice(0, MOST_TERMS);
-}
-
-/** A sentence without spaces is one long term. Its pairs of characters stand in for its words. */
-export function looseTerms(terms: string[]): string[] {
-  const pairs = (run: string) =>
-    [...run].flatMap((first, index, all) => (all[index + 1] ? first + all[index + 1] : []));
-  const parts = terms.flatMap((term) => [
-    ...termsOf(term.replace(UNSPACED_RUN, " ")).map((rest) => (term.includes(" ") ? term : rest)),
-    ...(term.match(UNSPACED_RUN) ?? []).flatMap(pairs),
-  ]);
-  return [...new Set(parts)].slice(0, MOST_TERMS);
-}
-
-/** Quoted, a term is only ever a run of words to FTS5, whatever punctuation it holds. */
-export function phrase(term: string): string {
-  return `"${indexable(term).replaceAll('"', " ")}"`;
+  const words = new Set(text.normalize("NFKC").match(WORD));
+  const compounds = [...words].map(partsOf).filter((parts) => parts.length > 1);
+  const passages = [text, ...compounds.map((parts) => parts.join(" "))];
+  const stemmed = passages.map(tokenizable).join(BARRIER);
+  const spelled = unstemmed(stemmed);
+  return spelled === stemmed ? stemmed : stemmed + BARRIER + spelled;
 }
