@@ -71,7 +71,11 @@ export function addDocumentCommands(program: Command): Command {
         mode,
         expected_version: replace,
       } as const;
-      show(command, await clientOf(command).call("write_document", args), printWrite);
+      const result = await clientOf(command).call("write_document", args);
+      show(command, result, () => {
+        printWrite(result);
+        if (append && result.notice) warn(result.notice);
+      });
     });
 
   docs

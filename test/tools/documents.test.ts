@@ -113,7 +113,7 @@ describe("edit_document", () => {
   test.each([
     [
       "if (ready) {\n  start();",
-      /only in white space: .*\\tstart.*\nline 2: if \(ready\) \{\nline 3: \tstart\(\);$/,
+      /only in white space.*line 3, column 1.*\(tab\).*2 × U\+0020.*\nline 2: if \(ready\) \{\nline 3: \tstart\(\);$/,
     ],
     ["the Quick brown fox", /only in letter case.*\nline 5: /],
     ["it's over", /only in quotes or dashes/],

@@ -53,10 +53,10 @@ function findMatches(text: string, edit: Edit): number[] {
   }
   const name = quote(edit.doc_id);
   if (matches.length === 0) {
-    const { advice, nearest } = explainMiss(text, edit.old_str, edit.new_str);
+    const { advice, summary } = explainMiss(text, edit.old_str, edit.new_str);
     throw new Refusal("not_found", `old_str is not in ${name}, and nothing was changed.`, {
       advice,
-      summary: `That text is not in ${name}, and nothing was changed. ${nearest}`.trim(),
+      summary: `That text is not in ${name}, and nothing was changed. ${summary}`.trim(),
       reason: "text_not_found",
       argument: "old_str",
     });

@@ -2,6 +2,7 @@ import { Refusal } from "../../model/failure.ts";
 import type { Original } from "../../model/file.ts";
 import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
+import { appendToDocument } from "./append.ts";
 import {
   checkVersion,
   type Document,
@@ -10,7 +11,7 @@ import {
   requireDocument,
 } from "./document.ts";
 import { keepDisplaced } from "./names.ts";
-import { lengthOf, readText } from "./pieces.ts";
+import { readText } from "./pieces.ts";
 import { insertDocument, saveDocument } from "./save.ts";
 import { splicesBetween } from "./splices.ts";
 
@@ -29,10 +30,7 @@ export function writeDocument(tx: Writing, write: Write): Document {
 
   const document = requireDocument(tx.sql, doc_id);
   checkVersion(document, expected_version);
-  if (mode === "append") {
-    const splices = content ? [{ at: lengthOf(document.layout), remove: 0, insert: content }] : [];
-    return saveDocument(tx, document, "updated", { splices });
-  }
+  if (mode === "append") return appendToDocument(tx, document, content);
   if (expected_version === undefined) {
     const message = `mode "replace" needs expected_version, so that nobody's work is overwritten unseen.`;
     throw new Refusal("invalid_argument", message, {
