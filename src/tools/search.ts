@@ -2,7 +2,7 @@ import { z } from "zod";
 import { KINDS, pathOf } from "../model/item.ts";
 import { LIMITS } from "../model/limits.ts";
 import { text } from "../model/parse.ts";
-import { Status } from "../model/task.ts";
+import { Status, Under } from "../model/task.ts";
 import { fillPage } from "../store/paging.ts";
 import * as index from "../store/search/search.ts";
 import { consoleUrl, PAGE_INPUT, readTool } from "./tool.ts";
@@ -24,11 +24,12 @@ export const search = readTool({
   input: {
     query: text(),
     kind: z.enum(KINDS).optional(),
+    under: Under,
     limit: PAGE_INPUT.limit,
   },
   output: { results: z.array(Found), partial: z.boolean().optional() },
-  run(db, { query, kind, limit = LIMITS.defaultPageRows }) {
-    const { found, partial } = index.search(db.sql, query, kind, limit);
+  run(db, { query, kind, under, limit = LIMITS.defaultPageRows }) {
+    const { found, partial } = index.search(db.sql, query, { kind, under }, limit);
     const { items } = fillPage(found, limit, ({ ref, ...item }) => ({
       ...item,
       url: `${consoleUrl(db)}/${pathOf(ref)}`,

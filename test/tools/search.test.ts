@@ -211,6 +211,53 @@ test("an index of an earlier format is rebuilt in steps, and is searched meanwhi
   expect(await indexed()).toEqual(rows);
 });
 
+async function twoProjects() {
+  const w = await workspace();
+  for (const doc_id of ["goal.md", "spec.md", "log.txt", "other.md", "loose.md"])
+    await w.call("write_document", { doc_id, content: "# Part\nRefund rules" });
+  await w.call("create_tasks", {
+    tasks: [
+      { ref: "shop", title: "Refund shop", is_project: true, docs: ["goal.md"] },
+      { ref: "api", title: "Refund API", parent_id: "shop", docs: ["spec.md#Part"] },
+      { title: "Tests", parent_id: "api", links: ["https://example.com/1", "log.txt"] },
+      { ref: "blog", title: "Blog", is_project: true },
+      { title: "Refund post", parent_id: "blog", docs: ["other.md"] },
+    ],
+  });
+  await w.call("update_task", { task_id: 3, note: "The refund fails" });
+  const find = async (args) => ids((await w.call("search", { query: "refund", ...args })).results);
+  return { ...w, find: async (args) => (await find(args)).sort() };
+}
+
+test("under keeps to the tasks below, their notes, and the documents linked there", async () => {
+  const w = await twoProjects();
+  const inShop = ["T-2", "T-3", "goal.md", "log.txt", "spec.md"];
+  expect(await w.find({ under: "refund shop" })).toEqual(inShop);
+  expect(await w.find({ under: "T-2" })).toEqual(["T-3", "log.txt", "spec.md"]);
+  expect(await w.find({ under: "Blog", kind: "document" })).toEqual(["other.md"]);
+  expect(await w.find({ under: "Blog", kind: "task", limit: 1 })).toEqual(["T-5"]);
+  expect(await w.find({ under: "Blog", query: "T-5" })).toEqual(["T-5"]);
+  expect(await w.find({ under: "Blog", query: "T-2" })).toEqual([]);
+  expect(await w.fail("search", { query: "refund", under: "Blgo" })).toMatch(/no project.*Blog/);
+
+  await w.call("delete_task", { task_id: 3 });
+  expect(await w.find({ under: "T-1" })).toEqual(["T-2", "goal.md", "spec.md"]);
+});
+
+test("under reads no more rows as the rest of the workspace grows", async () => {
+  const w = await twoProjects();
+  const rowsRead = async () => (await w.rowsOf(() => w.find({ under: "T-1" }))).read;
+  const before = await rowsRead();
+  await createMany(w, 400, (n) => ({ title: `Post ${n}`, parent_id: 4, docs: ["other.md"] }));
+  expect(await rowsRead()).toBe(before);
+});
+
+test("under works below a large task that is no project", async () => {
+  const w = await holding("Parent", "Refund elsewhere");
+  await createMany(w, 1001, (n) => ({ title: n === 7 ? "Refund here" : "Step", parent_id: 1 }));
+  expect(await w.find("refund", { under: "T-1" })).toEqual(["Refund here"]);
+});
+
 test("agrees with the last write", async () => {
   const w = await library();
   await w.call("edit_document", { doc_id: "ops/run book.md", old_str: "lever", new_str: "handle" });

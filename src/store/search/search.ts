@@ -1,13 +1,14 @@
-import { documentRef, type Kind, type Ref, taskRef } from "../../model/item.ts";
+import { documentRef, type Ref, taskRef } from "../../model/item.ts";
 import { type Status, taskId, taskNumber } from "../../model/task.ts";
 import { loadDocument } from "../documents/document.ts";
 import { lengthOf, readText } from "../documents/pieces.ts";
 import { sectionAt } from "../documents/sections.ts";
-import type { Sql } from "../sql.ts";
+import type { Clause, Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { loadTask, requireTask } from "../tasks/task.ts";
 import { SOURCES } from "./index.ts";
 import { readQuery } from "./query.ts";
+import { type Scope, scopeTest } from "./scope.ts";
 import { placeOf, snippetAt } from "./snippet.ts";
 
 export interface Found {
@@ -29,36 +30,40 @@ interface Hit {
 
 const TITLE_WEIGHT = 5;
 
-function hitsOf(sql: Sql, match: string, kind: Kind | undefined, limit: number): Hit[] {
+function hitsOf(sql: Sql, match: string, inScope: Clause, limit: number): Hit[] {
   const { task, note, piece, document } = SOURCES;
   return sql.all<Hit>(
     `WITH hits AS MATERIALIZED (
        SELECT rowid % 4 AS source, rowid / 4 AS row, bm25(search, ${TITLE_WEIGHT}, 1) AS score
        FROM search WHERE search MATCH ?
      )
-     SELECT source, row, min(score) AS best, tasks.id AS task, documents.id AS document
-     FROM hits
-     LEFT JOIN tasks ON tasks.deleted_at IS NULL AND tasks.id = CASE source
-       WHEN ${task} THEN row
-       WHEN ${note} THEN (SELECT task FROM notes WHERE id = row AND NOT removed) END
-     LEFT JOIN documents ON documents.deleted_at IS NULL AND documents.id = CASE source
-       WHEN ${document} THEN row
-       WHEN ${piece} THEN (SELECT document FROM pieces WHERE id = row) END
-     WHERE ${kind ? `${kind}s.id` : "coalesce(tasks.id, documents.id)"} IS NOT NULL
-     GROUP BY tasks.id, documents.id ORDER BY best LIMIT ${limit}`,
+     SELECT source, row, min(score) AS best, task, document FROM (
+       SELECT source, row, score, tasks.id AS task, documents.id AS document
+       FROM hits
+       LEFT JOIN tasks ON tasks.deleted_at IS NULL AND tasks.id = CASE source
+         WHEN ${task} THEN row
+         WHEN ${note} THEN (SELECT task FROM notes WHERE id = row AND NOT removed) END
+       LEFT JOIN documents ON documents.deleted_at IS NULL AND documents.id = CASE source
+         WHEN ${document} THEN row
+         WHEN ${piece} THEN (SELECT document FROM pieces WHERE id = row) END
+     ) AS hit
+     WHERE ${inScope.sql}
+     GROUP BY task, document ORDER BY best LIMIT ${limit}`,
     match,
+    ...inScope.values,
   );
 }
 
 /** Looks for every word, whole or as the beginning of one; failing that, for any of them. */
-export function search(sql: Sql, query: string, kind: Kind | undefined, limit: number) {
+export function search(sql: Sql, query: string, scope: Scope, limit: number) {
   const { attempts, terms } = readQuery(query);
-  const hits = kind === "document" ? [] : namedTask(sql, query);
+  const inScope = scopeTest(sql, scope);
+  const hits = namedTask(sql, query, inScope);
   const isNew = (hit: Hit) =>
     !hits.some(({ task, document }) => task === hit.task && document === hit.document);
   for (const { matches, partial } of attempts) {
     for (const match of matches) {
-      if (hits.length < limit) hits.push(...hitsOf(sql, match, kind, limit).filter(isNew));
+      if (hits.length < limit) hits.push(...hitsOf(sql, match, inScope, limit).filter(isNew));
     }
     if (hits.length === 0) continue;
     return { found: hits.slice(0, limit).flatMap((hit) => show(sql, hit, terms)), partial };
@@ -66,10 +71,11 @@ export function search(sql: Sql, query: string, kind: Kind | undefined, limit: n
   return { found: [], partial: false };
 }
 
-function namedTask(sql: Sql, query: string): Hit[] {
+function namedTask(sql: Sql, query: string, inScope: Clause): Hit[] {
   const task = /^\s*[t#]/i.test(query) ? loadTask(sql, taskNumber(query) ?? 0) : undefined;
   if (task?.deleted_at !== null) return [];
-  return [{ source: SOURCES.task, row: task.id, task: task.id, document: null }];
+  const hit = `SELECT ${SOURCES.task} AS source, id AS row, id AS task, NULL AS document FROM tasks WHERE id = ?`;
+  return sql.all<Hit>(`SELECT * FROM (${hit}) AS hit WHERE ${inScope.sql}`, task.id, ...inScope.values);
 }
 
 function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
