@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import type { ToolResult } from "../client/client.ts";
+import type { KeptFile } from "../model/file.ts";
 import { examples, gather, readText, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
 import { print, printTable, safe, warn, when } from "./terminal.ts";
@@ -12,6 +13,10 @@ function printWrite(result: Partial<ToolResult<"write_document">>): void {
   for (const { id, status, title } of affects) print(`Affects ${id}  ${status}  ${title}`);
   if (affects_count > affects.length) print(`and ${affects_count - affects.length} more`);
   for (const link of broken_links) warn(`${link} no longer exists, and tasks link to it.`);
+}
+
+function describeKeptFile({ media_type, bytes }: KeptFile): string {
+  return `This is a file (${media_type}, ${bytes} bytes) that was kept without text. "docket docs pull" downloads it.`;
 }
 
 export function addDocumentCommands(program: Command): Command {
@@ -55,7 +60,10 @@ export function addDocumentCommands(program: Command): Command {
     .option("--raw", "leave control characters as they are, for saving to a file")
     .action(async (doc_id, { at, raw, ...same }, command) => {
       const document = await clientOf(command).readDocument({ doc_id, version: at, ...same });
-      show(command, document, ({ content }) => process.stdout.write(raw ? content : safe(content)));
+      show(command, document, ({ content, file }) => {
+        process.stdout.write(raw ? content : safe(content));
+        if (file) warn(describeKeptFile(file));
+      });
     });
 
   docs

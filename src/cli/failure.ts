@@ -78,6 +78,7 @@ const VOCABULARY: Vocabulary = {
 
 /** Words a failure with the commands and flags that a person can type. */
 export function messageOf(error: unknown): string {
-  if (error instanceof DocketError) return explain(error, VOCABULARY);
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof DocketError)) return error instanceof Error ? error.message : `${error}`;
+  const message = explain(error, VOCABULARY);
+  return error.details?.can_keep ? `${message} To keep it without text, add --keep.` : message;
 }

@@ -9,6 +9,7 @@ export function addFileCommands(program: Command, docs: Command): void {
     .description("upload files, or all the files in a folder, as documents")
     .option("--to <prefix>", "a folder in the workspace to put them in")
     .option("--charset <name>", "the encoding of text files, if it cannot be told")
+    .option("--keep", "also keep files from which no text can be read, such as screenshots")
     .option(
       "--replace <version>",
       "replace edited text, if it is still at this version",
@@ -19,7 +20,8 @@ export function addFileCommands(program: Command, docs: Command): void {
   docs
     .command("pull <id> [file]")
     .description("download the file that a document was made from, to a file or standard output")
-    .action(async (id, file, _, command) => (await work()).pull(command, id, file));
+    .option("--at <version>", "an earlier version", wholeNumber)
+    .action(async (id, file, { at }, command) => (await work()).pull(command, id, file, at));
 
   program
     .command("import <file>")

@@ -36,10 +36,17 @@ async function* filesIn(place: string, id: string): AsyncGenerator<{ file: strin
 /** What is wrong with one file is no reason to stop. */
 const OF_ONE_FILE = ["invalid_argument", "limit_exceeded", "conflict"];
 
+interface PushOptions {
+  to?: string;
+  charset?: string;
+  replace?: number;
+  keep?: boolean;
+}
+
 export async function push(
   command: Command,
   places: string[],
-  { to = "", charset, replace }: { to?: string; charset?: string; replace?: number },
+  { to = "", charset, replace, keep }: PushOptions,
 ): Promise<void> {
   const files = [];
   for (const place of places) {
@@ -63,6 +70,7 @@ export async function push(
     try {
       const stored = await docket.upload(id, await openAsBlob(file), {
         charset,
+        keep,
         expected_version: replace,
       });
       documents.push(stored);
@@ -166,8 +174,13 @@ async function save(command: Command, request: () => Promise<Response>, file = "
   show(command, { file, bytes }, () => print(`${file}  ${bytes} bytes`));
 }
 
-export async function pull(command: Command, id: string, file?: string): Promise<void> {
-  await save(command, () => clientOf(command).download(id), file);
+export async function pull(
+  command: Command,
+  id: string,
+  file?: string,
+  version?: number,
+): Promise<void> {
+  await save(command, () => clientOf(command).download(id, { version }), file);
 }
 
 export async function exportTo(command: Command, file?: string, given?: "jsonl" | "csv") {

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { UploadOptions, UploadResult } from "../model/file.ts";
+import type { DownloadOptions, KeptFile, UploadOptions, UploadResult } from "../model/file.ts";
 import type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
 import { filePath } from "../model/web.ts";
 import type { TOOLS } from "../tools/catalogue.ts";
@@ -13,6 +13,13 @@ export type ToolResult<Name extends ToolName> = z.output<Declared<Name>["output"
 
 type Abortable = Pick<CallOptions, "signal">;
 type Paged = "list_tasks" | "list_documents" | "list_changes" | "read_doc_contents" | "get_task";
+
+interface WholeDocument {
+  doc_id: string;
+  version: number;
+  content: string;
+  file?: KeptFile;
+}
 
 /** How long a file may take to be sent and stored. */
 const FILE_MS = 30 * 60_000;
@@ -46,7 +53,7 @@ export class DocketClient {
     });
   }
 
-  /** Stores a PDF, Word, Excel, HTML or text file, and makes a document of its text. */
+  /** Stores a PDF, Word, Excel, HTML or text file, and makes a document of its text. With `keep`, stores any file. */
   upload(docId: string, file: Blob, { signal, ...query }: UploadOptions & Abortable = {}) {
     const path = withQuery(filePath(docId), query);
     return this.#transport.json<UploadResult>({
@@ -59,8 +66,12 @@ export class DocketClient {
   }
 
   /** The file that a document was made from, or the text of one that has none. */
-  download(docId: string, options?: Abortable): Promise<Response> {
-    return this.#transport.stream({ method: "GET", path: filePath(docId), ...options });
+  download(
+    docId: string,
+    { signal, ...query }: DownloadOptions & Abortable = {},
+  ): Promise<Response> {
+    const path = withQuery(filePath(docId), query);
+    return this.#transport.stream({ method: "GET", path, signal });
   }
 
   /** Imports a backlog, or restores an export. An attempt that is cut short is taken up again. */
@@ -121,11 +132,12 @@ export class DocketClient {
     }
   }
 
-  /** The whole text, as of one version. */
+  /** The whole text, as of one version. `file` is there if that version is a file kept without text. */
   async readDocument(query: ToolArguments<"read_doc_contents">) {
-    const whole = { doc_id: query.doc_id, version: 0, content: "" };
-    for await (const { doc_id, version, content } of this.pages("read_doc_contents", query)) {
+    const whole: WholeDocument = { doc_id: query.doc_id, version: 0, content: "" };
+    for await (const { doc_id, version, content, file } of this.pages("read_doc_contents", query)) {
       Object.assign(whole, { doc_id, version, content: whole.content + content });
+      if (file) whole.file = file;
     }
     return whole;
   }

@@ -36,6 +36,7 @@ interface CallOptions {
   key?: string | undefined;
   /** The edge tool that is making this call. */
   via?: string;
+  takesImage?: boolean;
 }
 
 /** Runs a tool for the caller. A well-formed call of a built-in tool is one trip to the workspace. */
@@ -73,12 +74,12 @@ async function readCall(
   c: CallerContext,
   tool: Tool,
   sent: unknown,
-  { key, via }: CallOptions,
+  { key, via, takesImage }: CallOptions,
 ): Promise<Call> {
   try {
     const { args, idempotency_key } = readArguments(tool, sent);
     const idempotency = await retryKeyOf(key ?? idempotency_key, [tool.name, args]);
-    return { tool: tool.name, args, via, origin: baseUrl(c), idempotency };
+    return { tool: tool.name, args, via, takesImage, origin: baseUrl(c), idempotency };
   } catch (refusal) {
     // Mending the arguments would not help a caller who has no right to the tool.
     const { scope, onlyTools } = await accessOf(c);

@@ -43,15 +43,16 @@ export function* decodePieces(
   yield decoder.decode();
 }
 
-function refusal(problem: string): Refusal {
-  return new Refusal("invalid_argument", problem, { advice: ASK, needs_option: "charset" });
+function refusal(problem: string, argument?: string): Refusal {
+  const details = { needs_option: "charset", ...(argument && { argument }) } as const;
+  return new Refusal("invalid_argument", problem, { advice: ASK, ...details });
 }
 
 function labelOf(charset: string): string {
   try {
     return new TextDecoder(charset).encoding;
   } catch {
-    throw refusal(`The charset ${quote(charset)} is unknown.`);
+    throw refusal(`The charset ${quote(charset)} is unknown.`, "charset");
   }
 }
 

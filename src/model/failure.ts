@@ -62,6 +62,8 @@ export interface FailureDetails {
   current_version?: number | undefined;
   /** The option that an import or an upload must be sent again with. */
   needs_option?: "date_order" | "charset" | "source" | undefined;
+  /** No text could be read from an uploaded file, and `keep` would store it without. */
+  can_keep?: true | undefined;
   task_id?: string | undefined;
   doc_id?: string | undefined;
   deleted_at?: string | undefined;

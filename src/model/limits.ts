@@ -23,6 +23,8 @@ export const LIMITS = {
   /** Each match of an edit is a splice in memory and in history. */
   replacements: 100_000,
   fileBytes: 20 * MIB,
+  /** The largest image that a model is shown. In base64 it is a third larger, and some models take no more than 5 MB. */
+  imageBytes: 3 * MIB,
   unzippedBytes: 50 * MIB,
   /** These keep the parsers of uploaded files inside a Worker's memory. */
   zipEntries: 5000,

@@ -1,7 +1,7 @@
 import { type Credential, type RetryKey, requireToolAllowed } from "../model/access.ts";
 import type { ArchiveHeader, ArchiveRecord } from "../model/archive.ts";
 import { reply } from "../model/failure.ts";
-import type { Upload } from "../model/file.ts";
+import type { DownloadOptions, Upload } from "../model/file.ts";
 import type { ImportBatch, ImportPlan, ImportResult } from "../model/import.ts";
 import { requireAdmin } from "../store/access/permissions.ts";
 import type { Reading, Writing } from "../store/context.ts";
@@ -82,9 +82,10 @@ const TABLE = {
       }),
   },
   findFile: {
-    run(state, db, doc_id: string) {
-      authorizeCall(state, db, { ...ITEM_KINDS.document.readCall(doc_id), via: "download" });
-      return findFile(db, doc_id);
+    run(state, db, wanted: { doc_id: string } & DownloadOptions) {
+      const { tool } = ITEM_KINDS.document.readCall(wanted.doc_id);
+      authorizeCall(state, db, { tool, args: { ...wanted }, via: "download" });
+      return findFile(db, wanted.doc_id, wanted.version);
     },
   },
   readFile: {

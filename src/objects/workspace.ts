@@ -9,7 +9,7 @@ import { earlierReply, keepReply } from "../store/replies.ts";
 import * as resources from "../store/resources.ts";
 import { sessionKey, subscribe, unsubscribe } from "../store/subscriptions.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
-import { type Call, runWrite } from "../tools/run.ts";
+import { type Call, runRead, runWrite } from "../tools/run.ts";
 import type { Result } from "../tools/tool.ts";
 import { Admissions } from "./admissions.ts";
 import {
@@ -67,7 +67,7 @@ export class Workspace extends Admissions {
         `${tool.name} cannot run, as the server's ${state.vendorFault}`,
       );
 
-    if (tool.kind === "read") return tool.run({ ...db, baseUrl, tools }, args);
+    if (tool.kind === "read") return runRead({ ...db, baseUrl, tools }, tool, call);
     if (tool.kind === "write") {
       const write = { name: tool.name, retryKey, isIdle: tool.idle, freesSpace: tool.freesSpace };
       return transact(state, db, write, (tx) => runWrite({ ...tx, baseUrl, tools }, tool, args));

@@ -3,6 +3,7 @@ import { taskId, taskNumber } from "../model/task.ts";
 import type { Reading, Writing } from "./context.ts";
 import { DOCUMENT_ARCHIVE } from "./documents/archive.ts";
 import { documentsNamed, missingDocument, requireDocument } from "./documents/document.ts";
+import { withKeptFile } from "./documents/kept.ts";
 import { completeDocId } from "./documents/list.ts";
 import { readText } from "./documents/pieces.ts";
 import { expireDocumentEntry } from "./documents/trash.ts";
@@ -75,7 +76,10 @@ export const ITEM_KINDS: Record<Kind, ItemKind> = {
     readCall: (doc_id) => ({ tool: "read_doc_contents", args: { doc_id } }),
     listTool: "list_documents",
     mimeType: (id) => (/\.(md|markdown)$/i.test(id) ? "text/markdown" : "text/plain"),
-    readResource: ({ sql }, id) => readText(sql, requireDocument(sql, id).layout),
+    readResource({ sql }, id) {
+      const document = requireDocument(sql, id);
+      return withKeptFile(document, readText(sql, document.layout));
+    },
     complete: completeDocId,
     revert: revertDocument,
     expire: expireDocumentEntry,

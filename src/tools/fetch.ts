@@ -13,7 +13,7 @@ import { taskDetail } from "../store/tasks/detail.ts";
 import { requireTask } from "../store/tasks/task.ts";
 import { taskRow } from "../store/tasks/view.ts";
 import { requireToolEnabled } from "./run.ts";
-import { consoleUrl, readTool } from "./tool.ts";
+import { consoleUrl, readTool, type ToolContext } from "./tool.ts";
 
 function continuation(
   tool: string,
@@ -37,9 +37,10 @@ function fetchTask(db: Reading, id: string) {
   };
 }
 
-function fetchDocument(db: Reading, path: string) {
-  const { doc_id, version, content, next_cursor } = readDocument(db, { doc_id: path });
-  const text = content + continuation("read_doc_contents", { doc_id: path, cursor: next_cursor });
+function fetchDocument(db: ToolContext<Reading>, path: string) {
+  const { doc_id, version, content, next_cursor, notice } = readDocument(db, { doc_id: path });
+  const page = [notice && `[${notice}]`, content].filter(Boolean).join("\n\n");
+  const text = page + continuation("read_doc_contents", { doc_id: path, cursor: next_cursor });
   return { id: doc_id, title: doc_id, text, metadata: { kind: "document", version } };
 }
 

@@ -12,7 +12,7 @@ import { mentions } from "../store/tasks/relations.ts";
 import { settleChange } from "../store/tasks/settle.ts";
 import { isActive, loadTask } from "../store/tasks/task.ts";
 import { readArguments } from "./manifest.ts";
-import type { Result, Tool, ToolContext, WriteTool } from "./tool.ts";
+import type { ReadTool, Result, Tool, ToolContext, WriteTool } from "./tool.ts";
 
 /** A call whose arguments have been read and checked, as the Worker sends it to the workspace. */
 export interface Call extends ToolUse {
@@ -20,6 +20,8 @@ export interface Call extends ToolUse {
   origin: string;
   /** The Worker is looking again for a caller who waits, and who has been charged once. */
   again?: boolean;
+  /** The caller can be shown a picture. A tool that has one adds it to its result, as `image`. */
+  takesImage?: boolean | undefined;
   idempotency?: RetryKey | undefined;
 }
 
@@ -37,6 +39,12 @@ export function requireToolEnabled(
     reason: "tool_disabled",
     tool: tool.name,
   });
+}
+
+export function runRead(db: ToolContext<Reading>, tool: ReadTool, call: Call): Result {
+  const result = tool.run(db, call.args);
+  const image = call.takesImage && tool.image?.(db, call.args, result);
+  return image ? { ...result, image } : result;
 }
 
 /** Runs a write inside its transaction: renews the caller's claim, runs the tool, and reports the side effects. */

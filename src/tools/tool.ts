@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Actor, Scope } from "../model/access.ts";
+import type { Image } from "../model/images.ts";
 import { LIMITS } from "../model/limits.ts";
 import { line, strict } from "../model/parse.ts";
 import { HolderUpdate, Mention } from "../model/task-views.ts";
@@ -42,6 +43,11 @@ interface BuiltIn<
   run(context: ToolContext<Store>, args: Arguments<Input>): Returned<Output>;
 }
 
+interface Illustrated<Input extends z.ZodRawShape, Output extends z.ZodRawShape> {
+  /** The picture that goes with a result, which only MCP sends, as an image block. */
+  image?(db: Reading, args: Arguments<Input>, result: Returned<Output>): Image | undefined;
+}
+
 export interface Effects {
   /** It can overwrite or remove what is there, not only add. */
   destructive: boolean;
@@ -64,6 +70,7 @@ interface Described {
 
 export interface ReadTool extends Described {
   kind: "read";
+  image?(db: Reading, args: Result, result: Result): Image | undefined;
   run(context: ToolContext<Reading>, args: Result): Result;
 }
 
@@ -94,7 +101,11 @@ export function readTool<
   const Name extends string,
   Input extends z.ZodRawShape,
   Output extends z.ZodRawShape,
->(tool: Declaration<Name, Input, Output> & BuiltIn<Input, Output, Reading>) {
+>(
+  tool: Declaration<Name, Input, Output> &
+    BuiltIn<Input, Output, Reading> &
+    Illustrated<Input, Output>,
+) {
   return {
     ...tool,
     kind: "read" as const,

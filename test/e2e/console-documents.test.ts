@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { BACKLOGS } from "../support/backlogs.ts";
-import { consoleOf } from "../support/browser.ts";
+import { accessibilityFaults, consoleOf } from "../support/browser.ts";
 import { readWhole } from "../support/clients.ts";
-import { pdfOf } from "../support/files.ts";
+import { gifOf, pdfOf } from "../support/files.ts";
 import { until } from "../support/server.ts";
 
 async function editing(content) {
@@ -193,4 +193,39 @@ test("an import is previewed, asks what it must, and is then stored", async () =
   expect((await c.agent.call("list_tasks")).tasks).toMatchObject([
     { title: "Pay", due: "2031-04-03" },
   ]);
+});
+
+test("a screenshot is kept and shown, at each of its versions, and another file is kept on request", async () => {
+  const { page, enter, docket, link, button, region } = await consoleOf();
+  await enter("/documents");
+  await page.locator("input[type=file]").setInputFiles([
+    { name: "shot.png", mimeType: "image/png", buffer: await page.screenshot() },
+    { name: "scan.pdf", mimeType: "application/pdf", buffer: Buffer.from(pdfOf([""])) },
+  ]);
+  await button("Keep it without text").click();
+  await link("scan.pdf", region("Uploads")).click();
+  await page.getByText("This file was kept without text. application/pdf").waitFor();
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    link("Download the file").click(),
+  ]);
+  expect(download.suggestedFilename()).toBe("scan.pdf");
+
+  await link("shot.png", region("Uploads")).click();
+  const picture = page.getByRole("img", { name: "shot.png" });
+  const isShownWith = (width) =>
+    expect
+      .poll(() => picture.evaluate((image) => image.naturalWidth), { timeout: 60_000 })
+      .toBe(width);
+  await isShownWith(1440);
+  expect(await accessibilityFaults(page)).toEqual([]);
+  await docket.upload("shot.png", new Blob([gifOf(7)]), { keep: true });
+  await isShownWith(7);
+  await link("Versions").click();
+  await button(/^v1/).click();
+  await isShownWith(1440);
+
+  await link("Read").click();
+  await docket.upload("shot.png", new Blob([gifOf(7).slice(0, 8)]), { keep: true });
+  await page.getByText("This image could not be shown").waitFor();
 });

@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { BACKLOGS } from "../support/backlogs.ts";
 import { cli } from "../support/cli.ts";
-import { docxOf, pdfOf, xlsxOf } from "../support/files.ts";
+import { docxOf, gifOf, pdfOf, xlsxOf } from "../support/files.ts";
 import { listen, startServer } from "../support/server.ts";
 
 test("a folder and a backlog go in, and come out whole in another workspace", async () => {
@@ -51,6 +51,30 @@ test("a folder and a backlog go in, and come out whole in another workspace", as
     code: 4,
     err: expect.stringMatching(/no file absent.csv/),
   });
+});
+
+test("a screenshot is pushed with --keep, and any version of it is pulled", async () => {
+  const server = await startServer();
+  const { key } = await server.admin("POST", "", { id: "one" });
+  const { run, home } = cli({ DOCKET_URL: server.origin, DOCKET_KEY: key });
+  writeFileSync(`${home}/shot.gif`, gifOf(1));
+  expect((await run("docs push shot.gif")).err).toMatch(/is an image.*add --keep\./);
+  expect(await run("docs push shot.gif --keep")).toMatchObject({ code: 0, err: "" });
+  writeFileSync(`${home}/shot.gif`, gifOf(2));
+  expect((await run("docs push shot.gif --keep")).out).toContain("version 2");
+  expect(await run("docs read shot.gif")).toMatchObject({
+    out: "",
+    err: expect.stringMatching(/image\/gif.*docket docs pull/),
+  });
+  await run("docs pull shot.gif first.gif --at 1");
+  expect(new Uint8Array(readFileSync(`${home}/first.gif`))).toEqual(gifOf(1));
+
+  await run("docs write shot.gif --append", { input: "Checkout" });
+  expect((await run("docs write shot.gif --append", { input: "page" })).err).toMatch(/joined/);
+  await run("call create_task", { input: '{"title": "Mend", "links": ["shot.gif"]}' });
+  await run("docs write other.md", { input: "Checkout" });
+  const { out } = await run("search checko --under T-1");
+  expect([out.includes("shot.gif"), out.includes("other.md")]).toEqual([true, false]);
 });
 
 test("an export that is cut short leaves no file", async () => {

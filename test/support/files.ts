@@ -10,6 +10,12 @@ export function bytesOf(text: string): Uint8Array {
   return Uint8Array.from(text, (character) => character.charCodeAt(0));
 }
 
+/** A real GIF of one pixel, whose header declares a width. */
+export function gifOf(width: number): Uint8Array {
+  const screen = `${String.fromCharCode(width)}\0\x01\0\x80\0\0\xff\0\0\0\0\0`;
+  return bytesOf(`GIF89a${screen},\0\0\0\0\x01\0\x01\0\0\x02\x02D\x01\0;`);
+}
+
 export function zipOf(files: Record<string, string | Uint8Array>): Uint8Array {
   const entries = Object.entries(files).map(([path, content]) => [
     path,

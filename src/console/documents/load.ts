@@ -1,5 +1,6 @@
 import type { ToolArguments } from "../../client/client.ts";
 import type { DocumentRow } from "../../model/document.ts";
+import type { KeptFile } from "../../model/file.ts";
 import { docket } from "../data/session.ts";
 
 export interface Text {
@@ -7,7 +8,7 @@ export interface Text {
   content: string;
 }
 
-export type OpenDocument = DocumentRow & Text;
+export type OpenDocument = DocumentRow & Text & { file?: KeptFile | undefined };
 
 /**
  * The document that has a uid, under whatever name, or else the one that has a name. Resolves with null
@@ -28,6 +29,6 @@ export async function loadDocument(
   }
   if (!row) return null;
   if (row.uid === known?.uid && row.version === known.version) return known;
-  const { content } = await docket.readDocument({ doc_id: row.doc_id, version: row.version });
-  return { ...row, content };
+  const { content, file } = await docket.readDocument({ doc_id: row.doc_id, version: row.version });
+  return { ...row, content, file };
 }

@@ -14,7 +14,7 @@ import { counted } from "../ui/words.ts";
 import { DOCUMENT_DRAFT, Editor } from "./editor.tsx";
 import { useDocument } from "./follow.ts";
 import { Naming } from "./naming.tsx";
-import { DocumentText } from "./text.tsx";
+import { DocumentContent } from "./text.tsx";
 import { Versions } from "./versions.tsx";
 
 function saveFile(name: string, text: string): void {
@@ -73,7 +73,7 @@ export function Reader({ id, url }: { id: string; url: URL }) {
             >
               <Download />
             </a>
-            {value.media_type && (
+            {value.media_type && (value.content || !value.file) && (
               <button
                 type="button"
                 class="icon"
@@ -128,7 +128,7 @@ export function Reader({ id, url }: { id: string; url: URL }) {
               return view === "versions" ? (
                 <Versions key={found.uid} document={found} />
               ) : (
-                <DocumentText id={id} text={found.content} />
+                <DocumentContent {...found} />
               );
             }}
           </LoadedItem>

@@ -1,5 +1,6 @@
 import { X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import { isImage } from "../../model/images.ts";
 import { useIsShown } from "../data/action.ts";
 import { documentPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
@@ -11,6 +12,8 @@ import { toastFailure } from "../ui/toasts.tsx";
 interface Sending {
   id: string;
   file: File;
+  /** It is stored even if no text can be read from it. */
+  keep: boolean;
   share: number;
   /** Once it is stored. */
   warnings?: string[] | undefined;
@@ -21,12 +24,12 @@ export function useUploads(folder: string) {
   const [all, setAll] = useState<Sending[]>([]);
   const isShown = useIsShown();
 
-  async function send({ id, file }: Sending, expected_version?: number) {
+  async function send({ id, file, keep }: Sending, expected_version?: number) {
     const set = (next: Partial<Sending>) =>
       setAll((list) => list.map((one) => (one.file === file ? { ...one, ...next } : one)));
-    set({ share: 0, error: undefined });
+    set({ keep, share: 0, error: undefined });
     await reporting((share) => set({ share }))
-      .upload(id, file, { expected_version, create_only: expected_version === undefined })
+      .upload(id, file, { keep, expected_version, create_only: expected_version === undefined })
       .then(
         ({ warnings }) => set({ warnings }),
         (error) => {
@@ -37,7 +40,13 @@ export function useUploads(folder: string) {
     await refresh();
   }
   async function upload(files: File[]) {
-    const added = files.map((file) => ({ id: folder + file.name, file, share: 0 }));
+    // Nobody expects text from a screenshot. For any other file, the person is asked first.
+    const added = files.map((file) => ({
+      id: folder + file.name,
+      file,
+      keep: isImage(file.type),
+      share: 0,
+    }));
     setAll((list) => [...list, ...added]);
     for (const sending of added) await send(sending);
   }
@@ -51,7 +60,11 @@ export function useUploads(folder: string) {
         </button>
       </header>
       {all.map((sending) => (
-        <Row {...sending} onReplace={(version) => send(sending, version)} />
+        <Row
+          {...sending}
+          onReplace={(version) => send(sending, version)}
+          onKeep={() => send({ ...sending, keep: true })}
+        />
       ))}
     </section>
   );
@@ -64,8 +77,9 @@ function Row({
   warnings,
   error,
   onReplace,
-}: Sending & { onReplace(version: number): void }) {
-  const version = detailsOf(error).current_version;
+  onKeep,
+}: Sending & { onReplace(version: number): void; onKeep(): void }) {
+  const { current_version: version, can_keep } = detailsOf(error);
   return (
     <div class="stack tight">
       {warnings ? (
@@ -81,6 +95,11 @@ function Row({
       {warnings && <p class="faint">{["Stored.", ...warnings].join(" ")}</p>}
       {Boolean(error) && (
         <p class="failed">{version ? "A document has this name already." : messageOf(error)}</p>
+      )}
+      {can_keep && (
+        <button type="button" onClick={onKeep}>
+          Keep it without text
+        </button>
       )}
       {version && (
         <button type="button" onClick={() => onReplace(version)}>

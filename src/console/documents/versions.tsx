@@ -13,7 +13,7 @@ import { Ago } from "../ui/time.tsx";
 import { offerUndo } from "../ui/toasts.tsx";
 import type { OpenDocument } from "./load.ts";
 import { diffLines } from "./merge.ts";
-import { DocumentText } from "./text.tsx";
+import { DocumentContent } from "./text.tsx";
 
 /** What is shown of a version: the whole of it, or its difference from the one before or from another. */
 type Against = "whole" | "previous" | number;
@@ -34,12 +34,14 @@ function Shown({
   const query = useQuery(
     ["version", uid, row.version, against],
     async () => {
-      const text = await textAt(row.version);
-      if (against === "whole") return { text };
+      const whole = await docket.readDocument({ doc_id, version: row.version });
+      const text = whole.content;
+      if (against === "whole") return { whole };
       const other = against === "previous" ? row.version - 1 : against;
       const otherText =
         against === "previous" && row.action === "created" ? "" : await textAt(other);
       return {
+        whole,
         lines: other < row.version ? diffLines(otherText, text) : diffLines(text, otherText),
       };
     },
@@ -47,9 +49,10 @@ function Shown({
   );
   return (
     <Loaded query={query}>
-      {({ text, lines }) => {
-        if (!lines) return <DocumentText id={doc_id} text={text} />;
-        if (lines.length > 0) return <Diff lines={lines} />;
+      {({ whole, lines }) => {
+        if (lines?.length) return <Diff lines={lines} />;
+        // Files have no lines to compare, so each version shows its own.
+        if (!lines || whole.file) return <DocumentContent {...whole} doc_id={doc_id} />;
         return (
           <p class="faint">
             {against === "previous"

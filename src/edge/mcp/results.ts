@@ -1,5 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import type { Failure } from "../../model/failure.ts";
+import type { Image } from "../../model/images.ts";
 import { isObject } from "../../model/parse.ts";
 import type { Result, Tool } from "../../tools/tool.ts";
 import { callTool } from "../call.ts";
@@ -13,10 +14,20 @@ export async function toolCallResult(
   args: unknown,
 ): Promise<CallToolResult> {
   try {
-    return toolResult(tool, await callTool(exchange.c, tool, args ?? {}));
+    const takesImage = tool.kind === "read" && tool.image !== undefined;
+    const result = await callTool(exchange.c, tool, args ?? {}, { takesImage });
+    return takesImage ? illustratedResult(tool, result) : toolResult(tool, result);
   } catch (error) {
     return toolFailure(failureIn(exchange, error));
   }
+}
+
+/** The picture is sent once, as a block. In the structure, a model would be shown it as text. */
+function illustratedResult(tool: Tool, { image, ...result }: Result): CallToolResult {
+  const answer = toolResult(tool, result);
+  // The workspace put there what the tool's `image` returned.
+  if (image) answer.content.push({ type: "image", ...(image as Image) });
+  return answer;
 }
 
 /** Clients show the model either the text or the structure, so each holds the whole answer. */
@@ -24,7 +35,9 @@ function toolResult({ verbatim }: Tool, result: Result): CallToolResult {
   const texts = verbatim
     ? [String(result[verbatim]), compactJson({ ...result, [verbatim]: undefined })]
     : [compactJson(result)];
-  return { content: texts.map((text) => ({ type: "text", text })), structuredContent: result };
+  // An empty text gives way to a notice that explains it.
+  const shown = result.notice ? texts.filter(Boolean) : texts;
+  return { content: shown.map((text) => ({ type: "text", text })), structuredContent: result };
 }
 
 /** It has no `structuredContent`, which SDK 1.x would check against the tool's output schema. */

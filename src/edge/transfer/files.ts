@@ -1,6 +1,6 @@
 import { DocId } from "../../model/document.ts";
 import { Refusal } from "../../model/failure.ts";
-import { UploadOptions, UploadResult } from "../../model/file.ts";
+import { DownloadOptions, UploadOptions, UploadResult } from "../../model/file.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { parse, strict } from "../../model/parse.ts";
 import { readBytes, refuseForm } from "../body.ts";
@@ -19,7 +19,8 @@ const docIdOf = (c: Context) => parse(Named, { doc_id: param(c, "doc_id") }).doc
 const upload: Route = {
   method: "PUT",
   path: PATH,
-  summary: "Store a PDF, Word, Excel, HTML or text file, and its text as a document",
+  summary:
+    "Store a PDF, Word, Excel, HTML or text file, and its text as a document; with keep, any file",
   credential: "workspace",
   checkedByItsCall: true,
   takesFile: true,
@@ -29,19 +30,16 @@ const upload: Route = {
     const { step } = await openTransfer(c, "upload");
     refuseForm(c.req.raw);
     const doc_id = docIdOf(c);
-    const { charset, ...conditions } = readQuery(c, UploadOptions);
+    const { charset, keep, ...conditions } = readQuery(c, UploadOptions);
     const file = new Uint8Array(await readBytes(c, LIMITS.fileBytes, "An uploaded file"));
-    const { convertFile } = await import("../../formats/documents/convert.ts");
-    const {
-      text,
-      mediaType: media_type,
-      warnings,
-    } = await withParserLock(() => convertFile(file, charset));
+    const { convertOrKeep } = await import("../../formats/documents/keep.ts");
+    const converted = await withParserLock(() => convertOrKeep(file, { charset, keep }));
+    const { text, mediaType: media_type, warnings, kept } = converted;
 
-    const made = { file, text, media_type, sha256: await sha256(file) };
+    const made = { file, text, media_type, kept, sha256: await sha256(file) };
     const { warning, ...stored } = await step("upload", { doc_id, ...conditions, ...made });
     if (warning) warnings.push(warning);
-    const result: UploadResult = { ...stored, media_type, bytes: file.length, warnings };
+    const result: UploadResult = { ...stored, media_type, bytes: file.length, kept, warnings };
     return Response.json(result);
   },
 };
@@ -52,10 +50,12 @@ const fetchFile: Route = {
   summary: "The file that a document was made from, byte for byte; its text, if it has none",
   credential: "workspace",
   checkedByItsCall: true,
+  input: DownloadOptions,
   produces: "application/octet-stream",
   async serve(c) {
     const { step } = await openTransfer(c, "read");
-    const { id, path, original, text } = await step("findFile", docIdOf(c));
+    const wanted = { doc_id: docIdOf(c), ...readQuery(c, DownloadOptions) };
+    const { id, path, original, text } = await step("findFile", wanted);
     async function* parts() {
       if (text) yield text;
       for (let part = 0, sent = 0; original && sent < original.bytes; part++) {

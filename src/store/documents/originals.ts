@@ -1,5 +1,5 @@
 import type { Original } from "../../model/file.ts";
-import { type Entry, OF_ITEM } from "../log.ts";
+import { type Entry, entries, OF_ITEM } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import type { Document } from "./document.ts";
 
@@ -16,6 +16,42 @@ export function keepOriginal(sql: Sql, document: number, version: number, file: 
 export function readOriginal(sql: Sql, document: number, version: number, part: number) {
   const query = "SELECT data FROM originals WHERE document = ? AND version = ? AND part = ?";
   return sql.column<ArrayBuffer>(query, document, version, part)[0];
+}
+
+export function readWholeOriginal(sql: Sql, document: number, original: Original): Uint8Array {
+  const file = new Uint8Array(original.bytes);
+  const query = "SELECT data FROM originals WHERE document = ? AND version = ? ORDER BY part";
+  for (const [part, data] of sql.column<ArrayBuffer>(query, document, original.version).entries())
+    file.set(new Uint8Array(data), part * PART_BYTES);
+  return file;
+}
+
+interface FileKey {
+  document: number;
+  version: number;
+}
+
+export function copyOriginal(sql: Sql, from: FileKey, to: FileKey): void {
+  sql.run(
+    "INSERT INTO originals (document, version, part, data) SELECT ?, ?, part, data FROM originals WHERE document = ? AND version = ?",
+    to.document,
+    to.version,
+    from.document,
+    from.version,
+  );
+}
+
+/** The file that a document had at a version that is still kept, worked back from the present. */
+export function originalAt(sql: Sql, document: Document, version: number): Original | null {
+  let { original } = document;
+  for (let seq = version < document.version ? document.last_entry : null; seq !== null; ) {
+    const [entry] = entries(sql, "seq = ?", seq);
+    if (!entry || entry.version <= version) break;
+    const change = originalChange(entry);
+    if (change) [original] = change;
+    seq = entry.previous;
+  }
+  return original;
 }
 
 export function eraseOriginals(sql: Sql, document: number): void {

@@ -5,6 +5,7 @@ import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
 import type { Sql } from "../sql.ts";
 import { type Document, requireDocumentPart } from "./document.ts";
+import { keptFileAt } from "./kept.ts";
 import { readText } from "./pieces.ts";
 import { outlineOf, requireSection, sectionsOf } from "./sections.ts";
 import { requireVersion, textAt } from "./versions.ts";
@@ -20,7 +21,7 @@ interface Query {
 /** A version and an offset: later pages stay with the version of the first, whoever edits meanwhile. */
 const Position = z.tuple([z.int(), z.int().min(0)]);
 
-export function readDocument(db: Reading, request: Query) {
+export function readDocument(db: Reading & { baseUrl: string }, request: Query) {
   const [document, linked] = requireDocumentPart(db.sql, request.doc_id);
   const query = { ...request, section: request.section ?? linked };
   const pages = cursors(
@@ -44,6 +45,7 @@ export function readDocument(db: Reading, request: Query) {
     content,
     next_cursor:
       content.length < rest.length ? pages.write([version, start + content.length]) : undefined,
+    ...keptFileAt(db.sql, document, version, db.baseUrl),
   };
 }
 

@@ -11,11 +11,13 @@ import {
   missingDocument,
 } from "./document.ts";
 import { displacedNamed, forgetDisplaced } from "./names.ts";
+import { copyOriginal, originalAt } from "./originals.ts";
 import { readText } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
-import { type Splice, splicesBetween } from "./splices.ts";
+import { splicesBetween } from "./splices.ts";
 import { requireVersion, textAt } from "./versions.ts";
-import { createDocument } from "./write.ts";
+import { createDocument, firstVersionOf } from "./write.ts";
+
 export interface DocumentRestore {
   version?: number | undefined;
   new_doc_id?: string | undefined;
@@ -30,7 +32,7 @@ export function restoreDocument(tx: Writing, path: string, request: DocumentRest
   const live = rows.find(({ deleted_at }) => deleted_at === null);
   if (live && version !== undefined && new_doc_id === undefined) {
     checkVersion(live, request.expected_version);
-    return saveDocument(tx, live, "updated", { splices: splicesBackTo(sql, live, version) });
+    return saveDocument(tx, live, "updated", editsBackTo(sql, live, version));
   }
 
   const trashed = rows.flatMap(({ id, version, deleted_at }) =>
@@ -54,13 +56,24 @@ export function restoreDocument(tx: Writing, path: string, request: DocumentRest
   const name = new_doc_id ?? (fold(document.path) === fold(path) ? document.path : path);
   requireFreeName(sql, name);
   if (document.deleted_at !== null && deletion?.version === document.version) {
-    const splices = version === undefined ? [] : splicesBackTo(sql, document, version);
-    return saveDocument(tx, document, "restored", { path: name, deleted_at: null, splices });
+    const edits = version === undefined ? {} : editsBackTo(sql, document, version);
+    return saveDocument(tx, document, "restored", { path: name, deleted_at: null, ...edits });
   }
   // Its row is another document's now, so it comes back as a copy, and its history stays behind.
-  const text = keptText(sql, document, version ?? deletion?.version ?? document.version);
   if (deletion) forgetDisplaced(sql, document.id, deletion.version);
-  return createDocument(tx, name, text);
+  return copyVersion(tx, document, version ?? deletion?.version ?? document.version, name);
+}
+
+/** Makes a new document of the text and the file of one version. */
+function copyVersion(tx: Writing, source: Document, version: number, name: string): Document {
+  const text = keptText(tx.sql, source, version);
+  const file = originalAt(tx.sql, source, version);
+  if (!file) return createDocument(tx, name, text);
+  const original = { ...file, version: firstVersionOf(tx.sql, name) };
+  const copy = createDocument(tx, name, text, original);
+  const from = { document: source.id, version: file.version };
+  copyOriginal(tx.sql, from, { document: copy.id, version: original.version });
+  return copy;
 }
 
 function requireFreeName(sql: Sql, path: string): void {
@@ -79,6 +92,7 @@ function keptText(sql: Sql, document: Document, version: number): string {
   return textAt(sql, document, version);
 }
 
-function splicesBackTo(sql: Sql, document: Document, version: number): Splice[] {
-  return splicesBetween(readText(sql, document.layout), keptText(sql, document, version));
+function editsBackTo(sql: Sql, document: Document, version: number) {
+  const splices = splicesBetween(readText(sql, document.layout), keptText(sql, document, version));
+  return { splices, original: originalAt(sql, document, version) };
 }

@@ -3,22 +3,21 @@ import type { Upload } from "../../model/file.ts";
 import { checksum, quote } from "../../model/text.ts";
 import type { Reading, Writing } from "../context.ts";
 import { checkVersion, type Document, documentsNamed, requireDocument } from "./document.ts";
-import { versionOnTaking } from "./names.ts";
-import { keepOriginal } from "./originals.ts";
+import { keepOriginal, originalAt } from "./originals.ts";
 import { readText } from "./pieces.ts";
 import { saveDocument } from "./save.ts";
 import { splicesBetween } from "./splices.ts";
-import { createDocument } from "./write.ts";
+import { requireVersion, textAt } from "./versions.ts";
+import { createDocument, firstVersionOf } from "./write.ts";
 
 /** Stores a file and its text as a new document, or as the next version of one. */
 export function uploadDocument(tx: Writing, upload: Upload): Document {
-  const { doc_id, file, media_type, sha256, text } = upload;
+  const { doc_id, file, media_type, sha256, text, kept } = upload;
   const [before] = documentsNamed(tx.sql, doc_id);
   const isTaken = before?.deleted_at === null;
-  const version = isTaken
-    ? before.version + 1
-    : versionOnTaking(tx.sql, doc_id, before?.version ?? 0);
-  const original = { version, media_type, bytes: file.length, sha256, text_sum: checksum(text) };
+  const version = isTaken ? before.version + 1 : firstVersionOf(tx.sql, doc_id);
+  const text_sum = checksum(text);
+  const original = { version, media_type, bytes: file.length, sha256, text_sum, kept };
 
   const current = isTaken ? readText(tx.sql, before.layout) : "";
   if (isTaken && before.original?.sha256 === sha256 && current === text) return before;
@@ -47,7 +46,11 @@ function refuseLostEdits(document: Document, text: string, expected: number | un
 }
 
 /** What a download sends: the original, or the text of a document that has none. */
-export function findFile({ sql }: Reading, path: string) {
-  const { id, original, layout, ...document } = requireDocument(sql, path);
-  return { id, path: document.path, original, text: original ? "" : readText(sql, layout) };
+export function findFile({ sql }: Reading, path: string, wanted: number | undefined) {
+  const document = requireDocument(sql, path);
+  const version = wanted ?? document.version;
+  requireVersion(document, version);
+  const original = originalAt(sql, document, version);
+  const text = original ? "" : textAt(sql, document, version);
+  return { id: document.id, path: document.path, original, text };
 }

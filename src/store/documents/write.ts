@@ -2,6 +2,7 @@ import { Refusal } from "../../model/failure.ts";
 import type { Original } from "../../model/file.ts";
 import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
+import type { Sql } from "../sql.ts";
 import { appendToDocument } from "./append.ts";
 import {
   checkVersion,
@@ -10,7 +11,7 @@ import {
   findDocument,
   requireDocument,
 } from "./document.ts";
-import { keepDisplaced } from "./names.ts";
+import { keepDisplaced, versionOnTaking } from "./names.ts";
 import { readText } from "./pieces.ts";
 import { insertDocument, saveDocument } from "./save.ts";
 import { splicesBetween } from "./splices.ts";
@@ -40,6 +41,12 @@ export function writeDocument(tx: Writing, write: Write): Document {
   }
   const splices = splicesBetween(readText(tx.sql, document.layout), content);
   return saveDocument(tx, document, "updated", { splices });
+}
+
+/** The version that `createDocument` would give a document of this name. */
+export function firstVersionOf(sql: Sql, path: string): number {
+  const [trashed] = documentsNamed(sql, path);
+  return versionOnTaking(sql, path, trashed?.version ?? 0);
 }
 
 export function createDocument(

@@ -49,6 +49,9 @@ export function revertDocument(tx: Writing, entry: Entry, memory: UndoMemory): R
   const action = arrival ? "deleted" : entry.action === "deleted" ? "restored" : entry.action;
   const [earlierFile = null, laterFile] = originalChange(entry) ?? [];
   const stillThere = laterFile !== undefined && laterFile?.version === document.original?.version;
+  const isReplaced = laterFile !== undefined && !stillThere;
+  if (isReplaced && action === "updated" && splices.length === 0)
+    return skip(changedSince("its file", since.topics.get("original")));
   const original = stillThere && left.length === 0 ? earlierFile : document.original;
   const linksBefore = tx.change.changedLinks.length;
   saveDocument(tx, document, action, {

@@ -29,6 +29,9 @@ export function scopeTest(sql: Sql, { kind, under }: Scope): Clause {
     ...test.values,
   );
   // SQLite gathers the linked documents once, and only if a document has matched.
-  const isLinked = clause(`hit.document NOT NULL AND hit.document IN (${LINKED_DOCUMENTS})`, top.id);
+  const isLinked = clause(
+    `hit.document NOT NULL AND hit.document IN (${LINKED_DOCUMENTS})`,
+    top.id,
+  );
   return allOf(isOfKind, anyOf(isBelow, isLinked));
 }

@@ -75,7 +75,11 @@ function namedTask(sql: Sql, query: string, inScope: Clause): Hit[] {
   const task = /^\s*[t#]/i.test(query) ? loadTask(sql, taskNumber(query) ?? 0) : undefined;
   if (task?.deleted_at !== null) return [];
   const hit = `SELECT ${SOURCES.task} AS source, id AS row, id AS task, NULL AS document FROM tasks WHERE id = ?`;
-  return sql.all<Hit>(`SELECT * FROM (${hit}) AS hit WHERE ${inScope.sql}`, task.id, ...inScope.values);
+  return sql.all<Hit>(
+    `SELECT * FROM (${hit}) AS hit WHERE ${inScope.sql}`,
+    task.id,
+    ...inScope.values,
+  );
 }
 
 function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {

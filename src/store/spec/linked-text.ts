@@ -2,6 +2,7 @@ import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
 import { byteLength, listSome, takeBytes } from "../../model/text.ts";
+import { withKeptFile } from "../documents/kept.ts";
 import { readText } from "../documents/pieces.ts";
 import type { Sql } from "../sql.ts";
 import { liveLinks, specLinks } from "../tasks/links.ts";
@@ -34,7 +35,7 @@ export function linkedContents(sql: Sql, task: Task) {
   const read = ({ document, link, name, from }: (typeof live)[number]): LinkedText => {
     const whole =
       link[1] === undefined
-        ? readText(sql, document.layout, 0, BUDGET_BYTES + 2)
+        ? withKeptFile(document, readText(sql, document.layout, 0, BUDGET_BYTES + 2))
         : linkedText(sql, link, outlines);
     return {
       doc: name,
