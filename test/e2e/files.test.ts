@@ -71,7 +71,7 @@ test("a screenshot is pushed with --keep, and any version of it is pulled", asyn
 
   await run("docs write shot.gif --append", { input: "Checkout" });
   expect((await run("docs write shot.gif --append", { input: "page" })).err).toMatch(/joined/);
-  await run("call create_task", { input: '{"title": "Mend", "links": ["shot.gif"]}' });
+  await run("call create_task -", { input: '{"title": "Mend", "links": ["shot.gif"]}' });
   await run("docs write other.md", { input: "Checkout" });
   const { out } = await run("search checko --under T-1");
   expect([out.includes("shot.gif"), out.includes("other.md")]).toEqual([true, false]);
