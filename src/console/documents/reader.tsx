@@ -13,6 +13,7 @@ import { offerUndo } from "../ui/toasts.tsx";
 import { counted } from "../ui/words.ts";
 import { DOCUMENT_DRAFT, Editor } from "./editor.tsx";
 import { useDocument } from "./follow.ts";
+import type { OpenDocument } from "./load.ts";
 import { Naming } from "./naming.tsx";
 import { DocumentContent } from "./text.tsx";
 import { Versions } from "./versions.tsx";
@@ -24,6 +25,11 @@ function saveFile(name: string, text: string): void {
     download: name.slice(name.lastIndexOf("/") + 1),
   }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
+}
+
+/** The text of a converted or kept file is not of the type that its name says. */
+function textFileName({ doc_id, file }: OpenDocument): string {
+  return file || /\.(pdf|docx|xlsx|html?)$/i.test(doc_id) ? `${doc_id}.md` : doc_id;
 }
 
 export function Reader({ id, url }: { id: string; url: URL }) {
@@ -78,9 +84,7 @@ export function Reader({ id, url }: { id: string; url: URL }) {
                 type="button"
                 class="icon"
                 aria-label="Download the current text"
-                onClick={() =>
-                  saveFile(/\.(pdf|docx|xlsx|html?)$/i.test(id) ? `${id}.md` : id, value.content)
-                }
+                onClick={() => saveFile(textFileName(value), value.content)}
               >
                 <FileDown />
               </button>
