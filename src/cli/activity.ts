@@ -11,9 +11,10 @@ type Change = ToolResult<"list_changes">["changes"][number];
 
 const FOLLOW_MS = 1000;
 
-function effectOf({ fields = [], note }: Partial<Pick<Change, "fields" | "note">>): string {
+function effectOf({ fields = [], note, verdict, overrode_review }: Partial<Change>): string {
   const edits = fields.map(({ name, from, to }) => `${name}: ${from || "–"} → ${to || "–"}`);
-  return [...edits, ...(note ? [`note: ${note}`] : [])].join("; ");
+  const review = overrode_review ? "overrode a review" : verdict && `verdict: ${verdict}`;
+  return [review, ...edits, note && `note: ${note}`].filter(Boolean).join("; ");
 }
 
 function changeLine(change: Change): string {

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
 import type { ToolResult } from "../client/client.ts";
-import { examples, readText, show } from "./command.ts";
+import type { Inbox } from "../model/inbox.ts";
+import { examples, readText, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
 import { progressText } from "./task-output.ts";
-import { oneLine, print } from "./terminal.ts";
+import { oneLine, print, printTable, warn } from "./terminal.ts";
 
 type Overview = ToolResult<"overview">;
 type Named = { id: string; title: string };
@@ -36,6 +37,12 @@ function printOverview(overview: Overview): void {
   ]);
   printSection("You hold", overview.holding, ({ by, expired }) => [by, expired && "lease over"]);
   printSection("Questions", overview.questions, ({ by, question }) => [by && `${by}: ${question}`]);
+  printSection("Reviews", overview.reviews, ({ by, review, reviewer }) => [
+    by,
+    review === "person" && "needs a person",
+    reviewer && `with ${reviewer}`,
+  ]);
+  if (overview.notice) print(overview.notice, "red");
   printSection("Finished", overview.finished, ({ by, note, links = [] }) => [by, note, ...links]);
   printSection("Overdue", overview.overdue, ({ due, assignee }) => [due, assignee]);
   printSection("Stalled", overview.stalled);
@@ -50,6 +57,16 @@ function printOverview(overview: Overview): void {
   }
 }
 
+function printInbox({ items, count }: Inbox): void {
+  printTable(items, {
+    kind: ({ kind, note }) => (kind === "mention" ? `mention ${note?.id}` : kind),
+    id: ({ task }) => task.id,
+    for: ({ for_me }) => (for_me ? "you" : "anyone"),
+    what: ({ task, note }) => (note ? `${task.title}. ${note.by}: ${note.text}` : task.title),
+  });
+  if (count > items.length) warn(`${count - items.length} more wait behind these.`);
+}
+
 export function addOverviewCommands(program: Command): void {
   program
     .command("overview [project]")
@@ -62,6 +79,20 @@ export function addOverviewCommands(program: Command): void {
     )
     .action(async (under, options, command) => {
       show(command, await clientOf(command).call("overview", { ...options, under }), printOverview);
+    });
+
+  program
+    .command("inbox")
+    .description("show the questions, reviews and mentions that wait for you or for anyone")
+    .option("--dismiss <note>", "first take a mention out, by the number of its note", wholeNumber)
+    .addHelpText(
+      "after",
+      examples("docket inbox", 'docket tasks answer T-7 "Up to 200"', "docket tasks approve T-9"),
+    )
+    .action(async ({ dismiss }, command) => {
+      const docket = clientOf(command);
+      if (dismiss) await docket.request("DELETE", `/v1/inbox/mentions/${dismiss}`);
+      show(command, await docket.request<Inbox>("GET", "/v1/inbox"), printInbox);
     });
 
   program

@@ -19,6 +19,10 @@ function holderOf({ claimed_by, claimed_by_credential }: Row): string | undefine
   return claimed_by && byline(claimed_by, claimed_by_credential);
 }
 
+function conflictOf({ path_conflict: held }: Row): string | undefined {
+  return held && `${held.holder} holds ${held.path} for ${held.task_id} until ${when(held.until)}`;
+}
+
 export function progressText(progress: Row["progress"]): string | undefined {
   return progress && `${progress.done} of ${progress.total} done`;
 }
@@ -31,7 +35,7 @@ export function printTasks(tasks: Row[]): void {
     who: (task) => holderOf(task) ?? task.assignee,
     due: (task) => task.due?.slice(0, 10),
     title(task) {
-      const aside = task.question ?? progressText(task.progress);
+      const aside = task.question ?? conflictOf(task) ?? progressText(task.progress);
       return aside ? `${task.title} (${aside})` : task.title;
     },
   });
@@ -43,6 +47,13 @@ export function printTask(task: Detail): void {
     Progress: progressText(task.progress),
     "Held up by": task.held_up_by?.map(({ id, reason }) => `${id} ${reason}`).join("; "),
     Question: task.question,
+    Asked: task.ask,
+    Review: task.inherited_review ?? task.review,
+    Submitted: task.submitted_by && `by ${task.submitted_by}`,
+    Rejections: task.rejections,
+    Approved: task.approved_by && `by ${task.approved_by}`,
+    Paths: task.paths?.join(", "),
+    "In the way": conflictOf(task),
     "Held by": task.claimed_by && `${holderOf(task)} until ${when(task.lease_expires_at)}`,
     "Done by": task.completed_by && byline(task.completed_by, task.completed_by_credential),
     Assignee: task.assignee,
@@ -66,6 +77,13 @@ export function printTask(task: Detail): void {
   for (const [name, value] of Object.entries(facts))
     if (value) print(`${name.padEnd(12)}${oneLine(value)}`);
   if (task.description) print(`\n${task.description}`);
+  if (task.checks) print("");
+  for (const [index, check] of task.checks?.entries() ?? []) {
+    const evidence = task.evidence?.[index];
+    print(oneLine(evidence ? `[x] ${check}: ${evidence}` : `[ ] ${check}`));
+  }
+  for (const { id, action, target } of task.submission?.changes ?? [])
+    print(oneLine(`Its author ${action} ${target} (change ${id})`));
   for (const { doc, diff } of task.doc_changes)
     print(
       `\n${doc} has changed since ${task.outdated ? "it was completed" : "the claim"}:\n${diff}`,

@@ -43,6 +43,13 @@ function withFields(command: Command): Command {
     .option("--blocked-by <id>", "can be repeated", collect)
     .option("--doc <link>", "link spec.md or spec.md#Heading; can be repeated", collect)
     .option("--link <url>", "add a URL or a document, for reference; can be repeated", collect)
+    .option("--check <text>", "add a criterion that needs evidence; can be repeated", collect)
+    .option("--review <who>", "any or person: who else must approve it, and all under it")
+    .option(
+      "--path <path>",
+      "add a file, folder or glob that it will touch; can be repeated",
+      collect,
+    )
     .option("--agent <name>", "your name, if you share the key");
 }
 
@@ -50,6 +57,8 @@ function withEnding(command: Command): Command {
   return command
     .option("-m, --note <text>", "add a note")
     .option("--interrupt", "the task's holder cannot complete it until shown the note")
+    .option("--evidence <text>", "one for each check, in order", collect)
+    .option("--ask <name>", "who should answer or review")
     .option("--claim <token>", "your claim on the task")
     .option("--accept-doc-changes", "accept the changes to its spec that you were shown")
     .option("--force", "override someone else's claim");
@@ -64,6 +73,10 @@ const ARGUMENT_NAMES: Record<string, string> = {
   label: "labels",
   doc: "docs",
   link: "links",
+  check: "checks",
+  path: "paths",
+  removeCheck: "remove_checks",
+  removePath: "remove_paths",
   removeLabel: "remove_labels",
   removeLink: "remove_links",
 };
@@ -80,7 +93,7 @@ function argumentsOf(options: Options, names: Record<string, string> = ARGUMENT_
 async function update(task_id: string, options: Options, command: Command) {
   const args: Options = {};
   for (const [name, value] of Object.entries(argumentsOf(options))) {
-    const isList = ["labels", "blocked_by", "docs", "links"].includes(name);
+    const isList = ["labels", "blocked_by", "docs", "links", "checks", "paths"].includes(name);
     args[isList ? `add_${name}` : name] = value;
   }
   show(command, await clientOf(command).call("update_task", { ...args, task_id }), printWrite);
@@ -135,7 +148,7 @@ export function addTaskCommands(program: Command): void {
     .option("--blocked", "only what an open blocker holds up")
     .option("--stalled", "only tasks whose leases keep running out")
     .option("--claimed-by <name>", "a name or me")
-    .option("--waiting-for <what>", "answer")
+    .option("--waiting-for <what>", "answer or review")
     .option("--metadata <key=value>", "can be repeated", keyAndValue)
     .option("--doc <link>", "only those that follow spec.md or spec.md#Heading")
     .option("--outdated", "only completed tasks whose linked text has changed since")
@@ -171,6 +184,8 @@ export function addTaskCommands(program: Command): void {
     .option("--with-subtasks", "also reopen the subtasks that were cancelled with it")
     .option("--remove-label <label>", "can be repeated", collect)
     .option("--remove-link <url>", "can be repeated", collect)
+    .option("--remove-check <text>", "can be repeated", collect)
+    .option("--remove-path <path>", "can be repeated", collect)
     .option("--clear <field>", "empty a field; can be repeated", collect)
     .action(update);
 
@@ -182,19 +197,36 @@ export function addTaskCommands(program: Command): void {
     )
     .action((id, options, command) => update(id, { ...options, status: "completed" }, command));
 
+  withEnding(
+    tasks.command("approve <id>").description("complete a task that waits for review"),
+  ).action((id, options, command) => update(id, { ...options, verdict: "approve" }, command));
+
+  withEnding(
+    tasks.command("reject <id> <why>").description("send a task back to its author"),
+  ).action((id, note, options, command) =>
+    update(id, { ...options, note, verdict: "reject" }, command),
+  );
+
+  tasks
+    .command("answer <id> <answer>")
+    .description("answer a task's question, which makes it ready again")
+    .action((id, note, _, command) => update(id, { note, status: "pending" }, command));
+
   tasks
     .command("claim [id]")
     .description("take a task, by default the most urgent ready one")
     .option("--agent <name>")
     .option("-l, --label <label>")
     .option("--under <project>", "a task's id or a project's title")
+    .option("--review", "take a task that waits for review")
     .option("--wait <seconds>", "wait for one to be ready", wholeNumber)
-    .action(async (task_id, { agent, label, under, wait }, command) => {
+    .action(async (task_id, { agent, label, under, review, wait }, command) => {
       const result = await clientOf(command).call("claim_task", {
         task_id,
         agent,
         with_label: label,
         under,
+        review,
         wait_seconds: wait,
       });
       show(command, result, printClaim);

@@ -4,6 +4,7 @@ import { accountRoutes } from "./accounts/routes.ts";
 import { signUpRoute } from "./accounts/sign-up.ts";
 import { accessRoutes } from "./api/access.ts";
 import { health } from "./api/health.ts";
+import { inboxRoutes } from "./api/inbox.ts";
 import { instructionRoutes } from "./api/instructions.ts";
 import { memberRoutes } from "./api/members.ts";
 import { openApiDocument } from "./api/openapi.ts";
@@ -58,6 +59,7 @@ export const ROUTES: Route[] = [
   ...webhookRoutes,
   ...usageRoutes,
   ...instructionRoutes,
+  ...inboxRoutes,
   ...oauthRoutes,
   statusRoute,
   ...sessionRoutes,

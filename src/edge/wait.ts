@@ -31,6 +31,7 @@ export async function waitForWork(
     with_label: text(args.with_label),
     under: text(args.under),
     agent: text(args.agent),
+    review: args.review === true,
     request: connection?.request,
   };
   const feed = await listen(c, { hears: "work", wait });

@@ -5,6 +5,7 @@ import { Original } from "./file.ts";
 import { KINDS } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import { text } from "./parse.ts";
+import { Verdict } from "./task.ts";
 import { STORED_FIELDS, StoredId, StoredLink, StoredName } from "./task-fields.ts";
 
 // The lines of an export. docs/storage.md describes them. Every later version must read these.
@@ -65,6 +66,11 @@ const Detail = z.object({
   forced: z.literal(true).optional(),
   ended_claim: z.literal(true).optional(),
   restated: z.literal(true).optional(),
+  asks: z.enum(["question", "review"]).optional(),
+  mentions: z.literal(true).optional(),
+  for_review: z.literal(true).optional(),
+  verdict: Verdict.optional(),
+  overrode_review: z.literal(true).optional(),
   was_completed: z.object(COMPLETION).optional(),
 });
 
@@ -84,6 +90,7 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     holder_credential: Name.nullable().default(null),
     lease_expires_at: Time.nullable(),
     lapses: Count,
+    authors: z.record(Name, Time).default({}),
     next_occurrence: Id.nullable().default(null),
     repeat_origin: z.iso.datetime({ local: true }).nullable().default(null),
   }),

@@ -30,6 +30,8 @@ export const ChangeRow = z.object({
   note: z.string().optional(),
   interrupt: z.boolean().optional(),
   forced: z.boolean().optional(),
+  verdict: z.string().optional().describe("approve or reject"),
+  overrode_review: z.boolean().optional().describe("An admin weakened or skipped the review"),
   undone_by: z.int().optional(),
   more_rows: z.int().optional().describe("Rows of this change that rows_per_change left out here"),
 });

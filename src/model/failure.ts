@@ -32,6 +32,15 @@ export type Reason =
   | "bad_claim_token"
   | "not_claimable"
   | "blocked"
+  | "cycle"
+  | "needs_evidence"
+  | "holders_checks"
+  | "review_rule"
+  | "own_work"
+  | "needs_person"
+  | "in_review"
+  | "not_in_review"
+  | "paths_held"
   | "spec_changed"
   | "interrupted"
   | "stale_preview"
@@ -74,6 +83,10 @@ export interface FailureDetails {
   doc_changes?: { doc: string; diff: string }[] | undefined;
   /** The notes that the holder had to be shown before completing. */
   interrupts?: { by: string; text: string }[] | undefined;
+  /** The checks that have no evidence. */
+  missing_checks?: string[] | undefined;
+  /** The reserved path that is in the way. `task_id`, `holder` and `lease_expires_at` are of its claim. */
+  path?: string | undefined;
   /** The credentials that a name could mean. */
   credentials?: { id: string; name: string }[] | undefined;
   tool?: string | undefined;

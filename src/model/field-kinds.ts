@@ -7,7 +7,7 @@ import type { Link } from "./task-fields.ts";
 export interface InputContext {
   timezone: string;
   /** What is stored for an assignee: a member's id, or else a name. */
-  resolveAssignee(name: string): string;
+  resolveAssignee(name: string, role?: string): string;
   resolveLink(name: string): Link;
   /** As `resolveLink`, where a URL would have done too. */
   resolveReference(name: string): Link;

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { line, strict } from "./parse.ts";
-import type { Status } from "./task.ts";
+import type { ReviewRule, Status } from "./task.ts";
 import type { ShownFields } from "./task-fields.ts";
 
 const BACKLOG_FORMATS = [
@@ -80,6 +80,13 @@ export interface OwnFields {
   /** As `create_task` takes them. */
   links?: string[];
   metadata?: Record<string, string>;
+  checks?: string[];
+  review?: ReviewRule | null;
+  paths?: string[];
+  /** These three are only for a new task. */
+  ask?: string | null;
+  evidence?: string[];
+  waiting_for?: "review" | null;
 }
 
 /** The fields that a file may have no column for, and so says nothing about. */

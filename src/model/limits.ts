@@ -17,6 +17,10 @@ export const LIMITS = {
   urlCharacters: 2000,
   metadataKeys: 50,
   metadataValueCharacters: 500,
+  checks: 50,
+  paths: 100,
+  /** After this many, a task waits for a person. */
+  rejections: 3,
   instructionCharacters: 4000,
   batch: 200,
   documentBytes: 4 * MIB,

@@ -20,6 +20,7 @@ export interface Wait {
   with_label?: string | undefined;
   under?: string | undefined;
   agent?: string | undefined;
+  review?: boolean | undefined;
   /** Names the MCP request, which its client may cancel from another connection. */
   request?: string | undefined;
 }

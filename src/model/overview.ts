@@ -17,6 +17,7 @@ const Counts = z.object({
   ready: z.int(),
   in_progress: z.int(),
   waiting: z.int(),
+  in_review: z.int().optional().describe("Among those waiting"),
   blocked: z.int().describe("By a blocker, or by open subtasks"),
   scheduled: z.int(),
   overdue: z.int().describe("Among the others"),
@@ -33,7 +34,9 @@ export const OVERVIEW = {
   holding: section({ by: optionalText, expired: z.boolean().optional() }).describe(
     "The caller's claims",
   ),
-  questions: section({ by: optionalText, question: optionalText }),
+  questions: section({ by: optionalText, ask: optionalText, question: optionalText }),
+  reviews: section({ by: optionalText, review: optionalText, reviewer: optionalText }),
+  notice: optionalText.describe("Says if work waits for a review that nobody can give"),
   finished: section({
     by: optionalText,
     note: optionalText,

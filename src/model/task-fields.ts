@@ -13,8 +13,8 @@ import { LIMITS } from "./limits.ts";
 import { line, text } from "./parse.ts";
 import { isUrl, LinkName, Metadata } from "./references.ts";
 import { Repeat } from "./repeat.ts";
-import { Priority, Status, TaskId, taskId } from "./task.ts";
-import { fold } from "./text.ts";
+import { Priority, ReviewRule, Status, TaskId, taskId } from "./task.ts";
+import { byteLength, fold } from "./text.ts";
 import { IsoTime, withOffset } from "./time.ts";
 
 /**
@@ -49,6 +49,18 @@ export const StoredLink: z.ZodType<Link> = z.tuple([
   z.array(z.string()).optional(),
   StoredId.optional(),
 ]);
+
+const Evidence = z
+  .array(z.string().trim())
+  .max(LIMITS.checks)
+  .refine(
+    (texts) => byteLength(texts.join("")) <= LIMITS.pageBytes,
+    "must be at most 32 KiB in all. Store a long log as a document, and put its id in add_links",
+  );
+
+function unlessEmpty(items: string[]): string[] | undefined {
+  return items.length > 0 ? items : undefined;
+}
 
 /**
  * Every field that callers set on a task. An entry here and a column of the same name are enough for
@@ -183,7 +195,69 @@ const TABLE = {
     show: (metadata) => (Object.keys(metadata).length > 0 ? metadata : undefined),
     most: LIMITS.metadataKeys,
   }),
+  checks: list({
+    stored: z.array(StoredName).max(LIMITS.checks).default([]),
+    blank: [],
+    input: z.array(line(LIMITS.titleCharacters)),
+    shown: z.array(z.string()).optional(),
+    show: unlessEmpty,
+    most: LIMITS.checks,
+    key: fold,
+  }),
+  review: single({
+    stored: ReviewRule.nullable().default(null),
+    blank: null,
+    input: ReviewRule,
+    shown: z.string().optional(),
+  }),
+  paths: list({
+    stored: z.array(StoredName).max(LIMITS.paths).default([]),
+    blank: [],
+    input: z.array(line(LIMITS.docIdCharacters)),
+    shown: z.array(z.string()).optional(),
+    show: unlessEmpty,
+    most: LIMITS.paths,
+    key: fold,
+  }),
+
+  // These say more of the status, and go with it.
+  ask: single({
+    stored: StoredName.nullable().default(null),
+    blank: null,
+    input: line().describe("With waiting: who should answer"),
+    shown: z.string().optional(),
+    read: (name, context) =>
+      /^(none|anyone)$/i.test(name) ? null : context.resolveAssignee(name, "name"),
+    show: (stored, names) => (stored === null ? undefined : names.assignee(stored)),
+  }),
+  evidence: single({
+    // One text for each check, in order. That of a check which was added later is "".
+    stored: Evidence.default([]),
+    blank: [],
+    input: Evidence.describe("With completed: one text for each check, in order"),
+    shown: z.array(z.string()).optional(),
+    show: unlessEmpty,
+  }),
+  waiting_for: single({
+    // Any other task that is waiting waits for an answer.
+    stored: z.literal("review").nullable().default(null),
+    blank: null,
+    input: z.never(),
+    shown: z.string().optional(),
+  }),
+  rejections: single({
+    stored: z.int().min(0).default(0),
+    blank: 0,
+    input: z.never(),
+    shown: z.int().optional(),
+    show: (count) => count || undefined,
+  }),
 };
+
+/** A new task is given none of these, and an earlier version does not bring them back. */
+const STATUS_FIELDS = ["status", "ask", "evidence", "waiting_for", "rejections"] as const;
+/** Only a submission or a verdict sets these. */
+const REVIEW_FIELDS = ["waiting_for", "rejections"] as const;
 
 // The rest of this file is derived from the table.
 
@@ -205,6 +279,10 @@ export const FIELD_NAMES = Object.keys(TABLE) as FieldName[];
 
 export function isFieldName(name: string): name is FieldName {
   return Object.hasOwn(TABLE, name);
+}
+
+export function goesWithStatus(name: string): boolean {
+  return STATUS_FIELDS.some((field) => field === name);
 }
 
 /** An object with the entries that each field gives. The compiler cannot follow that, so the caller states its type. */
@@ -233,9 +311,9 @@ export function showField(name: FieldName, value: unknown, names: Names): unknow
 type Arguments = { [Name in FieldName]: z.ZodOptional<Table[Name]["input"]> };
 type ListEdits = { [Name in ListName as `add_${Name}` | `remove_${Name}`]: Arguments[Name] };
 
-const { status: _, ...STARTING_FIELDS } = fromFields<Arguments>((name) => [
-  [name, FIELDS[name].input.optional()],
-]);
+const STARTING_FIELDS = fromFields<Omit<Arguments, (typeof STATUS_FIELDS)[number]>>((name) =>
+  goesWithStatus(name) ? [] : [[name, FIELDS[name].input.optional()]],
+);
 
 /** What a new task may be given. */
 export const NEW_TASK_ARGUMENTS = { ...STARTING_FIELDS, title: TABLE.title.input };
@@ -243,10 +321,13 @@ export type NewTask = z.output<z.ZodObject<typeof NEW_TASK_ARGUMENTS>>;
 
 /** The arguments that change a task's fields. */
 export const EDIT_ARGUMENTS = {
-  ...fromFields<Omit<Arguments, ListName> & ListEdits>((name) => {
+  ...fromFields<Omit<Arguments, ListName | (typeof REVIEW_FIELDS)[number]> & ListEdits>((name) => {
+    if (REVIEW_FIELDS.some((field) => field === name)) return [];
     const names = FIELDS[name].kind === "list" ? [`add_${name}`, `remove_${name}`] : [name];
     return names.map((argument) => [argument, FIELDS[name].input.optional()]);
   }),
-  clear: z.array(z.enum(FIELD_NAMES.filter((name) => !FIELDS[name].required))).optional(),
+  clear: z
+    .array(z.enum(FIELD_NAMES.filter((name) => !FIELDS[name].required && !goesWithStatus(name))))
+    .optional(),
 };
 export type Edit = z.output<z.ZodObject<typeof EDIT_ARGUMENTS>>;

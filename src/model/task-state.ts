@@ -6,6 +6,7 @@ export function stateOf(task: ListedTask): string {
   if (task.stalled) return "stalled";
   if (task.outdated) return "outdated";
   if (task.ready) return "ready";
+  if (task.waiting_for === "review") return "review";
   if (task.status !== "pending") return task.status;
   if (task.is_project) return "project";
   if (task.not_before) return "scheduled";

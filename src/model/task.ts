@@ -8,8 +8,20 @@ export const Status = z.enum(STATUSES);
 export type Status = z.infer<typeof Status>;
 
 /** What a task with the status `waiting` waits for. */
-export const WaitingFor = z.enum(["answer"]);
+export const WaitingFor = z.enum(["answer", "review"]);
 export type WaitingFor = z.infer<typeof WaitingFor>;
+
+/** Who must approve a task: anyone but its authors, or only a member in the console. */
+export const ReviewRule = z.enum(["any", "person"]);
+export type ReviewRule = z.infer<typeof ReviewRule>;
+
+/** A higher number is a stricter rule. */
+export function strictness(rule: ReviewRule | null | undefined): number {
+  return rule ? ReviewRule.options.indexOf(rule) + 1 : 0;
+}
+
+export const Verdict = z.enum(["approve", "reject"]);
+export type Verdict = z.infer<typeof Verdict>;
 
 export function isOpen(status: Status): boolean {
   return status !== "completed" && status !== "cancelled";

@@ -112,9 +112,11 @@ export class Administration extends DurableObject<unknown> {
     return authorized(this.#state, "operator", {}, webhooks.listWebhooks);
   }
 
-  createWebhook(url: string, request?: RetryKey) {
+  createWebhook(url: string, request?: RetryKey, interest?: webhooks.Interest) {
     this.#state.alarm.expectWebhooks();
-    return this.#changeWebhook("webhook.created", (db) => webhooks.createWebhook(db, url, request));
+    return this.#changeWebhook("webhook.created", (db) =>
+      webhooks.createWebhook(db, url, request, interest),
+    );
   }
 
   rotateWebhook(id: string, graceSeconds: number, request?: RetryKey) {

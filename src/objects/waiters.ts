@@ -2,8 +2,10 @@ import { attempt } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import type { Listener } from "../model/live.ts";
 import { taskId } from "../model/task.ts";
-import { nextWake, readyByAssignee } from "../store/claims/queue.ts";
+import { agentKey } from "../store/claims/give-backs.ts";
+import { nextWake, type Offer, offersFor } from "../store/claims/queue.ts";
 import type { Reading } from "../store/context.ts";
+import type { Reviewer } from "../store/review/authors.ts";
 import type { Sql } from "../store/sql.ts";
 import { claimableKeys } from "../store/tasks/assignees.ts";
 import { requireUnder } from "../store/tasks/under.ts";
@@ -18,6 +20,10 @@ interface Waiter {
   with_label: string | undefined;
   /** The id of the task that it takes work under. */
   under?: string | undefined;
+  /** Its `agentKey`. */
+  agent?: string;
+  /** Set if it waits for work to review. */
+  reviewer?: Reviewer | undefined;
   request: string | undefined;
 }
 
@@ -25,7 +31,7 @@ interface Waiter {
 const OFFER_MS = 2 * SECOND;
 
 /**
- * Offers each ready task to one waiter: the first in line that may have it. That waiter claims a task and
+ * Offers each ready task to one waiter: the one that it has come back for, or else the first in line that may have it. That waiter claims a task and
  * leaves, or reports that it found none. Either way, what is still ready is offered again.
  */
 export class Waiters {
@@ -46,16 +52,19 @@ export class Waiters {
   /** Returns the Worker's end of a new waiter's socket. */
   accept(db: Reading, listener: Listener): WebSocket {
     const { actor, now } = db;
-    const { with_label, under, agent, request } = listener.wait ?? {};
+    const { with_label, under, agent, review, request } = listener.wait ?? {};
     // Several may arrive in one millisecond.
     this.#lastArrival = Math.max(now, this.#lastArrival + 0.001);
     const assignees = claimableKeys(db, agent);
+    const { id, kind, member, subject, isPerson = false } = actor;
     const waiter: Waiter = {
       arrived: this.#lastArrival,
       credential: actor.id,
       assignees,
       with_label,
       under: under && taskId(requireUnder(db.sql, under).id),
+      agent: agentKey(actor.id, agent),
+      reviewer: review ? { id, kind, member, subject, isPerson } : undefined,
       request,
     };
     return this.#listeners.accept(actor, listener, waiter);
@@ -87,19 +96,19 @@ export class Waiters {
         .filter(({ until }) => until > db.now);
     const offered = new Set(liveOffers().map(({ task }) => task));
 
-    const readyByWish = new Map<string, Map<string | null, number[]>>();
-    for (const { socket, waiter } of line) {
-      if (this.#offers.has(socket)) continue;
-      const wish = JSON.stringify([waiter.with_label, waiter.under]);
-      const ready = readyByWish.get(wish) ?? readyFor(db, waiter);
-      readyByWish.set(wish, ready);
-      const task = [...waiter.assignees, null]
-        .map((assignee) => ready.get(assignee)?.find((id) => !offered.has(id)))
-        .find((id) => id !== undefined);
-      if (task === undefined) continue;
-      offered.add(task);
-      this.#offers.set(socket, { task, until: db.now + OFFER_MS });
-      send(socket, { work: true });
+    const offersByWish = new Map<string, Offer[]>();
+    for (const mayHave of [isReturnedTo, isOpenTo]) {
+      for (const { socket, waiter } of line) {
+        if (this.#offers.has(socket)) continue;
+        const wish = JSON.stringify([waiter.with_label, waiter.under, waiter.reviewer?.id]);
+        const ready = offersByWish.get(wish) ?? readyFor(db, waiter);
+        offersByWish.set(wish, ready);
+        const task = ready.find((offer) => !offered.has(offer.id) && mayHave(waiter, offer));
+        if (!task) continue;
+        offered.add(task.id);
+        this.#offers.set(socket, { task: task.id, until: db.now + OFFER_MS });
+        send(socket, { work: true });
+      }
     }
 
     const soonest = Math.min(...liveOffers().map(({ until }) => until));
@@ -127,7 +136,19 @@ export class Waiters {
 }
 
 /** The task that a waiter named may have been deleted since. It is told so when its time is up. */
-function readyFor(db: Pick<Reading, "sql" | "now">, waiter: Waiter) {
-  const ready = attempt(() => readyByAssignee(db, waiter));
-  return ready.ok ? ready.value : new Map<string | null, number[]>();
+function readyFor(db: Pick<Reading, "sql" | "now">, waiter: Waiter): Offer[] {
+  const { with_label, under, reviewer } = waiter;
+  const ready = attempt(() => offersFor(db, { with_label, under }, reviewer));
+  // A waiter is offered its own tasks first, which leaves the others to those who have none.
+  return ready.ok
+    ? ready.value.sort((a, b) => Number(!a.assignee_key) - Number(!b.assignee_key))
+    : [];
+}
+
+function isOpenTo({ reviewer, assignees }: Waiter, { assignee_key }: Offer): boolean {
+  return reviewer !== undefined || assignee_key === null || assignees.includes(assignee_key);
+}
+
+function isReturnedTo(waiter: Waiter, offer: Offer): boolean {
+  return !waiter.reviewer && offer.first_for === waiter.agent && isOpenTo(waiter, offer);
 }

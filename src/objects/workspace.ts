@@ -4,6 +4,8 @@ import { attempt, type Outcome, Refusal, reply } from "../model/failure.ts";
 import { KINDS, type Kind, type Ref, refOf } from "../model/item.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
 import type { Reading } from "../store/context.ts";
+import { inboxOf } from "../store/inbox/inbox.ts";
+import { dismissMention } from "../store/inbox/mentions.ts";
 import { ITEM_KINDS } from "../store/kinds.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
 import * as resources from "../store/resources.ts";
@@ -29,6 +31,11 @@ import {
   type TransferKind,
   takeStep,
 } from "./transfers.ts";
+
+const READING_INBOX: Policy = {
+  usage: "reads",
+  call: { tool: "list_tasks", args: {}, via: "inbox" },
+};
 
 /** One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy. */
 export class Workspace extends Admissions {
@@ -91,6 +98,21 @@ export class Workspace extends Admissions {
       onlyTools: actor.tools,
       instructions: settings.instructions,
     }));
+  }
+
+  // The inbox
+
+  inbox(credential: Credential) {
+    return authorized(this.#state, credential, READING_INBOX, inboxOf);
+  }
+
+  dismissMention(credential: Credential, note: number) {
+    return authorized(this.#state, credential, READING_INBOX, (db) => {
+      transact(this.#state, db, { name: "inbox", freesSpace: true }, (tx) =>
+        dismissMention(tx, note),
+      );
+      return {};
+    });
   }
 
   // Files

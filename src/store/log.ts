@@ -1,5 +1,6 @@
 import type { Action } from "../model/change.ts";
 import type { Kind } from "../model/item.ts";
+import type { Verdict } from "../model/task.ts";
 import type { Writing } from "./context.ts";
 import type { Sql, SqlValue } from "./sql.ts";
 import type { Completion } from "./tasks/task.ts";
@@ -15,7 +16,16 @@ export interface Detail {
   ended_claim?: true | undefined;
   /** The note came with the status that the task had already, as a second question does. */
   restated?: true | undefined;
-  /** When and by whom a reopened task had been completed. */
+  /** It asked a question, or submitted the task for review. */
+  asks?: "question" | "review" | undefined;
+  /** Its note mentions a member. */
+  mentions?: true | undefined;
+  /** The claim that it began is a reviewer's. */
+  for_review?: true | undefined;
+  verdict?: Verdict | undefined;
+  /** An admin did what would otherwise have needed a review. */
+  overrode_review?: true | undefined;
+  /** When and by whom a reopened task had been completed or submitted. */
   was_completed?: Completion | undefined;
 }
 

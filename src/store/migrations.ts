@@ -391,11 +391,26 @@ export const WORKSPACE_MIGRATIONS = [
   ALTER TABLE tasks ADD COLUMN below INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE tasks ADD COLUMN below_done INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE tasks ADD COLUMN below_cancelled INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN checks TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE tasks ADD COLUMN review TEXT;
+  ALTER TABLE tasks ADD COLUMN paths TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE tasks ADD COLUMN ask TEXT;
+  ALTER TABLE tasks ADD COLUMN evidence TEXT NOT NULL DEFAULT '[]';
+  ALTER TABLE tasks ADD COLUMN waiting_for TEXT;
+  ALTER TABLE tasks ADD COLUMN rejections INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN review_rule TEXT;
+  ALTER TABLE tasks ADD COLUMN authors TEXT NOT NULL DEFAULT '{}';
+  ALTER TABLE tasks ADD COLUMN first_for TEXT;
+  ALTER TABLE tasks ADD COLUMN first_until INTEGER;
+  UPDATE tasks SET authors = held.authors FROM (
+    SELECT task, json_group_object(credential, 0) AS authors FROM (SELECT DISTINCT task, credential FROM claims) GROUP BY task
+  ) AS held WHERE id = held.task AND open_title IS NOT NULL;
 
   DROP INDEX tasks_by_lane;
   ALTER TABLE tasks DROP COLUMN lane;
   ALTER TABLE tasks ADD COLUMN lane TEXT AS (CASE
     WHEN deleted_at IS NOT NULL THEN 'trash'
+    WHEN waiting_for = 'review' THEN 'review'
     WHEN status != 'pending' THEN status
     WHEN is_project THEN 'project'
     WHEN blocked OR has_open_subtask THEN 'pending'
@@ -414,6 +429,8 @@ export const WORKSPACE_MIGRATIONS = [
     WHERE lane = 'ready' AND (lent > 0 OR project IS NOT NULL);
   CREATE INDEX queue_by_project ON tasks (project, ifnull(assignee_key, ''), queue_rank)
     WHERE lane = 'ready' AND project IS NOT NULL;
+  CREATE INDEX review_queue ON tasks (queue_rank) WHERE lane = 'review';
+  CREATE INDEX returned_tasks ON tasks (first_for) WHERE first_until IS NOT NULL;
 
   DROP INDEX tasks_by_due;
   ALTER TABLE tasks ADD COLUMN open_due_at INTEGER;
@@ -425,6 +442,27 @@ export const WORKSPACE_MIGRATIONS = [
     task INTEGER NOT NULL,
     PRIMARY KEY (entry, task)
   ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE path_waits (
+    task INTEGER PRIMARY KEY,
+    overtaken INTEGER NOT NULL,
+    wanted_until INTEGER NOT NULL
+  ) STRICT;
+
+  CREATE TABLE mentions (
+    note INTEGER NOT NULL,
+    member TEXT NOT NULL,
+    PRIMARY KEY (note, member)
+  ) STRICT, WITHOUT ROWID;
+  CREATE INDEX mentions_by_member ON mentions (member);
+
+  ALTER TABLE credentials ADD COLUMN makers TEXT;
+  UPDATE credentials SET makers = json_array(created_by) WHERE created_by NOT LIKE 'member%';
+
+  ALTER TABLE webhooks ADD COLUMN events TEXT;
+  ALTER TABLE webhooks ADD COLUMN format TEXT;
+  ALTER TABLE webhooks ADD COLUMN console_url TEXT;
+  ALTER TABLE webhooks ADD COLUMN stalled_through INTEGER;
 
   CREATE TABLE reindexing (source TEXT PRIMARY KEY, done_through INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   INSERT INTO reindexing VALUES ('task', 0), ('note', 0), ('piece', 0), ('document', 0);

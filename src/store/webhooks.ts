@@ -1,11 +1,14 @@
 import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
+import { INBOX_KINDS } from "../model/inbox.ts";
 import { DAY, LIMITS, MINUTE, SECOND } from "../model/limits.ts";
 import { badArgument } from "../model/parse.ts";
 import { quote, randomToken } from "../model/text.ts";
 import { iso } from "../model/time.ts";
-import type { WebhookView } from "../model/webhook.ts";
+import { workspacePath } from "../model/web.ts";
+import type { NewWebhook, WebhookView } from "../model/webhook.ts";
 import type { Reading } from "./context.ts";
+import { nextStall } from "./inbox/events.ts";
 import { lastSeq, prunedThrough } from "./log.ts";
 import { earlierReply, keepReply } from "./replies.ts";
 import type { Sql } from "./sql.ts";
@@ -25,7 +28,20 @@ export interface Webhook {
   last_error: string | null;
   retry_at: number | null;
   disabled_at: number | null;
+  /** A JSON list of the only events that it is sent. Without it, it is sent every change. */
+  events: string | null;
+  format: string | null;
+  /** Where the links in its events start. */
+  console_url: string | null;
+  /** The time up to which it has been told of stalled tasks. Null if it is not sent those. */
+  stalled_through: number | null;
 }
+
+/** How far an endpoint has come. */
+export type Position = Pick<Webhook, "delivered_through" | "stalled_through">;
+
+/** What an endpoint is sent, if not every change. */
+export type Interest = Omit<NewWebhook, "url"> & { baseUrl: string };
 
 const LONGEST_PAUSE_MS = 60 * MINUTE;
 const GIVE_UP_AFTER_MS = 3 * DAY;
@@ -51,6 +67,8 @@ function view(sql: Sql, webhook: Webhook): WebhookView {
     id: webhook.id,
     url: webhook.url,
     status: disabled_at !== null ? "disabled" : failures > 0 ? "failing" : "active",
+    events: webhook.events === null ? undefined : JSON.parse(webhook.events),
+    format: webhook.format ?? undefined,
     created_at: iso(webhook.created_at),
     pending: lastSeq(sql) - Math.max(delivered_through, prunedThrough(sql)),
     expired: delivered_through < prunedThrough(sql) || undefined,
@@ -80,7 +98,7 @@ function once(db: Reading, request: RetryKey | undefined, work: () => string) {
   return { ...view(db.sql, webhook), secret: webhook.secret };
 }
 
-export function createWebhook(db: Reading, url: string, request?: RetryKey) {
+export function createWebhook(db: Reading, url: string, request?: RetryKey, interest?: Interest) {
   return once(db, request, () => {
     if (db.sql.number("SELECT count(*) FROM webhooks") >= LIMITS.webhooks) {
       throw new Refusal(
@@ -89,9 +107,20 @@ export function createWebhook(db: Reading, url: string, request?: RetryKey) {
       );
     }
     const id = `wh_${randomToken(6)}`;
-    const query =
-      "INSERT INTO webhooks (id, url, secret, created_at, delivered_through) VALUES (?, ?, ?, ?, ?)";
-    db.sql.run(query, id, url, newSecret(), db.now, lastSeq(db.sql));
+    const isSlack = interest?.format === "slack";
+    const events: readonly string[] | undefined =
+      interest?.events ?? (isSlack ? INBOX_KINDS : undefined);
+    db.sql.put("webhooks", {
+      id,
+      url,
+      secret: newSecret(),
+      created_at: db.now,
+      delivered_through: lastSeq(db.sql),
+      events: events ? JSON.stringify([...new Set(events)]) : null,
+      format: isSlack ? "slack" : null,
+      console_url: interest && events ? interest.baseUrl + workspacePath(db.settings.id) : null,
+      stalled_through: events?.includes("stalled") ? db.now : null,
+    });
     return id;
   });
 }
@@ -137,10 +166,17 @@ export function hasWebhooks(sql: Sql): boolean {
 
 /** The endpoints with something to be sent, and from when. */
 export function backlog(sql: Sql): { id: string; due: number }[] {
-  return sql.all(
-    `SELECT id, coalesce(retry_at, 0) AS due FROM webhooks
-     WHERE disabled_at IS NULL AND EXISTS (SELECT 1 FROM log WHERE seq > delivered_through)`,
+  const endpoints = sql.all<
+    Pick<Webhook, "id" | "retry_at" | "stalled_through"> & { is_behind: number }
+  >(
+    `SELECT id, retry_at, stalled_through, EXISTS (SELECT 1 FROM log WHERE seq > delivered_through) AS is_behind
+     FROM webhooks WHERE disabled_at IS NULL`,
   );
+  return endpoints.flatMap(({ id, retry_at, stalled_through, is_behind }) => {
+    const stall = stalled_through === null ? undefined : nextStall(sql, stalled_through);
+    const from = is_behind ? 0 : stall;
+    return from === undefined ? [] : { id, due: Math.max(from, retry_at ?? 0) };
+  });
 }
 
 /** How far the log may be pruned without an endpoint that is on missing anything. */
@@ -152,9 +188,23 @@ export function deliveredEverywhere(sql: Sql): number {
 // A replay may have moved the position while a message was on its way; then its outcome is moot.
 const UNMOVED = "id = ? AND delivered_through = ?";
 
-export function markDelivered(sql: Sql, webhook: Webhook, through: number, now: number): void {
-  const query = `UPDATE webhooks SET delivered_through = ?, delivered_at = ?, ${HEALTHY} WHERE ${UNMOVED}`;
-  sql.run(query, through, now, webhook.id, webhook.delivered_through);
+/** `at` is left out if there was nothing in that stretch to send. */
+export function markDelivered(
+  sql: Sql,
+  webhook: Webhook,
+  reached: Partial<Position>,
+  at?: number,
+): void {
+  const { delivered_through, stalled_through } = { ...webhook, ...reached };
+  const query = `UPDATE webhooks SET delivered_through = ?, stalled_through = ?, delivered_at = ?, ${HEALTHY} WHERE ${UNMOVED}`;
+  sql.run(
+    query,
+    delivered_through,
+    stalled_through,
+    at ?? webhook.delivered_at,
+    webhook.id,
+    webhook.delivered_through,
+  );
 }
 
 export function markFailed(

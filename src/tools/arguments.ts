@@ -54,10 +54,18 @@ function lenientObject({ properties = {}, required = [] }: JsonSchema, value: un
     const schema = Object.hasOwn(properties, name) ? properties[name] : undefined;
     if (!schema) return [[name, sent]];
     if (sent === null || sent === undefined) return [];
-    const read = lenient(schema, sent);
+    const read = lenient(schema, name === "evidence" ? withPlacesKept(sent) : sent);
     return !required.includes(name) && meansAbsent(schema, sent, read) ? [] : [[name, read]];
   });
   return Object.fromEntries(entries);
+}
+
+/** Blank items are dropped from a list, but in this one each text goes with the check in the same place. */
+function withPlacesKept(sent: unknown): unknown {
+  const list = fromJson(sent);
+  return Array.isArray(list) && list.some(Boolean)
+    ? list.map((item) => (item === null || item === "" ? " " : item))
+    : sent;
 }
 
 function meansAbsent(schema: JsonSchema, sent: unknown, read: unknown): boolean {

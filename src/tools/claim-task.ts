@@ -4,7 +4,7 @@ import { line } from "../model/parse.ts";
 import { TaskId, Under } from "../model/task.ts";
 import { TaskDetail } from "../model/task-views.ts";
 import { iso } from "../model/time.ts";
-import { BRIEFING, briefingOf } from "../store/claims/briefing.ts";
+import { BRIEFING, briefingOf, nextStepOn } from "../store/claims/briefing.ts";
 import { tokenOf } from "../store/claims/claim.ts";
 import { idleReport } from "../store/claims/idle.ts";
 import * as claims from "../store/claims/take.ts";
@@ -23,6 +23,7 @@ export const claimTask = writeTool({
     task_id: TaskId.optional(),
     with_label: line().optional().describe("Only tasks with this label, or under a parent with it"),
     under: Under.describe("A task id or project title"),
+    review: z.boolean().optional().describe("Take another's work to review; end with verdict"),
     agent: WRITE_INPUT.agent,
     resume: z.boolean().optional().describe("Get a new token for the task you hold, if any"),
     lease_seconds: z
@@ -54,7 +55,7 @@ export const claimTask = writeTool({
   idle: (result) => result.reason !== undefined && !Reflect.get(result, "updates"),
   run(tx, args) {
     const taken = claims.claimTask(tx, args);
-    if (!taken) return idleReport(tx, args);
+    if ("skipped" in taken) return idleReport(tx, args, taken.skipped);
     if (args.resume) tx.change.resumed = taken.claim;
     const briefing = briefingOf(tx.sql, taken.task);
     const linked = linkedContents(tx.sql, taken.task);
@@ -64,7 +65,9 @@ export const claimTask = writeTool({
       lease_expires_at: iso(taken.task.lease_expires_at),
       ...briefing,
       ...linked,
-      notice: [linked.notice, briefing.notice].filter(Boolean).join(" ") || undefined,
+      notice:
+        [nextStepOn(taken.task), linked.notice, briefing.notice].filter(Boolean).join(" ") ||
+        undefined,
     };
   },
 });

@@ -21,29 +21,29 @@ export type JsonSchema = {
 export function toJsonSchema(
   schema: z.ZodType,
   io: "input" | "output",
-  { isDescribed = true } = {},
+  { onlyTypes = false } = {},
 ) {
   // Zod's type also allows unions and references. A test holds every tool to the portable subset.
   const emitted = z.toJSONSchema(schema, { io }) as JsonSchema;
-  return { ...portable(emitted, isDescribed), type: "object" as const };
+  return { ...portable(emitted, onlyTypes), type: "object" as const };
 }
 
-function portable(schema: JsonSchema, isDescribed: boolean): JsonSchema {
+function portable(schema: JsonSchema, onlyTypes: boolean): JsonSchema {
   const { type, description, minimum, maximum, items, properties, required } = schema;
   // Zod gives every integer the bounds of a safe one, which tell a model nothing.
   const meaningful = (bound?: number) =>
     bound !== undefined && Math.abs(bound) < Number.MAX_SAFE_INTEGER;
-  const nested = (inner: JsonSchema) => portable(inner, isDescribed);
+  const nested = (inner: JsonSchema) => portable(inner, onlyTypes);
   const entries = Object.entries(properties ?? {}).map(([name, inner]) => [name, nested(inner)]);
   return {
     type,
-    ...(isDescribed && description && { description }),
-    ...(schema.enum && { enum: schema.enum }),
+    ...(!onlyTypes && description && { description }),
+    ...(!onlyTypes && schema.enum && { enum: schema.enum }),
     ...(meaningful(minimum) && { minimum }),
     ...(meaningful(maximum) && { maximum }),
     ...(schema.anyOf && { anyOf: schema.anyOf.map(nested) }),
     ...(items && { items: nested(items) }),
     ...(properties && { properties: Object.fromEntries(entries) }),
-    ...(required?.length && { required }),
+    ...(!onlyTypes && required?.length && { required }),
   };
 }

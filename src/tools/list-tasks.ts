@@ -30,7 +30,7 @@ export const listTasks = readTool({
     due_before: Moment.optional(),
     completed_since: Moment.optional(),
     updated_since: Moment.optional(),
-    metadata: Metadata.optional(),
+    metadata: Metadata.optional().describe("Exact keys and values"),
     doc: line(2 * LIMITS.docIdCharacters)
       .optional()
       .describe("They or an ancestor link to this doc_id or doc_id#Heading"),

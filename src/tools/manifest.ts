@@ -6,11 +6,11 @@ import type { Tool } from "./tool.ts";
 /** Some clients refuse a longer schema. */
 const SCHEMA_BYTES = 5000;
 
-/** A model never reads an output schema, so a long one goes without its descriptions. OpenAPI has them. */
+/** A model never reads an output schema, so a long one gives only its types. OpenAPI has all of it. */
 function outputSchemaOf(output: Tool["output"]) {
   const schema = toJsonSchema(output, "output");
   if (JSON.stringify(schema).length < SCHEMA_BYTES) return schema;
-  return toJsonSchema(output, "output", { isDescribed: false });
+  return toJsonSchema(output, "output", { onlyTypes: true });
 }
 
 function describe({ name, title, description, annotations, input, output, app }: Tool) {

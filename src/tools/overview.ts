@@ -8,7 +8,7 @@ export const overview = readTool({
   name: "overview",
   title: "Where things stand",
   description:
-    "Start here. In under 1,000 tokens: projects with progress, counts, what you hold, open questions, what is overdue, stalled or outdated, and the labels and people in use. since (ISO time, today, this_week, last_week) adds what was finished, with notes and links.",
+    "Start here. In under 1,000 tokens: projects with progress, counts, what you hold (give agent), open questions and reviews, what is overdue, stalled or outdated, and the labels and people in use. since (ISO time, today, this_week, last_week) adds what was finished, with notes and links.",
   input: {
     under: Under.describe("A task id or project title"),
     since: Moment.optional(),

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { text } from "../model/parse.ts";
-import { TaskId } from "../model/task.ts";
+import { TaskId, Verdict } from "../model/task.ts";
 import { EDIT_ARGUMENTS } from "../model/task-fields.ts";
 import { TaskView } from "../model/task-views.ts";
 import { requireTask } from "../store/tasks/task.ts";
@@ -12,18 +12,19 @@ export const updateTask = writeTool({
   name: "update_task",
   title: "Update a task",
   description:
-    "Change a task's fields or add a note. Only what you send changes; to empty a field, name it in clear. On a task you claimed, send claim: status completed finishes it, pending gives it back, waiting asks a person the note, and nothing else just renews the lease. To start work use claim_task, not in_progress. To defer it, set start. cancelled also cancels subtasks.",
+    "Change a task's fields or add a note. Only what you send changes; to empty a field, name it in clear. On a task you claimed, send claim: status completed finishes it or submits it for review, pending gives it back, waiting asks a person the note, and no change renews the lease. To answer a question, send pending and a note. To start work use claim_task; to defer it, set start. cancelled also cancels subtasks.",
   destructive: true,
   idempotent: false,
   input: {
     task_id: TaskId,
     ...EDIT_ARGUMENTS,
+    verdict: Verdict.optional().describe("Your review. reject needs a note"),
     note: text().optional(),
     interrupt: z
       .boolean()
       .optional()
       .describe("The task's holder cannot complete it until shown this note"),
-    with_subtasks: z.boolean().optional().describe("Also reopen those cancelled with it"),
+    with_subtasks: z.boolean().optional().describe("Reopen those too"),
     force: Force,
     accept_doc_changes: z
       .boolean()
@@ -36,9 +37,9 @@ export const updateTask = writeTool({
     updateTasks(tx, [task_id], update);
     const task = requireTask(tx.sql, task_id);
     let notice: string | undefined;
-    if (tx.change.id === undefined && !tx.claim)
+    if (tx.change.id === undefined && !tx.claim && task.waiting_for === null)
       notice = "Nothing changed. To empty a field, name it in clear.";
-    if (update.status === "completed" && task.has_open_subtask)
+    if (task.status === "completed" && update.status && task.has_open_subtask)
       notice = "It still has open subtasks, which stay open.";
     return { task: taskView(tx, task), notice };
   },

@@ -18,6 +18,12 @@ const SHARED_EDITS = z.object(EDIT_ARGUMENTS).omit({
   repeat: true,
   add_links: true,
   remove_links: true,
+  add_checks: true,
+  remove_checks: true,
+  add_paths: true,
+  remove_paths: true,
+  ask: true,
+  evidence: true,
 }).shape;
 
 export const updateTasks = writeTool({

@@ -1,10 +1,6 @@
 import { Webhook as Signer } from "standardwebhooks";
 import { SECOND } from "../model/limits.ts";
-import { iso } from "../model/time.ts";
 import { VERSION } from "../model/version.ts";
-import type { WebhookEvent } from "../model/webhook.ts";
-import { changeRow } from "../store/history/changes.ts";
-import { entries } from "../store/log.ts";
 import type { Sql } from "../store/sql.ts";
 import {
   backlog,
@@ -13,10 +9,9 @@ import {
   markFailed,
   type Webhook,
 } from "../store/webhooks.ts";
+import { nextMessage } from "./messages.ts";
 
 const TIMEOUT = 10 * SECOND;
-/** A change that touched more items than this goes in several messages. */
-const ROWS_PER_MESSAGE = 100;
 /** A turn is short, as the object's other timed work waits for it. */
 const TURN = 5 * SECOND;
 const MESSAGES_PER_TURN = 50;
@@ -39,27 +34,14 @@ async function takeTurn(sql: Sql, workspace: string, id: string): Promise<void> 
     const webhook = loadWebhook(sql, id);
     const message = webhook && nextMessage(sql, workspace, webhook);
     if (!webhook || !message) return;
-    const fault = await post(webhook, message.id, JSON.stringify(message.event));
+    if (!message.body) {
+      markDelivered(sql, webhook, message.reaches);
+      continue;
+    }
+    const fault = await post(webhook, `${webhook.id}_${message.id}`, JSON.stringify(message.body));
     if (fault) return markFailed(sql, webhook, fault, Date.now());
-    markDelivered(sql, webhook, message.through, Date.now());
+    markDelivered(sql, webhook, message.reaches, Date.now());
   }
-}
-
-function nextMessage(sql: Sql, workspace: string, webhook: Webhook) {
-  const [first] = entries(sql, "seq > ? ORDER BY seq LIMIT 1", webhook.delivered_through).toArray();
-  if (!first) return undefined;
-  const limit = first.seq + ROWS_PER_MESSAGE;
-  // Other changes come between the steps of an import, and must not be passed over.
-  const other = "SELECT min(seq) FROM log WHERE seq > ? AND seq < ? AND change != ?";
-  const end = sql.number(other, first.seq, limit, first.change) || limit;
-  const rows = entries(sql, "seq >= ? AND seq < ? ORDER BY seq", first.seq, end).toArray();
-  const changes = rows.map((entry) => changeRow(sql, entry));
-  const event: WebhookEvent = {
-    type: "change",
-    timestamp: iso(first.at),
-    data: { workspace, changes },
-  };
-  return { id: `${webhook.id}_${first.seq}`, through: rows.at(-1)?.seq ?? first.seq, event };
 }
 
 /** Returns what went wrong, if anything did. */

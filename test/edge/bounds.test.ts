@@ -123,6 +123,18 @@ const SIZES = [
     attempt: (w, n) => send(w, "PATCH", "/v1/instructions", { instructions: characters(n) }),
   },
   {
+    limit: "checks",
+    of: "a task's checks",
+    says: "50",
+    attempt: task((n) => ({ checks: times(n, String) })),
+  },
+  {
+    limit: "paths",
+    of: "a task's paths",
+    says: "100",
+    attempt: task((n) => ({ paths: times(n, String) })),
+  },
+  {
     limit: "batch",
     of: "create_tasks",
     says: "200",
@@ -336,6 +348,7 @@ const HELD_BY = {
   ],
   "test/store/scale.test.ts": ["exactTotal", "groupedTasks"],
   "test/tools/claims.test.ts": ["defaultLeaseSeconds", "lapses"],
+  "test/tools/review.test.ts": ["rejections"],
   "test/tools/history.test.ts": ["retentionMs"],
   "test/tools/list-tasks.test.ts": ["pageBytes"],
 };

@@ -15,6 +15,11 @@ const RULES = {
   "a task knows the nearest project above it": `
     SELECT id FROM tasks AS task WHERE deleted_at IS NULL
     AND project IS NOT (SELECT iif(is_project, id, project) FROM tasks WHERE id = task.parent_id)`,
+  "a task is under the strictest review of it and its ancestors": `
+    SELECT id FROM tasks AS task WHERE deleted_at IS NULL AND ifnull(review_rule, '') !=
+      max(ifnull(review, ''), ifnull((SELECT review_rule FROM tasks WHERE id = task.parent_id), ''))`,
+  "only a task that waits is in review or asks anyone":
+    "SELECT id FROM tasks WHERE status != 'waiting' AND coalesce(waiting_for, ask) NOT NULL",
   "a task counts what is under it": `
     SELECT id FROM tasks AS task WHERE deleted_at IS NULL AND (below, below_done, below_cancelled) != (
       SELECT total(below + 1), total(below_done + (status = 'completed')), total(below_cancelled + (status = 'cancelled'))

@@ -92,6 +92,13 @@ describe("repeat", () => {
     ]);
   });
 
+  test("says when cron fields would first start a task that was given no start", async () => {
+    travel("2031-03-01T12:00:00Z");
+    const w = await planned({ other: {} }, { timezone: "Europe/Berlin" });
+    const { notice } = await w.call("create_task", { title: "report", repeat: "0 9 * * 1" });
+    expect(notice).toContain("set start to 2031-03-03T09:00:00+01:00");
+  });
+
   test("ends when an occurrence is cancelled", async () => {
     const w = await planned({ report: { repeat: "daily" } });
     await complete(w, 1);

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { VERSION } from "../../model/version.ts";
-import { WebhookEvent } from "../../model/webhook.ts";
+import { InboxMessage, WebhookEvent } from "../../model/webhook.ts";
 import { toJsonSchema } from "../../tools/json-schema.ts";
 import type { Tool } from "../../tools/tool.ts";
 import { baseUrl, type Context } from "../context.ts";
@@ -101,6 +101,14 @@ export function openApiDocument(c: Context, routes: Route[]) {
         post: {
           summary: "A change in a workspace, signed to the Standard Webhooks specification",
           requestBody: { content: json(WebhookEvent, "output") },
+          responses: { "2XX": { description: "Received" } },
+        },
+      },
+      inbox: {
+        post: {
+          summary:
+            "What needs a person, for an endpoint that was registered with events. It is signed likewise",
+          requestBody: { content: json(InboxMessage, "output") },
           responses: { "2XX": { description: "Received" } },
         },
       },

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Rotation } from "../../model/access.ts";
-import { badArgument, line, strict } from "../../model/parse.ts";
-import { WebhookView } from "../../model/webhook.ts";
-import { type Context, publicOrigin } from "../context.ts";
+import { badArgument, strict } from "../../model/parse.ts";
+import { NewWebhook, WebhookView } from "../../model/webhook.ts";
+import { baseUrl, type Context, publicOrigin } from "../context.ts";
 import { isLoopback } from "../origin.ts";
 import { param, route } from "../route.ts";
 import { callLocated, retryKeyIn } from "./target.ts";
@@ -26,15 +26,18 @@ export const webhookRoutes = [
   route({
     method: "POST",
     path: BASE,
-    summary: "Register an endpoint for changes from now on",
+    summary: "Register an endpoint for changes from now on, or for the events that need a person",
     credential: "operator",
-    input: strict({ url: line(2000) }),
+    input: NewWebhook,
     output: WithSecret,
     status: 201,
     async handle(c, body) {
       const url = checkUrl(c, body.url);
+      const interest = { events: body.events, format: body.format, baseUrl: baseUrl(c) };
       const request = await retryKeyIn(c, body);
-      return callLocated(c, (stub) => stub.createWebhook(url, request), { repeatable: false });
+      return callLocated(c, (stub) => stub.createWebhook(url, request, interest), {
+        repeatable: false,
+      });
     },
   }),
   route({

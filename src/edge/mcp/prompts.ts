@@ -28,7 +28,7 @@ const PROMPTS: Prompt[] = [
     arguments: [{ name: "doc_id", description: "The document to plan from", required: true }],
     scope: "write",
     text: ({ doc_id }) =>
-      `Read the document ${json(doc_id)} with read_doc_contents, and check list_tasks for work that is planned already. Then store the missing work in one create_tasks call: one task with is_project that states the goal, and the others under it. Make each task small enough for one agent, and say in its description how to tell that it is done. Link it, in docs, to the section it comes from, as ${json(`${doc_id}#Heading`)}. Use blocked_by only where the order really matters. Finish by telling me the plan and any open questions.`,
+      `Read the document ${json(doc_id)} with read_doc_contents, and check list_tasks for work that is planned already. Then store the missing work in one create_tasks call: one task with is_project that states the goal, and the others under it. Make each task small enough for one agent, give it checks that tell when it is done, and list in paths the files that it will touch. If I want the work reviewed, set review on the project. Link it, in docs, to the section it comes from, as ${json(`${doc_id}#Heading`)}. Use blocked_by only where the order really matters. Finish by telling me the plan and any open questions.`,
   },
   {
     name: "work_the_queue",
@@ -41,7 +41,16 @@ const PROMPTS: Prompt[] = [
     ],
     scope: "write",
     text: ({ agent, label, under }) =>
-      `Work through the task queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, under: under || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. End with update_task: status completed and a note on what you did, with any pull request in add_links; waiting, with your question as the note, if a person must decide; or pending if you cannot finish, with a note on what you tried. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
+      `Work through the task queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, under: under || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. If the task has paths, add any other file with add_paths before you touch it. End with update_task: status completed, with evidence for each check, a note on what you did, and any pull request in add_links; waiting, with your question as the note and the person in ask, if a person must decide; or pending if you cannot finish, with a note on what you tried. Work under review then waits for someone else: do not try to approve it, and go on to the next task. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
+  },
+  {
+    name: "review_the_queue",
+    title: "Review the queue",
+    description: "Check other agents' finished work, and approve or reject it",
+    arguments: [{ name: "agent", description: "A name for this reviewer" }, UNDER],
+    scope: "write",
+    text: ({ agent, under }) =>
+      `Review other agents' work. Call claim_task with ${json({ review: true, agent: agent || "<a name you choose>", under: under || undefined, wait_seconds: 20 })}. Read the task's spec, checks, evidence and links, and what its author changed. Test each piece of evidence yourself where you can, and do not mend the work. End with update_task and the claim token: verdict approve if every check is met; otherwise verdict reject, with a note that says exactly what must change. Repeat until nothing waits for you and nothing is claimed by others, then tell me what you decided.`,
   },
   {
     name: "report_status",
@@ -53,7 +62,7 @@ const PROMPTS: Prompt[] = [
     ],
     scope: "read",
     text: ({ since, under }) =>
-      `Write a short status report. Call overview with ${json({ since: since || "this_week", under: under || undefined })}, and make the calls in its more only if you need what they hold. Start with what needs a person: questions, and stalled tasks. Then cover each project's progress and what holds it up, what is overdue, and what was finished, with its links. Cite task ids. Change nothing.`,
+      `Write a short status report. Call overview with ${json({ since: since || "this_week", under: under || undefined })}, and make the calls in its more only if you need what they hold. Start with what needs a person: questions, reviews, and stalled tasks. Then cover each project's progress and what holds it up, what is overdue, and what was finished, with its links. Cite task ids. Change nothing.`,
   },
 ];
 

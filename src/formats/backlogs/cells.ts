@@ -14,7 +14,9 @@ export function unguarded(cell: string): string {
 
 /** Items between commas, or JSON where those would not read back the same. */
 export function listCell(items: string[]): string {
-  const plain = items.every((item) => !BETWEEN_ITEMS.test(item) && !item.startsWith("["));
+  const plain = items.every(
+    (item) => item !== "" && !BETWEEN_ITEMS.test(item) && !item.startsWith("["),
+  );
   return plain ? items.join(", ") : JSON.stringify(items);
 }
 

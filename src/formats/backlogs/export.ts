@@ -13,7 +13,7 @@ const COLUMNS = [
   "updated_at",
   "completed_at",
   "notes",
-  ...FIELD_NAMES.slice(FIRST_FIELDS),
+  ...FIELD_NAMES.slice(FIRST_FIELDS).filter((name) => name !== "rejections"),
 ] as const;
 
 /** Excel takes a file for UTF-8 only if it starts with a byte order mark. */

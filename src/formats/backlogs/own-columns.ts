@@ -2,12 +2,13 @@ import { z } from "zod";
 import { attempt } from "../../model/failure.ts";
 import type { OwnFields } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { parse } from "../../model/parse.ts";
+import { line, parse } from "../../model/parse.ts";
 import { LinkName, Metadata } from "../../model/references.ts";
 import { Repeat } from "../../model/repeat.ts";
-import { BLANK } from "../../model/task-fields.ts";
+import { ReviewRule } from "../../model/task.ts";
+import { BLANK, EDIT_ARGUMENTS, NEW_TASK_ARGUMENTS } from "../../model/task-fields.ts";
 import { quote } from "../../model/text.ts";
-import { listIn } from "./cells.ts";
+import { jsonListIn, listIn } from "./cells.ts";
 import type { Columns } from "./columns.ts";
 import { type Draft, keep } from "./draft.ts";
 
@@ -29,6 +30,12 @@ const READERS = {
   repeat: (cell: string) => parse(Repeat, cell),
   links: (cell: string) => parse(z.array(LinkName).max(LIMITS.links), listIn(cell)),
   metadata: (cell: string) => parse(Metadata.refine(hasRoom), jsonIn(cell)),
+  checks: (cell: string) => parse(NEW_TASK_ARGUMENTS.checks, listIn(cell)),
+  review: (cell: string) => parse(ReviewRule, cell),
+  paths: (cell: string) => parse(NEW_TASK_ARGUMENTS.paths, listIn(cell)),
+  ask: (cell: string) => parse(line(), cell),
+  evidence: (cell: string) => parse(EDIT_ARGUMENTS.evidence, jsonListIn(cell) ?? listIn(cell)),
+  waiting_for: (cell: string) => parse(z.literal("review"), cell),
 };
 
 // Object.keys forgets the type of the keys.

@@ -30,6 +30,8 @@ export interface CredentialRow {
   is_person: number;
   /** The id of a member or a credential, or "operator". */
   created_by: string | null;
+  /** A JSON list of the credentials that made or rotated it, at any remove. */
+  makers: string | null;
   /** The member who was shown a key's present secret on rotating it. */
   rotated_by: string | null;
   /** A JSON list of the only tools that it may call. */
@@ -58,8 +60,21 @@ export function insertCredential(
 ): string {
   const id = `${fields.kind}_${randomToken(6)}`;
   const origin = { member: actor.member ?? null, created_by: personOf(actor) ?? actor.id };
-  sql.put("credentials", { ...origin, ...fields, id, created_at: now });
+  sql.put("credentials", {
+    ...origin,
+    ...fields,
+    id,
+    makers: JSON.stringify(lineageOf(sql, actor.id)),
+    created_at: now,
+  });
   return id;
+}
+
+/** A credential's id, and the ids of all that were shown its secret or stand behind it. */
+export function lineageOf(sql: Sql, id: string): string[] {
+  const row = sql.first<CredentialRow>("SELECT * FROM credentials WHERE id = ?", id);
+  const makers: string[] = JSON.parse(row?.makers ?? "[]");
+  return [...new Set([id, ...makers, ...(row?.parent ? [row.parent] : [])])];
 }
 
 /** The fields of a credential that stands for an actor, and so can do no more than it. */

@@ -106,6 +106,11 @@ function eraseFromTasks({ sql, member, standIn, actors, names }: Erasure): void 
     `DELETE FROM give_backs WHERE EXISTS (SELECT 1 FROM json_each(?) WHERE instr(agent, value || ' ') = 1)`,
     actors,
   );
+  sql.run(
+    `UPDATE tasks SET first_for = NULL, first_until = NULL WHERE substr(first_for, 1, instr(first_for, ' ') - 1) ${OF_THEIRS}`,
+    actors,
+  );
+  sql.run("DELETE FROM mentions WHERE member = ?", member.id);
   sql.run(`DELETE FROM updates WHERE author_id ${OF_THEIRS}`, actors);
   sql.run(`UPDATE claims SET agent = NULL WHERE credential ${OF_THEIRS}`, actors);
 }
@@ -178,6 +183,13 @@ const ACTOR_COLUMNS = [
 function replaceActorId(sql: Sql, from: string, to: string): void {
   for (const [table, column] of ACTOR_COLUMNS)
     sql.run(`UPDATE ${table} SET ${column} = ? WHERE ${column} = ?`, to, from);
+  for (const [table, column] of [
+    ["tasks", "authors"],
+    ["credentials", "makers"],
+  ]) {
+    const query = `UPDATE ${table} SET ${column} = replace(${column}, ?1, ?2) WHERE instr(${column}, ?1)`;
+    sql.run(query, JSON.stringify(from), JSON.stringify(to));
+  }
   const path = "'$.was_completed.completed_by_id'";
   sql.run(
     `UPDATE log SET detail = json_set(detail, ${path}, ?) WHERE detail ->> ${path} = ?`,

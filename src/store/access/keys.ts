@@ -14,6 +14,7 @@ import {
   credentialView,
   insertCredential,
   LIVE,
+  lineageOf,
   requireCredential,
   standingFor,
 } from "./credentials.ts";
@@ -159,7 +160,13 @@ export function rotateKey(db: Reading, id: string, graceSeconds: number, secret:
       db.now + graceSeconds * SECOND,
       id,
     );
-    sql.run("UPDATE credentials SET rotated_by = ? WHERE id = ?", actor.member ?? null, id);
+    const makers = new Set([...lineageOf(sql, id), ...lineageOf(sql, actor.id)]);
+    sql.run(
+      "UPDATE credentials SET rotated_by = ?, makers = ? WHERE id = ?",
+      actor.member ?? null,
+      JSON.stringify([...makers]),
+      id,
+    );
     audit(db, "key.rotated", key, { grace_seconds: graceSeconds });
     return id;
   });

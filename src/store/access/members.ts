@@ -109,7 +109,7 @@ export function bindAssignee(sql: Sql, name: string): void {
   reassign(sql, spellings, member.id);
 }
 
-/** Puts a member's id in place of some bare names, wherever an assignee is stored. */
+/** Puts a member's id in place of some bare names, wherever an assignee or one who is asked is stored. */
 export function reassign(sql: Sql, names: string[], member: string): void {
   const list = JSON.stringify(names);
   sql.run(
@@ -117,7 +117,16 @@ export function reassign(sql: Sql, names: string[], member: string): void {
     member,
     JSON.stringify(names.map(fold)),
   );
-  for (const path of ["$.fields.assignee[0]", "$.fields.assignee[1]"])
+  sql.run(
+    `UPDATE tasks SET ask = ? WHERE lane IN ('waiting', 'review') AND ask ${IN_LIST}`,
+    member,
+    list,
+  );
+  const paths = ["assignee", "ask"].flatMap((name) => [
+    `$.fields.${name}[0]`,
+    `$.fields.${name}[1]`,
+  ]);
+  for (const path of paths)
     sql.run(
       `UPDATE log SET detail = json_set(detail, '${path}', ?) WHERE detail ->> '${path}' ${IN_LIST}`,
       member,

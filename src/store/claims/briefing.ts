@@ -3,7 +3,7 @@ import { isOpen, taskId } from "../../model/task.ts";
 import { clip } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
 import { statusNoteText } from "../tasks/status-note.ts";
-import { loadSummary, loadTask, type Task } from "../tasks/task.ts";
+import { isSubmitted, loadSummary, loadTask, type Task } from "../tasks/task.ts";
 import { namesIn, shownFields } from "../tasks/view.ts";
 
 // What a claim tells of the work around its task: why it is wanted, and what came before it.
@@ -54,6 +54,19 @@ export function briefingOf(sql: Sql, task: Task) {
     closing_notes: notes.length > 0 ? notes.slice(0, MOST_BLOCKERS) : undefined,
     notice: notices.filter(Boolean).join(" "),
   };
+}
+
+/** What the tool's description has no room to say, told when it applies. */
+export function nextStepOn(task: Task): string {
+  if (isSubmitted(task))
+    return "You are its reviewer. Test the evidence against the checks and the spec; do not take it on trust. End with update_task: verdict approve, or reject with a note.";
+  const sentences = [
+    task.rejections > 0 && "It was rejected in review, and its notes say why.",
+    task.checks.length > 0 && "Complete it with evidence: one text for each check, in order.",
+    task.paths.length > 0 &&
+      "Its paths are reserved for you. Before you touch another file, add it with add_paths.",
+  ];
+  return sentences.filter(Boolean).join(" ");
 }
 
 /** The nearest first. Of a long line, the last is its project, if it has one. */

@@ -6,9 +6,10 @@ import { taskId } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import { authorOf, type Writing } from "../context.ts";
+import type { Detail } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
-import { hasLapsed, type TaskSummary } from "../tasks/task.ts";
+import { hasLapsed, isSubmitted, type TaskSummary } from "../tasks/task.ts";
 import { dropUpdates } from "./updates.ts";
 
 /** One agent's attempt at one task. Its lease is on the task's row, where the ready queue sees it. */
@@ -30,6 +31,11 @@ export interface Claim {
 
 export function loadClaim(sql: Sql, id: number | null): Claim | undefined {
   return id === null ? undefined : sql.first<Claim>("SELECT * FROM claims WHERE id = ?", id);
+}
+
+/** Leaving the token out does not make the holder somebody else. */
+export function isHolder(tx: Writing, claim: number): boolean {
+  return tx.claim?.id === claim || loadClaim(tx.sql, claim)?.credential === tx.actor.id;
 }
 
 export function tokenOf(claim: Claim): string {
@@ -86,12 +92,20 @@ export function endClaim(
   tx: Writing,
   id: number,
   task: TaskSummary,
-  note: number | undefined,
+  { note, verdict, asks }: Detail,
 ): void {
   let what = `set it to ${task.status}`;
-  if (task.claim !== null) what = "took it over after your lease ran out";
+  if (verdict) what = verdict === "approve" ? "approved it" : "rejected it";
+  else if (asks === "review") what = "submitted it for review";
+  else if (task.claim !== null) what = "took it over after your lease ran out";
   else if (task.deleted_at !== null) what = "deleted it";
   else if (tx.reverts) what = "undid the claim";
+  else if (isSubmitted(task)) what = "ended the review without a verdict";
+  recordEnd(tx, id, what, note);
+}
+
+/** `what` is what the caller did, in words that follow their name. */
+export function recordEnd(tx: Writing, id: number, what: string, note?: number): void {
   const { name, credential } = authorOf(tx);
   const isOwn = tx.claim?.id === id;
   const how = isOwn ? `you ${what}` : byline(`${name} ${what}`, credential);

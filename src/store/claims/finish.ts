@@ -3,11 +3,12 @@ import { keyOf, taskRef } from "../../model/item.ts";
 import { taskId } from "../../model/task.ts";
 import type { DocChange } from "../../model/task-views.ts";
 import type { Reading, Writing } from "../context.ts";
+import { isAuthor } from "../review/authors.ts";
 import { docChanges } from "../spec/diffs.ts";
 import { clearDrift, driftOf } from "../spec/drift.ts";
 import type { Sql } from "../sql.ts";
-import type { Task } from "../tasks/task.ts";
-import { loadClaim } from "./claim.ts";
+import { isSubmitted, type Task } from "../tasks/task.ts";
+import { isHolder, loadClaim } from "./claim.ts";
 import {
   claimWithUnread,
   firstUpdates,
@@ -21,6 +22,8 @@ import {
 
 interface Intent {
   completes: boolean;
+  /** A reviewer is held to the same rule, with or without a claim. */
+  approves: boolean;
   accepts: boolean;
   /** The caller is overriding a live claim. */
   forced: true | undefined;
@@ -34,28 +37,28 @@ function isShown(tx: Writing, { shown }: { shown: string | null }): boolean {
   return shown !== null && shown !== tx.request;
 }
 
-/** Leaving the token out does not make the holder somebody else. */
-function isHolder(tx: Writing, claim: number): boolean {
-  return tx.claim?.id === claim || loadClaim(tx.sql, claim)?.credential === tx.actor.id;
-}
-
 /** Refuses a completion or an acceptance that comes too early, and otherwise accepts the drift if asked to. */
-export function holdToSpec(tx: Writing, task: Task, { completes, accepts, forced }: Intent): void {
+export function holdToSpec(
+  tx: Writing,
+  task: Task,
+  { completes, approves, accepts, forced }: Intent,
+): void {
   if (!completes && !(accepts && tx.claim?.task === task.id)) return;
   const drift = driftOf(tx.sql, task.id);
   const claim = task.claim ?? drift[0]?.claim ?? claimWithUnread(tx.sql, task) ?? null;
-  if (claim === null) return;
+  if (claim === null && !approves) return;
 
-  if (!isHolder(tx, claim)) {
+  if (claim !== null && !approves && !isHolder(tx, claim)) {
     const mayGoOn = task.claim === null || accepts || forced || drift.length === 0;
     if (!mayGoOn) throw refusal(task, docChanges(tx.sql, task, drift), []);
     return;
   }
   const isAccepted = accepts && drift.every((row) => isShown(tx, row));
   const changes = isAccepted ? [] : docChanges(tx.sql, task, drift);
-  const unread = completes
-    ? pendingInterrupts(tx.sql, claim).filter((row) => !isShown(tx, row))
-    : [];
+  const unread =
+    completes && claim !== null
+      ? pendingInterrupts(tx.sql, claim).filter((row) => !isShown(tx, row))
+      : [];
   if (changes.length + unread.length === 0) {
     if (drift.length > 0) clearDrift(tx.sql, task.id);
     return;
@@ -73,8 +76,11 @@ export function holdToSpec(tx: Writing, task: Task, { completes, accepts, forced
 
 /** Call when a task has been read, with the notes that were on the page. */
 export function recordReading(db: Reading, task: Task, notes: number[]): void {
-  if (task.claim === null || loadClaim(db.sql, task.claim)?.credential !== db.actor.id) return;
-  markDriftShown(db.sql, task.id, READ);
+  const holds = loadClaim(db.sql, task.claim)?.credential === db.actor.id;
+  // A person reviews without a claim.
+  const mayReview = isSubmitted(task) && task.claim === null && !isAuthor(db, task);
+  if (holds || mayReview) markDriftShown(db.sql, task.id, READ);
+  if (!holds || task.claim === null) return;
   // Where a note's author shares the holder's credential, it may be the author who is reading.
   const isRead = ({ note, author_id, shown }: PendingUpdate) =>
     note !== null && notes.includes(note) && author_id !== db.actor.id && shown !== READ;
@@ -111,16 +117,23 @@ function refusal(
       },
     );
   }
+  const remedy = isSubmitted(task)
+    ? "If the work still fits these changes, approve it with accept_doc_changes; otherwise reject it."
+    : "Make the work fit these changes, then complete it with accept_doc_changes.";
   const advice = [
-    `${accepts ? "You had not been shown how, so nothing was accepted. " : ""}Make the work fit these changes, then complete it with accept_doc_changes.`,
+    `${accepts ? "You had not been shown how, so nothing was accepted. " : ""}${remedy}`,
     ...changes.map(({ doc, diff }) => `${doc}:\n${diff}`),
     ...(notes ? [`Someone has also interrupted the work. Act on this first.\n${notes}`] : []),
   ];
-  return new Refusal("conflict", `The spec of ${task_id} has changed since it was claimed.`, {
-    advice: advice.join("\n"),
-    reason: "spec_changed",
-    task_id,
-    doc_changes: changes,
-    interrupts,
-  });
+  return new Refusal(
+    "conflict",
+    `The spec of ${task_id} has changed since it was ${isSubmitted(task) ? "submitted" : "claimed"}.`,
+    {
+      advice: advice.join("\n"),
+      reason: "spec_changed",
+      task_id,
+      doc_changes: changes,
+      interrupts,
+    },
+  );
 }

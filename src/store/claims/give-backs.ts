@@ -27,7 +27,7 @@ export function countGiveBack(tx: Writing, claimId: number, task: Task): void {
     task.last_entry,
   );
   const count = tx.sql.number("SELECT sum(count) FROM give_backs WHERE task = ?", task.id);
-  if (count < ENOUGH) return;
+  if (count < ENOUGH || task.status !== "pending") return;
   tx.change.notices.push(
     `${taskId(task.id)} has been given back ${count} times. Park it for a person: call update_task without claim, with status waiting and a note that says what it needs.`,
   );

@@ -1,17 +1,20 @@
 import { LIMITS } from "../../model/limits.ts";
 import { fold } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
-import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { isInConsole, notAuthoredBy, type Reviewer } from "../review/authors.ts";
+import { allOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { claimableKeys } from "../tasks/assignees.ts";
 import { type Filter, planner, planOf, tasksWhere } from "../tasks/planner.ts";
 import { readyAgain, readyByNow } from "../tasks/task.ts";
 import { underFilters } from "../tasks/under.ts";
 import { agentKey } from "./give-backs.ts";
+import { type Candidate, nextPathRelease, PathGate } from "./path-gate.ts";
 
 export interface Wish {
   with_label?: string | undefined;
   under?: string | undefined;
   agent?: string | undefined;
+  review?: boolean | undefined;
 }
 
 /** Tasks that have a label, or are under one that has. */
@@ -34,87 +37,164 @@ export function wishFilters(sql: Sql, { with_label, under }: Wish): Filter[] {
   return [...underFilters(sql, under), ...(with_label ? [labelledOrBelow(with_label)] : [])];
 }
 
-/** Some of the ready tasks, and the column in whose order their index has them. */
+/** Some of the tasks that could be handed out, and the order in which their index has them. */
 interface Source {
   from: Clause;
-  order: "rank" | "queue_rank";
+  order: Clause;
 }
 
 const READY = clause("lane = 'ready'");
+const BY_URGENCY = clause("queue_rank");
 
-/** The first task of one of these is the first of the whole queue. Each reads little, whatever the queue's length. */
-function queueSources(db: Reading, wish: Wish): Source[] {
-  const filters = wishFilters(db.sql, wish);
-  const keys = JSON.stringify(["", ...claimableKeys(db, wish.agent)]);
-  const claimable = clause(`ifnull(assignee_key, '') ${IN_LIST}`, keys);
-  const source = (index: string | undefined, order: Source["order"], tests: Clause[]): Source => ({
+/** Between them these hold the queue. Each reads little, whatever the queue's length. */
+function workSources(db: Reading, filters: Filter[], claimable: Clause): Source[] {
+  const source = (index: string | undefined, tests: Clause[], order = BY_URGENCY): Source => ({
     from: tasksWhere(index, claimable, ...tests),
     order,
   });
 
-  const lapsed = source("tasks_by_lease", "queue_rank", [
-    readyAgain(db.now),
-    ...filters.map(({ test }) => test),
-  ]);
+  const lapsed = source("tasks_by_lease", [readyAgain(db.now), ...filters.map(({ test }) => test)]);
   const { index, tests } = planOf(db, filters);
-  if (index === undefined) return [lapsed, source(undefined, "queue_rank", [READY, ...tests])];
-  if (index === "tasks_by_project")
-    return [lapsed, source("queue_by_project", "queue_rank", [READY, ...tests])];
+  if (index === undefined) return [lapsed, source(undefined, [READY, ...tests])];
+  if (index === "tasks_by_project") return [lapsed, source("queue_by_project", [READY, ...tests])];
   // Only tasks that serve a project are in the index `queue`. The others are as urgent as their own priority.
   const servesProject = clause("(lent > 0 OR project IS NOT NULL)");
   return [
     lapsed,
-    source("queue", "queue_rank", [READY, servesProject, ...tests]),
-    source(index, "rank", [READY, ...tests]),
+    source("queue", [READY, servesProject, ...tests]),
+    source(index, [READY, ...tests], clause("rank")),
   ];
+}
+
+/** The submitted tasks that a reviewer could take now. */
+function reviewable(
+  db: Pick<Reading, "sql" | "now">,
+  reviewer: Reviewer,
+  filters: Filter[],
+): Clause {
+  return tasksWhere(
+    "review_queue",
+    clause("lane = 'review' AND NOT blocked AND ifnull(lease_expires_at, 0) <= ?", db.now),
+    clause(isInConsole(reviewer) ? "TRUE" : "review_rule IS NOT 'person'"),
+    notAuthoredBy(db.sql, reviewer),
+    ...filters.map(({ test }) => test),
+  );
+}
+
+/** The parts of the queue, each to be gone through before the next. */
+function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
+  const filters = wishFilters(db.sql, wish);
+  const agent = agentKey(db.actor.id, wish.agent);
+  const givenBackAt = clause(
+    "(SELECT seq FROM give_backs WHERE task = tasks.id AND agent = ?)",
+    agent,
+  );
+  const narrowed = (sources: Source[], ...tests: Clause[]) =>
+    sources.map(({ from, order }) => ({ from: allOf(from, ...tests), order }));
+  const isFresh = clause(`${givenBackAt.sql} IS NULL`, agent);
+  const givenBack = (sources: Source[]) =>
+    sources.map(({ from }) => ({ from, order: givenBackAt }));
+
+  if (wish.review) {
+    const sources = [{ from: reviewable(db, db.actor, filters), order: BY_URGENCY }];
+    yield narrowed(sources, isFresh);
+    yield givenBack(sources);
+    return;
+  }
+  const keys = JSON.stringify(["", ...claimableKeys(db, wish.agent)]);
+  const claimable = clause(`ifnull(assignee_key, '') ${IN_LIST}`, keys);
+  const returned = [
+    {
+      from: tasksWhere(
+        "returned_tasks",
+        clause("first_until IS NOT NULL"),
+        READY,
+        claimable,
+        ...filters.map(({ test }) => test),
+      ),
+      order: BY_URGENCY,
+    },
+  ];
+  yield narrowed(returned, clause("first_for = ?", agent));
+  const sources = workSources(db, filters, claimable);
+  yield narrowed(sources, isFresh, clause("ifnull(first_until, 0) <= ?", db.now));
+  yield narrowed(returned, isFresh);
+  yield givenBack(sources);
 }
 
 /**
- * The most urgent ready task that is not assigned to someone else, by the column `queue_rank`. Tasks that this
- * agent gave back come after all others, the one that it gave back longest ago first.
+ * The task that a claim should take. First come those that were answered or rejected for this agent; then the most
+ * urgent that is not assigned to someone else; then those that have just come back for another agent; and last
+ * those that this agent gave back, the one that it gave back longest ago first.
  */
-export function nextReady(db: Reading, wish: Wish): number | undefined {
-  const sources = queueSources(db, wish);
-  const agent = agentKey(db.actor.id, wish.agent);
-  const givenBackAt = "(SELECT seq FROM give_backs WHERE task = tasks.id AND agent = ?)";
-
-  type Row = { id: number; place: number };
-  const first = (select: (source: Source) => Row[]) =>
-    sources.flatMap(select).sort((a, b) => a.place - b.place)[0]?.id;
-  const fresh = ({ from, order }: Source) =>
-    db.sql.all<Row>(
-      `SELECT id, queue_rank AS place FROM ${from.sql} AND ${givenBackAt} IS NULL ORDER BY ${order} LIMIT 1`,
-      ...from.values,
-      agent,
+export function nextInQueue(db: Reading, wish: Wish, gate: PathGate): number | undefined {
+  for (const sources of stagesOf(db, wish)) {
+    const next = merged(sources.map((source) => tasksIn(db.sql, source))).find((task) =>
+      gate.admits(task),
     );
-  const givenBack = ({ from }: Source) =>
-    db.sql.all<Row>(
-      `SELECT id, ${givenBackAt} AS place FROM ${from.sql} ORDER BY place LIMIT 1`,
-      agent,
-      ...from.values,
-    );
-  return first(fresh) ?? first(givenBack);
+    if (next) return next.id;
+  }
+  return undefined;
 }
 
-/** The ids of the ready tasks that a wish allows, by the key of their assignee. */
-export function readyByAssignee(
+/** `place` orders it among the tasks of other sources. */
+type Placed = Candidate & { place: number };
+
+/** The first task is nearly always the one, so it is read alone. */
+function* tasksIn(sql: Sql, { from, order }: Source): Generator<Placed, undefined> {
+  const select = `SELECT id, paths, queue_rank, ${order.sql} AS key FROM ${from.sql} AND key > ? ORDER BY key`;
+  for (let after = -1, limit = 1; ; limit = Math.min(limit * 32, 1024)) {
+    const rows = sql.all<Candidate & { key: number }>(
+      `${select} LIMIT ${limit}`,
+      ...order.values,
+      ...from.values,
+      after,
+    );
+    for (const row of rows) {
+      after = row.key;
+      yield { ...row, place: order.sql === "rank" ? row.queue_rank : row.key };
+    }
+    if (rows.length < limit) return;
+  }
+}
+
+function* merged(lists: Iterator<Placed, undefined>[]): Generator<Placed> {
+  const heads = lists.map((list) => ({ list, task: list.next().value }));
+  const placeOf = ({ task }: (typeof heads)[number]) => task?.place ?? Infinity;
+  for (;;) {
+    const first = heads.reduce((a, b) => (placeOf(b) < placeOf(a) ? b : a));
+    if (!first.task) return;
+    yield first.task;
+    first.task = first.list.next().value;
+  }
+}
+
+export type Offer = Candidate & { assignee_key: string | null; first_for: string | null };
+
+/** The tasks that could be handed out for a wish, in no order, whoever they are assigned to. */
+export function offersFor(
   db: Pick<Reading, "sql" | "now">,
   wish: Wish,
-): Map<string | null, number[]> {
+  reviewer: Reviewer | undefined,
+): Offer[] {
   const filters = wishFilters(db.sql, wish);
   const tests = filters.map(({ test }) => test);
-  const sources = [
-    planner(db, filters)(READY),
-    tasksWhere("tasks_by_lease", readyAgain(db.now), ...tests),
-    tasksWhere("tasks_by_start", readyByNow(db.now), ...tests),
-  ];
-  const ready = new Map<string | null, number[]>();
-  for (const { sql, values } of sources) {
-    const query = `SELECT assignee_key AS key, json_group_array(id) AS ids FROM ${sql} GROUP BY 1`;
-    for (const { key, ids } of db.sql.all<{ key: string | null; ids: string }>(query, ...values))
-      ready.set(key, (ready.get(key) ?? []).concat(JSON.parse(ids)));
-  }
-  return ready;
+  const sources = reviewer
+    ? [reviewable(db, reviewer, filters)]
+    : [
+        planner(db, filters)(READY),
+        tasksWhere("tasks_by_lease", readyAgain(db.now), ...tests),
+        tasksWhere("tasks_by_start", readyByNow(db.now), ...tests),
+      ];
+  const gate = new PathGate(db, { isClaiming: false });
+  return sources
+    .flatMap(({ sql, values }) =>
+      db.sql.all<Offer>(
+        `SELECT id, paths, queue_rank, assignee_key, first_for FROM ${sql}`,
+        ...values,
+      ),
+    )
+    .filter((task) => gate.admits(task));
 }
 
 export function nextLeaseExpiry(sql: Sql, now: number): number | undefined {
@@ -127,6 +207,10 @@ export function nextLeaseExpiry(sql: Sql, now: number): number | undefined {
 /** The next time at which a task could become ready with nothing written. */
 export function nextWake(sql: Sql, now: number): number | undefined {
   const start = sql.number("SELECT min(not_before) FROM tasks WHERE not_before > ?", now);
-  const wake = Math.min(start || Infinity, nextLeaseExpiry(sql, now) ?? Infinity);
+  const wake = Math.min(
+    start || Infinity,
+    nextLeaseExpiry(sql, now) ?? Infinity,
+    nextPathRelease(sql, now),
+  );
   return wake === Infinity ? undefined : wake;
 }

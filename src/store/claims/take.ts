@@ -5,13 +5,16 @@ import { fold, listSome, randomToken } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Writing } from "../context.ts";
 import { lastSeq } from "../log.ts";
+import { withAuthor } from "../review/authors.ts";
+import { requireReviewer, requireSubmitted } from "../review/verdicts.ts";
 import { releaseStarted } from "../tasks/inheritance.ts";
 import { holdUps } from "../tasks/relations.ts";
 import { saveTask } from "../tasks/save.ts";
-import { hasLapsed, isScheduled, requireTask, type Task } from "../tasks/task.ts";
+import { hasLapsed, isScheduled, isSubmitted, requireTask, type Task } from "../tasks/task.ts";
 import { type Claim, heldByAnother, leaseEnd } from "./claim.ts";
+import { countOvertakes, PathGate } from "./path-gate.ts";
 
-import { nextReady, type Wish } from "./queue.ts";
+import { nextInQueue, type Wish } from "./queue.ts";
 
 interface Request extends Wish {
   task_id?: number;
@@ -21,17 +24,23 @@ interface Request extends Wish {
 
 const SECRET_BYTES = 8;
 
-/** Returns nothing when no task is named and none is ready. */
-export function claimTask(tx: Writing, request: Request): { task: Task; claim: Claim } | undefined {
+/** When no task is named and none can be had, returns the tasks that their paths held back. */
+export function claimTask(
+  tx: Writing,
+  request: Request,
+): { task: Task; claim: Claim } | Pick<PathGate, "skipped"> {
   const held = request.resume ? ownClaim(tx, request) : undefined;
   if (held) return resume(tx, held, request);
   releaseStarted(tx);
-  const id = request.task_id ?? nextReady(tx, request);
-  return id === undefined ? undefined : take(tx, requireTask(tx.sql, id), request);
+  const gate = new PathGate(tx, { isClaiming: true });
+  const id = request.task_id ?? nextInQueue(tx, request, gate);
+  return id === undefined ? gate : take(tx, requireTask(tx.sql, id), request);
 }
 
 function take(tx: Writing, task: Task, request: Request) {
-  checkClaimable(tx, task);
+  if (request.review) checkReviewable(tx, task);
+  else checkClaimable(tx, task);
+  countOvertakes(tx.sql, task);
   const claim = {
     id: lastSeq(tx.sql) + 1,
     task: task.id,
@@ -46,25 +55,46 @@ function take(tx: Writing, task: Task, request: Request) {
     ended_note: null,
   };
   tx.sql.insert("claims", claim);
-  const edits = {
-    status: "in_progress" as const,
+  const lease = {
     claim: claim.id,
     holder: claim.agent ?? tx.actor.name,
     holder_credential: claim.agent ? tx.actor.name : null,
     lease_expires_at: leaseEnd(tx, claim),
+  };
+  const holding = { ...tx, claim, agent: claim.agent };
+  if (request.review)
+    return { claim, task: saveTask(holding, task, lease, "claimed", { for_review: true }) };
+  const work = {
+    status: "in_progress" as const,
+    authors: withAuthor(tx, task),
     lapses: task.claim === null ? 0 : task.lapses + 1,
   };
-  return { claim, task: saveTask({ ...tx, claim, agent: claim.agent }, task, edits, "claimed") };
+  return { claim, task: saveTask(holding, task, { ...lease, ...work }, "claimed") };
+}
+
+const TAKE_ANOTHER = "Call claim_task without task_id for a task that is ready.";
+
+function checkFree(tx: Writing, task: Task): void {
+  if (task.claim !== null && !hasLapsed(task, tx.now))
+    throw heldByAnother(task, `If that is you and the token is lost, set resume. ${TAKE_ANOTHER}`);
+}
+
+function checkReviewable(tx: Writing, task: Task): void {
+  requireSubmitted(task);
+  requireReviewer(tx, task);
+  checkFree(tx, task);
 }
 
 function checkClaimable(tx: Writing, task: Task): void {
-  const advice = "Call claim_task without task_id for a task that is ready.";
-  if (task.claim !== null && !hasLapsed(task, tx.now))
-    throw heldByAnother(task, `If that is you and the token is lost, set resume. ${advice}`);
-
+  checkFree(tx, task);
   const task_id = taskId(task.id);
   const refuse = (why: string) =>
-    new Refusal("conflict", `${task_id} is ${why}.`, { advice, reason: "not_claimable", task_id });
+    new Refusal("conflict", `${task_id} is ${why}.`, {
+      advice: TAKE_ANOTHER,
+      reason: "not_claimable",
+      task_id,
+    });
+  if (isSubmitted(task)) throw refuse("waiting for review, and is claimed only with review set");
   if (task.is_project) {
     throw new Refusal(
       "conflict",
@@ -90,7 +120,7 @@ function checkClaimable(tx: Writing, task: Task): void {
 function ownClaim(tx: Writing, { task_id, agent }: Request): Claim | undefined {
   const mine = tx.sql.all<Claim>(
     `SELECT claims.* FROM tasks INDEXED BY tasks_by_lease CROSS JOIN claims ON claims.id = claim
-     WHERE lease_expires_at IS NOT NULL AND credential = ?`,
+     WHERE lease_expires_at IS NOT NULL AND credential = ? AND ended_at IS NULL`,
     tx.actor.id,
   );
   const meant = mine.filter(

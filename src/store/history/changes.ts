@@ -22,7 +22,7 @@ import { cursors, fillPage } from "../paging.ts";
 import { allOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { requireUnder, tasksUnder } from "../tasks/under.ts";
-import { shownValue } from "./values.ts";
+import { SHOWN_CHARACTERS, shownChanges } from "./values.ts";
 
 interface Query {
   target?: string;
@@ -37,7 +37,6 @@ interface Query {
   cursor?: string;
 }
 
-const SHOWN = 200;
 const Position = z.int().min(0);
 
 /** Entries by a credential's id or name, or by an agent's name. */
@@ -159,10 +158,10 @@ function lastEntryOf(sql: Sql, target: string): number {
 }
 
 export function changeRow(sql: Sql, entry: Entry): ChangeRow {
-  const { fields = {}, note, forced } = entry.detail;
+  const { fields = {}, note, forced, verdict, overrode_review } = entry.detail;
   const { id: target, title } = ITEM_KINDS[entry.kind].describe(sql, entry.item);
   const stored = loadNote(sql, note);
-  const brief = (text: string | undefined) => (text ? clip(text, SHOWN) : undefined);
+  const brief = (text: string | undefined) => (text ? clip(text, SHOWN_CHARACTERS) : undefined);
   return {
     id: entry.change,
     at: iso(entry.at),
@@ -175,14 +174,12 @@ export function changeRow(sql: Sql, entry: Entry): ChangeRow {
     title: brief(title),
     action: entry.action,
     version: entry.version,
-    fields: Object.entries(fields).map(([name, [from, to]]) => ({
-      name,
-      from: clip(shownValue(sql, name, from), SHOWN),
-      to: clip(shownValue(sql, name, to), SHOWN),
-    })),
+    fields: shownChanges(sql, fields),
     note: brief(stored?.text),
     interrupt: stored?.interrupt ? true : undefined,
     forced,
+    verdict,
+    overrode_review,
     undone_by: entry.undone_by ?? undefined,
   };
 }

@@ -1,17 +1,17 @@
 import { attempt } from "../../model/failure.ts";
 import type { ListField } from "../../model/field-kinds.ts";
 import { taskId } from "../../model/task.ts";
-import { FIELD_NAMES, FIELDS } from "../../model/task-fields.ts";
+import { FIELD_NAMES, FIELDS, goesWithStatus } from "../../model/task-fields.ts";
 import { listSome, quote } from "../../model/text.ts";
-import { tentatively, type Writing } from "../context.ts";
+import type { Writing } from "../context.ts";
 import { type Detail, type Entry, entries, OF_ITEM } from "../log.ts";
 import { clearDrift, isOutdated } from "../spec/drift.ts";
 import { restoreOutdated } from "../spec/task-changes.ts";
 import { editedList, editedMap, entriesOf, itemsOf } from "../tasks/edit.ts";
-import { dependentsOf, subtasksOf } from "../tasks/graph.ts";
+import { dependentsOf, subtasksOf, unlessCycle } from "../tasks/graph.ts";
 import { setNoteRemoved } from "../tasks/notes.ts";
 import { sameValue, saveTask } from "../tasks/save.ts";
-import { loadTask, requireTask, type Task } from "../tasks/task.ts";
+import { isSubmitted, loadTask, requireTask, type Task, UNCLAIMED } from "../tasks/task.ts";
 import { trashTask } from "../tasks/trash.ts";
 import {
   changedSince,
@@ -49,7 +49,7 @@ export function revertTask(tx: Writing, entry: Entry, { later }: UndoMemory): Re
 
 function release(tx: Writing, entry: Entry, task: Task, since: Since): Reversal {
   if (task.claim === entry.claim) {
-    saveTask(tx, task, { status: "pending" });
+    saveTask(tx, task, isSubmitted(task) ? UNCLAIMED : { status: "pending" });
     return {};
   }
   const ender = statusChanger(since);
@@ -58,7 +58,7 @@ function release(tx: Writing, entry: Entry, task: Task, since: Since): Reversal 
 
 /** Taking over a lapsed claim leaves the status as it is, and still counts as setting it. */
 function statusChanger({ topics }: Since): Later | undefined {
-  return topics.get("status") ?? topics.get("claimed");
+  return topics.get("status") ?? topics.get("waiting_for") ?? topics.get("claimed");
 }
 
 function remove(tx: Writing, task: Task): Reversal {
@@ -101,11 +101,10 @@ function revertFields(tx: Writing, entry: Entry, task: Task, since: Since): Reve
   const save = (values: Partial<Task>) =>
     saveTask(tx, task, { ...values, deleted_at: null }, action, detail);
 
-  const linked = tentatively(tx, () => save(edits));
-  if (!linked.ok) kept.push("its earlier links would now make a cycle");
-  const saved = linked.ok
-    ? linked.value
-    : save({ ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by });
+  const linked = unlessCycle(tx, () => save(edits));
+  if (!linked) kept.push("its earlier links would now make a cycle");
+  const saved =
+    linked ?? save({ ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by });
   return { kept: listSome(kept, 5, "; ") || undefined, stands: kept.length > 0 && saved === task };
 }
 
@@ -161,8 +160,11 @@ function earlierValues(tx: Writing, entry: Entry, task: Task, since: Since) {
       continue;
     }
     // A claim cannot be brought back, and in_progress without one would never be handed out.
-    const earlier = name === "status" && entry.detail.ended_claim ? "pending" : change[0];
-    const other = name === "status" ? statusChanger(since) : since.topics.get(name);
+    const wasHeld = name === "status" && entry.detail.ended_claim && change[0] === "in_progress";
+    const earlier = wasHeld ? "pending" : change[0];
+    const newStatus = goesWithStatus(name) ? statusChanger(since) : undefined;
+    if (newStatus && name !== "status" && entry.detail.fields?.status) continue;
+    const other = newStatus ?? since.topics.get(name);
     if (!other && sameValue(task[name], earlier)) continue;
     if (other || !sameValue(task[name], change[1])) kept.push(changedSince(`its ${name}`, other));
     else if (isUsable(earlier)) Object.assign(edits, { [name]: earlier });

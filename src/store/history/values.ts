@@ -1,7 +1,9 @@
 import { Original } from "../../model/file.ts";
 import { isObject } from "../../model/parse.ts";
 import { isFieldName, type Link, showField } from "../../model/task-fields.ts";
+import { clip } from "../../model/text.ts";
 import { loadDocument } from "../documents/document.ts";
+import type { Detail } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { assigneeName } from "../tasks/assignees.ts";
 import { linkName } from "../tasks/links.ts";
@@ -18,4 +20,15 @@ export function shownValue(sql: Sql, name: string, value: unknown): string {
   const shown = isFieldName(name) ? showField(name, value, names) : value;
   if (isObject(shown)) return JSON.stringify(shown);
   return Array.isArray(shown) ? shown.join(", ") : `${shown ?? ""}`;
+}
+
+/** History shows this much of a long value. */
+export const SHOWN_CHARACTERS = 200;
+
+export function shownChanges(sql: Sql, fields: Detail["fields"] = {}) {
+  return Object.entries(fields).map(([name, [from, to]]) => ({
+    name,
+    from: clip(shownValue(sql, name, from), SHOWN_CHARACTERS),
+    to: clip(shownValue(sql, name, to), SHOWN_CHARACTERS),
+  }));
 }

@@ -5,6 +5,7 @@ import { dateIn } from "../../model/time.ts";
 import { estimateJsonTokens } from "../../model/tokens.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
+import { noticeUnreviewable } from "../review/reviewers.ts";
 import { type Clause, clause } from "../sql.ts";
 import { type Filter, planner, tasksWhere } from "../tasks/planner.ts";
 import { readyAgain, readyByNow } from "../tasks/task.ts";
@@ -19,8 +20,10 @@ export function overview(db: Reading, request: Request): Overview {
   const sections = sectionsOf(db, { ...request, under: top && taskId(top.id) });
   const countOf = (name: Section["name"]) =>
     sections.find((section) => section.name === name)?.count;
+  const filters = top ? [tasksUnder(db.sql, top)] : [];
   const counts = {
-    ...countStates(db, top ? [tasksUnder(db.sql, top)] : []),
+    ...countStates(db, filters),
+    in_review: countOf("reviews") || undefined,
     overdue: countOf("overdue") ?? 0,
     finished: countOf("finished"),
   };
@@ -30,6 +33,9 @@ export function overview(db: Reading, request: Request): Overview {
     under: top && projectItem(db, top),
     counts: capped(counts),
     counts_stop_at: isCapped ? LIMITS.exactTotal : undefined,
+    notice: counts.in_review
+      ? noticeUnreviewable(db, planner(db, filters)(clause("lane = 'review'")))
+      : undefined,
   };
   return fill(head, sections);
 }
@@ -55,7 +61,7 @@ function countStates(db: Reading, filters: Filter[]) {
   return {
     ready: inLane("ready") + started + count(tasksWhere("tasks_by_lease", lapsed, ...tests)),
     in_progress: inLane("in_progress", clause(`(${lapsed.sql}) IS NOT TRUE`, ...lapsed.values)),
-    waiting: inLane("waiting"),
+    waiting: inLane("waiting") + inLane("review"),
     blocked: inLane("pending"),
     scheduled: inLane("scheduled", clause("not_before > ?", now)),
   };

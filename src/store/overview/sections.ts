@@ -16,7 +16,10 @@ import { namesIn, shownFields } from "../tasks/view.ts";
 
 // The lists of an overview. Each is the start of what one call of list_tasks gives.
 
-type ListName = Exclude<keyof Overview, "today" | "under" | "counts" | "counts_stop_at" | "more">;
+type ListName = Exclude<
+  keyof Overview,
+  "today" | "under" | "counts" | "counts_stop_at" | "notice" | "more"
+>;
 
 export interface Section {
   name: ListName;
@@ -82,7 +85,8 @@ export function sectionsOf(db: Reading, { under, since, agent }: Request): Secti
       isPartial: count > LIMITS.exactTotal,
       items,
       stride,
-      query: { ...query, brief: true },
+      // A brief line has no room for links.
+      query: { ...query, brief: list === "finished" ? undefined : true },
     };
   };
 
@@ -98,10 +102,21 @@ export function sectionsOf(db: Reading, { under, since, agent }: Request): Secti
       by: task.holder_credential && !agent ? name(task.holder) : undefined,
       expired: hasLapsed(task, now) || undefined,
     })),
-    tasks("questions", { status_filter: "waiting" }, (task) => {
+    tasks("questions", { waiting_for: "answer" }, (task) => {
       const note = statusNote(sql, task);
-      return { ...named(task), by: name(note?.author), question: noteText(note) };
+      return {
+        ...named(task),
+        by: name(note?.author),
+        ask: name(task.ask && assigneeName(sql, task.ask)),
+        question: noteText(note),
+      };
     }),
+    tasks("reviews", { waiting_for: "review" }, (task) => ({
+      ...named(task),
+      by: name(task.completed_by),
+      review: task.review_rule ?? undefined,
+      reviewer: hasLapsed(task, now) ? undefined : name(task.holder),
+    })),
     ...(since
       ? [
           tasks("finished", { completed_since: since }, (task) => finishedItem(db, task), {

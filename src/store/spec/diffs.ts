@@ -7,15 +7,15 @@ import type { Sql } from "../sql.ts";
 import { linkName, specLinks } from "../tasks/links.ts";
 import type { Task } from "../tasks/task.ts";
 import { anchorsIn, linkedText, outlineReader } from "./anchors.ts";
-import { ABSENT, type Drift, readSnapshot } from "./drift.ts";
+import { ABSENT, type Drift, OWN_PARTS, readSnapshot, textOfPart } from "./drift.ts";
 
 // Words a task's drift for whoever reads it.
 
 const DIFF_CHARACTERS = 12_000;
 
-/** `title`, `description`, or the name of a link. */
+/** A field's name, or that of a link. */
 export function partName(sql: Sql, part: string): string {
-  if (part === "title" || part === "description") return part;
+  if (OWN_PARTS.some((own) => own === part)) return part;
   // A link's key starts with its document's row.
   const id = Number.parseInt(part, 10);
   const document = loadDocument(sql, id);
@@ -31,7 +31,8 @@ export function docChanges(sql: Sql, task: Task, drift: Drift[]): DocChange[] {
   const outlines = outlineReader(sql);
 
   const diffOf = ({ part, was }: Drift): string => {
-    if (part === "title" || part === "description") return diffSince(sql, was, task[part]);
+    const own = OWN_PARTS.find((name) => name === part);
+    if (own) return diffSince(sql, was, textOfPart(task, own));
     const link = links.get(part)?.link;
     if (!link) return "It is no longer linked.";
     if (loadDocument(sql, link[0])?.deleted_at !== null) return "The document was deleted.";

@@ -2,24 +2,24 @@ import { LIMITS } from "../../model/limits.ts";
 import { checksum } from "../../model/text.ts";
 import { lastSeq } from "../log.ts";
 import { IN_LIST, partsOf, type Sql, type SqlValue } from "../sql.ts";
-import type { TaskSummary } from "../tasks/task.ts";
-// A task's spec is its title, its description, and the text that it or an ancestor links to. Drift is a
-// change to one of those parts that the task's holder has not accepted. For a completed task it is a
+import type { Task, TaskSummary } from "../tasks/task.ts";
+// A task's spec is its title, its description, its checks, and the text that it or an ancestor links to. Drift is a
+// change to one of those parts that the task's holder or reviewer has not accepted. For a completed task it is a
 // change to linked text, which makes the task outdated. It is stored by the write that causes it, with a
 // snapshot of the earlier text, so that no read has to go through history.
 
 export interface Drift {
-  /** `title`, `description`, or a link's key. */
+  /** `title`, `description`, `checks`, or a link's key. */
   part: string;
   /** The digest of the text before the first change. */
   was: string;
-  /** The claim that it came about under. Null for a completed task. */
+  /** The claim that it came about under. Null if nobody held it. */
   claim: number | null;
   /** Null until the holder has been shown it. See `isShown`. */
   shown: string | null;
 }
 
-/** A task that is held, or else completed. */
+/** A task that is held, submitted or completed. */
 export type Watcher = Pick<TaskSummary, "id" | "claim">;
 
 /** A text is `undefined` while it is not part of the spec. */
@@ -97,12 +97,19 @@ export function isOutdated(sql: Sql, task: TaskSummary): boolean {
   return task.status === "completed" && driftOf(sql, task.id).length > 0;
 }
 
-export function isWatching({ claim, status }: TaskSummary): boolean {
-  return claim !== null || status === "completed";
+export function isWatching({ claim, status, waiting_for }: TaskSummary): boolean {
+  return claim !== null || status === "completed" || waiting_for === "review";
 }
 
 /** `isWatching`, in SQL. */
-export const IS_WATCHING = "(claim NOT NULL OR status = 'completed')";
+export const IS_WATCHING = "(claim NOT NULL OR status = 'completed' OR waiting_for = 'review')";
+
+/** The parts of a spec that are the task's own fields. */
+export const OWN_PARTS = ["title", "description", "checks"] as const;
+
+export function textOfPart(task: Task, part: (typeof OWN_PARTS)[number]): string {
+  return part === "checks" ? task.checks.map((check) => `${check}\n`).join("") : task[part];
+}
 
 export function clearDrift(sql: Sql, task: number): void {
   removeDrift(sql, "task = ?", task);

@@ -3,14 +3,16 @@ import type { Detail } from "../log.ts";
 import { IN_LIST, type Sql } from "../sql.ts";
 import { atOrBelow } from "../tasks/graph.ts";
 import { specLinks } from "../tasks/links.ts";
-import type { Task } from "../tasks/task.ts";
+import { isSubmitted, type Task } from "../tasks/task.ts";
 import { anchorOf, linkedText, outlineReader } from "./anchors.ts";
 import {
   clearDrift,
   IS_WATCHING,
+  OWN_PARTS,
   recordDrift,
   recordUnknownDrift,
   removeDrift,
+  textOfPart,
   type Watcher,
 } from "./drift.ts";
 // What a write to a task means for its own spec, and for that of the tasks below it.
@@ -22,17 +24,20 @@ export function followTask(
   changed: NonNullable<Detail["fields"]>,
 ): void {
   const { sql } = tx;
-  const isNewClaim = task.claim !== null && task.claim !== before.claim;
+  // A reviewer's claim begins with what has changed since the submission.
+  const isNewClaim = task.claim !== null && task.claim !== before.claim && !isSubmitted(task);
   const completesOrReopens = (task.status === "completed") !== (before.status === "completed");
   // Drift outlives a claim that is given up, or its holder could let go of the task and then complete it.
   if (isNewClaim || completesOrReopens || task.purged_at) clearDrift(sql, task.id);
   if (completesOrReopens && tx.reverts) restoreOutdated(sql, task);
 
-  for (const part of ["title", "description"] as const) {
-    if (changed[part] && task.claim !== null)
-      recordDrift(sql, [task], { part, before: before[part], after: task[part] }, tx.claim?.id);
+  for (const part of task.claim !== null || isSubmitted(task) ? OWN_PARTS : []) {
+    if (!changed[part]) continue;
+    const texts = { before: textOfPart(before, part), after: textOfPart(task, part) };
+    recordDrift(sql, [task], { part, ...texts }, tx.claim?.id);
   }
   if (changed.docs || changed.parent_id) followLinks(tx, before, task);
+  if (changed.waiting_for && task.status !== "completed") clearDrift(sql, task.id);
 }
 
 /** After an undo, marks a completed task outdated if its linked text has changed since it was completed. */
@@ -53,12 +58,12 @@ function followLinks(tx: Writing, before: Task, task: Task): void {
   if (changed.length === 0) return;
 
   const outlines = outlineReader(sql);
-  const query = `SELECT id, claim FROM tasks WHERE id IN (${atOrBelow("SELECT CAST(? AS INTEGER)")}) AND ${IS_WATCHING}`;
-  const watchers = sql.all<Watcher>(query, task.id);
+  const query = `SELECT id, claim, status FROM tasks WHERE id IN (${atOrBelow("SELECT CAST(? AS INTEGER)")}) AND ${IS_WATCHING}`;
+  const watchers = sql.all<Watcher & Pick<Task, "status">>(query, task.id);
   for (const [part, { link }] of watchers.length > 0 ? changed : []) {
     const unaffected = followersBelow(sql, part, task.id);
     const affected = watchers.filter(({ id }) => !unaffected.has(id));
-    const held = affected.filter(({ claim }) => claim !== null);
+    const held = affected.filter(({ status }) => status !== "completed");
     if (held.length > 0) {
       const text = linkedText(sql, link, outlines);
       const texts = has.has(part)
@@ -67,7 +72,9 @@ function followLinks(tx: Writing, before: Task, task: Task): void {
       recordDrift(sql, held, { part, ...texts }, tx.claim?.id);
     }
     // A completed task is not outdated by text that it no longer links to.
-    const ids = JSON.stringify(affected.map(({ id }) => id));
+    const ids = JSON.stringify(
+      affected.filter(({ status }) => status === "completed").map(({ id }) => id),
+    );
     if (had.has(part))
       removeDrift(sql, `part = ? AND claim IS NULL AND task ${IN_LIST}`, part, ids);
   }

@@ -17,12 +17,12 @@ export function assigneeName(sql: Sql, stored: string): string {
 }
 
 /** Reads `me`, a member's id or a name. What is not clearly someone is stored as it was sent, with a notice. */
-export function resolveAssignee(tx: Writing, name: string): string {
+export function resolveAssignee(tx: Writing, name: string, role = "assignee"): string {
   const { sql, actor } = tx;
   if (fold(name) === "me") return personOf(actor) ?? actor.name;
   const byId = /^(member|user)_/.test(name) ? findMember(sql, name) : undefined;
   if (byId && byId.removed_at !== null)
-    notify(tx, `The assignee ${quote(byId.name)} was removed from this workspace.`);
+    notify(tx, `The ${role} ${quote(byId.name)} was removed from this workspace.`);
   if (byId) return byId.id;
 
   const [member, ...namesakes] = membersNamed(sql, name);
@@ -34,10 +34,10 @@ export function resolveAssignee(tx: Writing, name: string): string {
     );
     notify(
       tx,
-      `Several members are named ${quote(name)}, and this is now assigned to all of them. To mean one, give their id as assignee: ${ids}.`,
+      `Several members are named ${quote(name)}, and this is now for all of them. To mean one, give their id: ${ids}.`,
     );
   } else if (!sql.first("SELECT 1 FROM agents WHERE name_key = ?", fold(name))) {
-    const notice = `The assignee ${quote(name)} is no member or known agent, and was stored as given.`;
+    const notice = `The ${role} ${quote(name)} is no member or known agent, and was stored as given.`;
     notify(tx, notice, () => didYouMean(name, knownNames(sql)));
   }
   return name;

@@ -36,9 +36,10 @@ function headOf(task: ListedTask): string {
 function tailOf(task: ListedTask): string {
   const state = stateOf(task);
   const isClosed = task.status === "completed" || task.status === "cancelled";
-  const doer = task.claimed_by ?? task.completed_by;
+  const doer = task.claimed_by ?? task.completed_by ?? task.submitted_by;
   const facts = [
-    task.question && `asks: ${task.question}`,
+    task.question && `asks${task.ask ? ` ${task.ask}` : ""}: ${task.question}`,
+    task.path_conflict && `paths held by ${task.path_conflict.task_id}`,
     task.progress && `${task.progress.done}/${task.progress.total} done`,
     doer ? `by ${doer}` : task.assignee && `for ${task.assignee}`,
     !isClosed && task.due && `due ${task.due.slice(0, 10)}`,

@@ -6,14 +6,16 @@ import type { Note, TaskDetail } from "../../model/task-views.ts";
 import { byteLength, checksum, takeBytes } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import { recordReading } from "../claims/finish.ts";
+import { Reservations } from "../claims/reservations.ts";
 import type { Reading } from "../context.ts";
 import { cursors } from "../paging.ts";
+import { approverOf, submissionOf } from "../review/submission.ts";
 import { docChanges } from "../spec/diffs.ts";
 import { driftOf, isWatching } from "../spec/drift.ts";
 import { heldUpBy } from "./hold-ups.ts";
 import { latestNotes } from "./notes.ts";
 import { relationsOf } from "./relations.ts";
-import type { Task } from "./task.ts";
+import { isSubmitted, type Task } from "./task.ts";
 import { taskView } from "./view.ts";
 
 const NOTES_PER_PAGE = 10;
@@ -46,6 +48,9 @@ export function taskDetail(db: Reading, task: Task, cursor?: string) {
     ...view,
     ...relationsOf(db.sql, task),
     held_up_by: holdUps.length > 0 ? holdUps : undefined,
+    path_conflict: new Reservations(db).conflictOf(task),
+    submission: isSubmitted(task) && !at ? submissionOf(db.sql, task) : undefined,
+    approved_by: approverOf(db.sql, task),
     doc_changes: isWatching(task) ? docChanges(db.sql, task, driftOf(db.sql, task.id)) : [],
     notes,
   };

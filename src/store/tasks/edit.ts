@@ -25,7 +25,7 @@ type Sent = Record<string, unknown> & Pick<Edit, "clear">;
 export function editedFields(tx: Writing, current: Fields, edit: Sent): Fields {
   const context: InputContext = {
     timezone: tx.settings.timezone,
-    resolveAssignee: (name) => resolveAssignee(tx, name),
+    resolveAssignee: (name, role) => resolveAssignee(tx, name, role),
     resolveLink: (name) => resolveLink(tx.sql, name),
     resolveReference: (name) => resolveReference(tx.sql, name),
     linksNamed: (links, name) => linksNamed(tx.sql, links, name),

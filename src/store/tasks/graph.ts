@@ -1,4 +1,5 @@
-import { Refusal } from "../../model/failure.ts";
+import { Refusal, unwrap } from "../../model/failure.ts";
+import { tentatively, type Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import type { Task } from "./task.ts";
 
@@ -107,7 +108,7 @@ function cycle(moments: number[], nameOf: (id: number) => string): Refusal {
       ? [...steps.slice(0, 15), `${steps.length - 30} more`, ...steps.slice(-15)]
       : steps;
   const message = `This would make a cycle, in which each task waits for the next: ${shown.join(" → ")}. Leave out or remove one of these links.`;
-  return new Refusal("conflict", message);
+  return new Refusal("conflict", message, { reason: "cycle" });
 }
 
 /** Selects the ids that `seed` selects, and those of all the tasks below them. */
@@ -119,4 +120,10 @@ export function atOrBelow(seed: string): string {
 /** At any depth, the nearest first. */
 export function tasksBelow(sql: Sql, id: number): number[] {
   return sql.column<number>(atOrBelow("SELECT id FROM tasks WHERE parent_id = ?"), id);
+}
+
+/** Tries a write whose links may make a cycle. Returns nothing if they do; any other refusal is thrown on. */
+export function unlessCycle(tx: Writing, save: () => Task): Task | undefined {
+  const outcome = tentatively(tx, save);
+  return !outcome.ok && outcome.failure.details?.reason === "cycle" ? undefined : unwrap(outcome);
 }

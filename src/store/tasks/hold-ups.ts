@@ -23,7 +23,7 @@ type Found = [id: number, reason: string];
 
 /**
  * What keeps the work under a task from being handed out, and will not mend itself as agents work through it:
- * blockers from outside, questions, stalled tasks, and start dates.
+ * blockers from outside, questions, reviews, stalled tasks, and start dates.
  */
 export function heldUpBy(db: Reading, top: TaskSummary, most: number): HoldUp[] {
   const { sql, now } = db;
@@ -44,6 +44,8 @@ export function heldUpBy(db: Reading, top: TaskSummary, most: number): HoldUp[] 
   if (isScheduled(top, now)) found.push([top.id, `starts ${iso(top.not_before)}`]);
   for (const { id } of first("1", most, clause("lane = 'waiting'")))
     found.push([id, "waits for an answer"]);
+  for (const { id } of first("1", most, clause("lane = 'review'")))
+    found.push([id, "waits for review"]);
   for (const { id } of first("1", most, clause("lane = 'in_progress'"), stalledBy(now)))
     found.push([id, "is stalled"]);
 

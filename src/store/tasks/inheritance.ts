@@ -1,6 +1,8 @@
+import { strictness } from "../../model/task.ts";
 import { resolveMoment } from "../../model/time.ts";
 import { followLoans, offerOf } from "../claims/lending.ts";
 import type { Writing } from "../context.ts";
+import { guardInheritedRule } from "../review/guard.ts";
 import { noteReadiness } from "./readiness.ts";
 import {
   fromRow,
@@ -11,27 +13,45 @@ import {
   type TaskSummary,
 } from "./task.ts";
 
-// A task stores what it takes from its ancestors: its project, and the time before which it may not start.
+// A task stores what it takes from its ancestors: its project, its rule for review, and the time before which it may not start.
 
-type Inherited = Pick<TaskSummary, "project" | "not_before">;
+type Inherited = Pick<TaskSummary, "project" | "review_rule" | "not_before">;
 
 export function inherited(
   { now, settings }: Writing,
-  { start }: Pick<TaskSummary, "start">,
+  { start, review }: Pick<TaskSummary, "start" | "review">,
   parent: TaskSummary | undefined,
 ): Inherited {
   const own = start === null ? 0 : resolveMoment(start, now, settings.timezone);
   const latest = Math.max(own, parent?.not_before ?? 0);
-  return { project: projectBelow(parent), not_before: latest > now ? latest : null };
+  const above = parent?.review_rule ?? null;
+  return {
+    project: projectBelow(parent),
+    review_rule: strictness(review) > strictness(above) ? review : above,
+    not_before: latest > now ? latest : null,
+  };
 }
 
 /** What a new task takes from its parent. Its lent priority is right unless it blocks something. */
 export function inheritedAtFirst(
   tx: Writing,
-  task: Pick<TaskSummary, "start">,
+  task: Pick<TaskSummary, "start" | "review">,
   parent: TaskSummary | undefined,
 ) {
   return { ...inherited(tx, task, parent), lent: offerOf(parent) };
+}
+
+/** What a task that is being edited inherits now. In the trash it keeps its rule, so that it cannot come back with less. */
+export function inheritedAfter(
+  tx: Writing,
+  before: TaskSummary,
+  task: TaskSummary,
+): Partial<Inherited> {
+  const causes = ["parent_id", "start", "review", "deleted_at"] as const;
+  if (causes.every((name) => task[name] === before[name])) return {};
+  const fresh = inherited(tx, task, loadSummary(tx.sql, task.parent_id));
+  const isInTrash = task.deleted_at !== null && task.purged_at === null;
+  return isInTrash ? { ...fresh, review_rule: before.review_rule } : fresh;
 }
 
 /** The project of a task's subtasks. */
@@ -60,18 +80,24 @@ function refreshBelow(tx: Writing, top: TaskSummary): void {
 function handsDownOtherwise(before: TaskSummary | undefined, after: TaskSummary): boolean {
   return (
     projectBelow(before) !== projectBelow(after) ||
+    (before?.review_rule ?? null) !== after.review_rule ||
     (before?.not_before ?? null) !== after.not_before
   );
 }
 
 /** The task's version does not change: nobody edited it. */
 function inherit(tx: Writing, task: TaskSummary, parent: TaskSummary | undefined): TaskSummary {
-  const { project, not_before } = task;
+  const { project, review_rule, not_before } = task;
   const fresh = inherited(tx, task, parent);
-  if (fresh.project === project && fresh.not_before === not_before) return task;
-  tx.sql.update("tasks", task.id, { project, not_before }, fresh);
-
+  const isSame =
+    fresh.project === project &&
+    fresh.review_rule === review_rule &&
+    fresh.not_before === not_before;
+  if (isSame) return task;
   const updated = { ...task, ...fresh };
+  guardInheritedRule(tx, task, updated);
+  tx.sql.update("tasks", task.id, { project, review_rule, not_before }, fresh);
+
   followLoans(tx, task, updated);
   tx.change.offersWork = true;
   if (isReady(task, tx.now) !== isReady(updated, tx.now)) noteReadiness(tx, updated);
@@ -80,7 +106,7 @@ function inherit(tx: Writing, task: TaskSummary, parent: TaskSummary | undefined
 
 /** Works it all out again, after a restore or a change of time zone. */
 export function inheritAll(tx: Writing): void {
-  const query = "SELECT id FROM tasks WHERE is_project OR start IS NOT NULL";
+  const query = "SELECT id FROM tasks WHERE is_project OR start NOT NULL OR review NOT NULL";
   for (const id of tx.sql.column<number>(query)) {
     const task = loadSummary(tx.sql, id);
     if (task) refreshBelow(tx, inherit(tx, task, loadSummary(tx.sql, task.parent_id)));

@@ -5,6 +5,7 @@ import type { ListedTask } from "../../model/task-views.ts";
 import { fold, quote } from "../../model/text.ts";
 import { dateIn, iso } from "../../model/time.ts";
 import { nextLeaseExpiry } from "../claims/queue.ts";
+import { Reservations } from "../claims/reservations.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount, cursors, fillPage, total } from "../paging.ts";
 import { driftedAmong } from "../spec/drift.ts";
@@ -45,10 +46,15 @@ const LAST = Number.MAX_SAFE_INTEGER;
 const SORT_KEYS = { due: `coalesce(due_at, ${LAST})`, created: "-id", updated: "-last_entry" };
 const MOST_AWAITED = 5;
 
+const LANES: Partial<Record<Status, string[]>> = {
+  pending: PENDING_LANES,
+  waiting: ["waiting", "review"],
+};
+
 /** The lanes that can hold a task which passes the filters. */
 function lanesOf({ sql, now }: Reading, query: TaskQuery): string[] {
   const statuses = statusesOf(query);
-  let lanes = statuses.flatMap((status) => (status === "pending" ? PENDING_LANES : status));
+  let lanes = statuses.flatMap((status) => LANES[status] ?? status);
   const keepOnly = (...possible: string[]) => {
     lanes = lanes.filter((lane) => possible.includes(lane));
   };
@@ -56,7 +62,8 @@ function lanesOf({ sql, now }: Reading, query: TaskQuery): string[] {
     const hasStarted = sql.first("SELECT 1 FROM tasks WHERE not_before <= ? LIMIT 1", now);
     keepOnly("ready", "in_progress", hasStarted ? "scheduled" : "");
   }
-  if (query.blocked) keepOnly("pending", "project", "in_progress", "waiting");
+  if (query.blocked) keepOnly("pending", "project", "in_progress", "waiting", "review");
+  if (query.waiting_for) keepOnly(query.waiting_for === "review" ? "review" : "waiting");
   return lanes;
 }
 
@@ -96,6 +103,16 @@ function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position):
   });
 }
 
+/** Returns a function that shows any of some tasks as a list does. */
+export function listing(db: Reading, tasks: TaskSummary[]): (task: TaskSummary) => ListedTask {
+  const drifted = driftedAmong(db.sql, tasks);
+  const reservations = new Reservations(db);
+  return (task) => ({
+    ...listed(db, task, drifted.has(task.id)),
+    path_conflict: reservations.conflictOf(task),
+  });
+}
+
 function listed(db: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask {
   const heldUp = isActive(task) && (task.blocked || task.has_open_subtask);
   const awaited = heldUp ? waitsFor(db.sql, task).ids : undefined;
@@ -104,8 +121,8 @@ function listed(db: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask
     deleted_at: iso(task.deleted_at),
     waits_for: awaited?.slice(0, MOST_AWAITED).map(taskId),
     waits_for_more: (awaited && awaited.length > MOST_AWAITED) || undefined,
-    docs_changed: (hasDrifted && task.claim !== null) || undefined,
-    outdated: (hasDrifted && task.claim === null) || undefined,
+    docs_changed: (hasDrifted && task.status !== "completed") || undefined,
+    outdated: (hasDrifted && task.status === "completed") || undefined,
   };
 }
 
@@ -157,9 +174,9 @@ export function pageOfTasks(db: Reading, request: TaskQuery, willBeBrief = false
   }
 
   const tasks = rows.map((row) => fromRow<TaskSummary & { key: number; rank: number }>(row));
-  const drifted = driftedAmong(db.sql, tasks);
+  const rowOf = listing(db, tasks);
   const show = (task: TaskSummary): ListedTask => ({
-    ...listed(db, task, drifted.has(task.id)),
+    ...rowOf(task),
     closing_note: query.completed_since ? statusNoteText(db.sql, task) : undefined,
   });
   const { items, last } = fillPage(tasks, limit, show, willBeBrief ? Infinity : LIMITS.pageBytes);

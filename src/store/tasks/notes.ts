@@ -77,5 +77,6 @@ export function eraseNotes(
 ): void {
   for (const id of sql.column<number>(`DELETE FROM notes WHERE ${where} RETURNING id`, value)) {
     unindex(sql, "note", id);
+    sql.run("DELETE FROM mentions WHERE note = ?", id);
   }
 }

@@ -39,9 +39,9 @@ export function planner(db: Pick<Reading, "sql">, filters: Filter[]) {
   return (...more: Clause[]): Clause => tasksWhere(index, ...more, ...tests);
 }
 
-/** A lane is a status, except that pending tasks have these four. See the column `lane`. */
+/** A lane is a status, except that pending tasks have these four, and those that wait for review have `review`. See the column `lane`. */
 export const PENDING_LANES = ["ready", "pending", "scheduled", "project"];
-export const OPEN_LANES = [...PENDING_LANES, "in_progress", "waiting"];
+export const OPEN_LANES = [...PENDING_LANES, "in_progress", "waiting", "review"];
 
 export function inLanes(lanes: readonly string[]): Clause {
   return clause(`lane IN (${lanes.map(() => "?").join() || "NULL"})`, ...lanes);

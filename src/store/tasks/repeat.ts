@@ -1,3 +1,4 @@
+import { isRepeatWord } from "../../model/repeat.ts";
 import { taskId } from "../../model/task.ts";
 import { BLANK, type Fields } from "../../model/task-fields.ts";
 import type { Writing } from "../context.ts";
@@ -43,6 +44,16 @@ function makeNextOccurrence(tx: Writing, task: Task, repeat: string): string {
   return `: ${taskId(next.id)} starts ${dates.start}${task.below > 0 ? ", without subtasks" : ""}`;
 }
 
+/** Call when a caller has created a task. Cron fields place only its later occurrences. */
+export function noticeEarlyStart(tx: Writing, task: Task): void {
+  if (task.repeat === null || isRepeatWord(task.repeat) || task.start !== null) return;
+  const first = nextDates(tx, task.repeat, { ...task, due: null })?.start;
+  if (first)
+    tx.change.notices.push(
+      `This first occurrence has no start, so it does not wait. To hold it until the first time that repeat names, set start to ${first}.`,
+    );
+}
+
 /** Call when a caller has cancelled a task. The series lives in its open occurrence, which may be another. */
 export function noticeSeriesGoesOn({ sql, change }: Writing, task: Task): void {
   const open = laterOccurrences(sql, task).find(isActive);
@@ -55,7 +66,7 @@ export function noticeSeriesGoesOn({ sql, change }: Writing, task: Task): void {
 /** Blockers and links belong to one occurrence. */
 function carriedOver(task: Task): Fields {
   const { title, description, priority, labels, assignee, parent_id, docs } = task;
-  const { is_project, repeat, metadata } = task;
+  const { is_project, repeat, metadata, checks, review, paths } = task;
   return {
     ...BLANK,
     title,
@@ -68,6 +79,9 @@ function carriedOver(task: Task): Fields {
     is_project,
     repeat,
     metadata,
+    checks,
+    review,
+    paths,
   };
 }
 

@@ -2,12 +2,13 @@ import type { Action } from "../../model/change.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
-import { type Fields, isFieldName } from "../../model/task-fields.ts";
+import { type Fields, goesWithStatus, isFieldName } from "../../model/task-fields.ts";
 import { listSome } from "../../model/text.ts";
-import { tentatively, type Writing } from "../context.ts";
+import type { Writing } from "../context.ts";
 import { type Entry, entries, OF_ITEM } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { itemsOf } from "./edit.ts";
+import { unlessCycle } from "./graph.ts";
 import { saveTask } from "./save.ts";
 import { loadTask, missingTask, requireTask, type Task } from "./task.ts";
 /** Brings a task back from the trash, and with `version` gives it the fields that it had then, but for its status. */
@@ -23,7 +24,7 @@ export function restoreTask(tx: Writing, id: number, version: number | undefined
   }
   if (version !== undefined) {
     const task = requireTask(tx.sql, id);
-    saveWithLinks(tx, task, { ...fieldsAt(tx.sql, task, version), status: task.status }, "updated");
+    saveWithLinks(tx, task, fieldsAt(tx.sql, task, version), "updated");
   }
   return requireTask(tx.sql, id);
 }
@@ -31,12 +32,7 @@ export function restoreTask(tx: Writing, id: number, version: number | undefined
 /** Deleting a task took away its links, and its neighbours' links to it. They come back where they still can. */
 function leaveTrash(tx: Writing, task: Task): void {
   const [deletion] = entries(tx.sql, "seq = ?", task.last_entry).toArray();
-  saveWithLinks(
-    tx,
-    task,
-    { ...valuesBefore(deletion), status: task.status, deleted_at: null },
-    "restored",
-  );
+  saveWithLinks(tx, task, { ...valuesBefore(deletion), deleted_at: null }, "restored");
   if (!deletion) return;
 
   const where = "seq >= ?1 AND seq < ?2 AND change = ?1 AND kind = 'task' AND action = 'updated'";
@@ -59,7 +55,9 @@ function leaveTrash(tx: Writing, task: Task): void {
 }
 
 function valuesBefore(entry: Entry | undefined): Partial<Fields> {
-  const changes = Object.entries(entry?.detail.fields ?? {}).filter(([name]) => isFieldName(name));
+  const changes = Object.entries(entry?.detail.fields ?? {}).filter(
+    ([name]) => isFieldName(name) && !goesWithStatus(name),
+  );
   return Object.fromEntries(changes.map(([name, [before]]) => [name, before]));
 }
 
@@ -100,7 +98,7 @@ function saveWithLinks(tx: Writing, task: Task, edits: Partial<Task>, action: Ac
     tx.change.notices.push(
       `${name} is not linked again to ${listSome(gone.map(taskId))}, which was deleted.`,
     );
-  if (tentatively(tx, () => saveTask(tx, task, { ...edits, ...links }, action)).ok) return;
+  if (unlessCycle(tx, () => saveTask(tx, task, { ...edits, ...links }, action))) return;
   tx.change.notices.push(`${name} does not get its links back, as they would now make a cycle.`);
   saveTask(tx, task, { ...edits, parent_id: task.parent_id, blocked_by: task.blocked_by }, action);
 }

@@ -7,31 +7,35 @@ import { fold } from "../../model/text.ts";
 import { endClaim } from "../claims/claim.ts";
 import { forgetGiveBacks } from "../claims/give-backs.ts";
 import { followLoans } from "../claims/lending.ts";
+import { reservePaths } from "../claims/reservations.ts";
+import { returnOf } from "../claims/returns.ts";
 import { queueUpdates } from "../claims/updates.ts";
-import { authorOf, type Writing } from "../context.ts";
+import type { Writing } from "../context.ts";
 import { type Detail, record } from "../log.ts";
+import { guardChecks } from "../review/checks.ts";
+import { guardReview } from "../review/guard.ts";
 import { index, unindex } from "../search/index.ts";
 import { ensureAnchor, outlineReader } from "../spec/anchors.ts";
 import { followTask } from "../spec/task-changes.ts";
 import type { Sql, SqlValue } from "../sql.ts";
 import { isReferenced, refuseCycles } from "./graph.ts";
-import { handDown, inherited, inheritedAtFirst } from "./inheritance.ts";
+import { handDown, inheritedAfter, inheritedAtFirst } from "./inheritance.ts";
 import { tallyProgress } from "./progress.ts";
 import { blockedFlag, openSubtaskFlag, propagate } from "./readiness.ts";
+import { dropStaleState, followCompletion } from "./status.ts";
 import {
   isReady,
   isScheduled,
+  isSubmitted,
   loadSummary,
   newTask,
   type Task,
   toRow,
-  UNCLAIMED,
-  UNFINISHED,
   wordsOf,
 } from "./task.ts";
 
 // Every logged edit of a task, but for the bulk ones of an import, goes through this file, which
-// keeps the log, its claim, the indexes, drift, and what other tasks take from it in step.
+// holds it to the rules of review and paths, and keeps the log, its claim, the indexes, drift, and what other tasks take from it in step.
 
 export function nextTaskId(sql: Sql): number {
   return sql.number("SELECT max(id) FROM tasks") + 1;
@@ -69,6 +73,7 @@ export function saveTask(
   given: Detail = {},
 ): Task {
   const task = { ...before, ...edits, version: before.version + 1, updated_at: tx.now };
+  dropStaleState(before, task);
   const detail = {
     ...given,
     fields: action === "purged" ? undefined : changedFields(before, task, given.fields),
@@ -76,28 +81,20 @@ export function saveTask(
   const same = !detail.fields && task.notes === before.notes && task.claim === before.claim;
   if (action === "updated" && same) return before;
 
-  if (before.status === "completed" && task.status !== "completed" && action !== "purged") {
-    const { completed_at, completed_by, completed_by_id, completed_by_credential } = before;
-    detail.was_completed = { completed_at, completed_by, completed_by_id, completed_by_credential };
-  }
-  if (task.status !== "completed") Object.assign(task, UNFINISHED);
-  else if (task.completed_at === null) {
-    const author = authorOf(tx);
-    task.completed_at = tx.now;
-    task.completed_by = author.name;
-    task.completed_by_id = tx.actor.id;
-    task.completed_by_credential = author.credential;
-  }
-  if (task.status !== "in_progress") Object.assign(task, UNCLAIMED);
-  if (before.claim !== null && before.claim !== task.claim) {
-    endClaim(tx, before.claim, task, detail.note);
-    detail.ended_claim = true;
-  }
   if (detail.fields?.parent_id || detail.fields?.blocked_by || action === "purged") {
     task.blocked = blockedFlag(tx.sql, task);
   }
-  if (task.parent_id !== before.parent_id || task.start !== before.start)
-    Object.assign(task, inherited(tx, task, loadSummary(tx.sql, task.parent_id)));
+  Object.assign(task, inheritedAfter(tx, before, task));
+  detail.overrode_review = guardReview(tx, before, task, detail);
+  guardChecks(tx, before, task);
+  reservePaths(tx, before, task);
+
+  detail.was_completed = followCompletion(tx, before, task);
+  Object.assign(task, returnOf(tx, before, task, detail));
+  if (before.claim !== null && before.claim !== task.claim) {
+    endClaim(tx, before.claim, task, detail);
+    detail.ended_claim = true;
+  }
   // Subtasks are claimed by the labels above them.
   tx.change.offersWork ||= Boolean(detail.fields?.labels ?? detail.fields?.parent_id);
   tx.change.listChanged ||= detail.fields?.title !== undefined;
@@ -107,7 +104,8 @@ export function saveTask(
   settle(tx, before, task, taskId);
   followTask(tx, before, task, detail.fields ?? {});
   queueUpdates(tx, before, task, detail);
-  if (detail.fields?.status && task.status !== "pending" && task.status !== "in_progress")
+  const isParkedOrClosed = task.status !== "pending" && task.status !== "in_progress";
+  if ((detail.fields?.status && isParkedOrClosed) || detail.fields?.waiting_for)
     forgetGiveBacks(tx.sql, task.id);
   return task;
 }
@@ -148,7 +146,7 @@ function settle(tx: Writing, before: Task | undefined, task: Task, nameOf: typeo
   change.touched.add(keyOf(taskRef(task.id)));
   // A new lease is a new time at which the task could be free, and so is a start.
   change.offersWork ||= isReady(task, tx.now) || task.claim !== (before?.claim ?? null);
-  change.offersWork ||= isScheduled(task, tx.now);
+  change.offersWork ||= isScheduled(task, tx.now) || isSubmitted(task);
   if (!isReady(task, tx.now)) change.unblocked.delete(task.id);
 }
 

@@ -12,14 +12,20 @@ const SHOWN_CHARACTERS = 500;
 /**
  * The note that explains a task's status: the question of one that waits, or the closing note of one that
  * is closed. It is the note sent with that status. Failing that, it is the one that the same writer sent
- * just before, or the first one after. Where history does not tell, it is the latest.
+ * just before, or the first one after. That of approved work is its author's. Where history does not tell, it is the latest.
  */
 export function statusNote(sql: Sql, task: TaskSummary): StoredNote | undefined {
   if (task.notes === 0) return undefined;
   const history = standingEntries(sql, task);
   let firstAfter: number | undefined;
+  let { status } = task;
   for (const { detail, actor_id, agent } of history) {
-    const setsStatus = detail.restated || detail.fields?.status?.[1] === task.status;
+    if (detail.verdict === "approve" && status === "completed") {
+      status = "waiting";
+      continue;
+    }
+    const isResubmission = detail.asks === "review" && detail.note !== undefined;
+    const setsStatus = detail.restated || isResubmission || detail.fields?.status?.[1] === status;
     if (!setsStatus) {
       firstAfter = detail.note ?? firstAfter;
       continue;
@@ -46,9 +52,13 @@ export function statusNoteText(
 }
 
 /** Newest first, without undos and what they undid. */
-function* standingEntries(sql: Sql, task: TaskSummary): Generator<Entry, undefined> {
+export function* standingEntries(
+  sql: Sql,
+  task: TaskSummary,
+  most = MOST_ENTRIES,
+): Generator<Entry, undefined> {
   let seq = task.last_entry;
-  for (let count = 0; count < MOST_ENTRIES; count++) {
+  for (let count = 0; count < most; count++) {
     const [entry] = entries(sql, "seq = ?", seq).toArray();
     if (!entry) return;
     if (entry.undone_by === null && entry.reverts === null) yield entry;

@@ -1,6 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { isOpen, taskId } from "../../model/task.ts";
+import { isOpen, type ReviewRule, taskId } from "../../model/task.ts";
 import { FIELD_NAMES, FIELDS, type Fields, type ListName } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
@@ -13,7 +13,7 @@ export interface Task extends Fields {
   created_at: number;
   updated_at: number;
   completed_at: number | null;
-  /** The agent's name, or else the credential's. */
+  /** Who completed or submitted it: the agent's name, or else the credential's. */
   completed_by: string | null;
   completed_by_id: string | null;
   /** The credential's name, if `completed_by` is an agent's. */
@@ -38,8 +38,10 @@ export interface Task extends Fields {
   next_occurrence: number | null;
   /** The clock time at which its series began. */
   repeat_origin: string | null;
-  /** The nearest project above it. inheritance.ts keeps this and the next. */
+  /** The nearest project above it. inheritance.ts keeps this and the next two. */
   project: number | null;
+  /** The strictest `review` of it and its ancestors. */
+  review_rule: ReviewRule | null;
   /** The latest start of it and its ancestors. It may have passed, until a claim clears it. */
   not_before: number | null;
   /** The highest priority that is lent to it, or 0. lending.ts keeps it. */
@@ -48,6 +50,11 @@ export interface Task extends Fields {
   below: number;
   below_done: number;
   below_cancelled: number;
+  /** Who may not approve it, and since when. See authors.ts. */
+  authors: Record<string, number>;
+  /** The agent that it goes back to first, and until when others take other work. See returns.ts. */
+  first_for: string | null;
+  first_until: number | null;
   /** 0 if it had no subtask or dependent when it was loaded, which saves a query. It is not stored. */
   referenced?: number;
 }
@@ -75,6 +82,9 @@ export const UNSETTLED = {
   blocked: 0,
   has_open_subtask: 0,
   project: null,
+  review_rule: null,
+  first_for: null,
+  first_until: null,
   not_before: null,
   lent: 0,
   below: 0,
@@ -82,20 +92,21 @@ export const UNSETTLED = {
   below_cancelled: 0,
 };
 
-/** A task without its description, which lists leave unread. */
-export type TaskSummary = Omit<Task, "description">;
+/** Lists leave these unread. */
+const LONG_NAMES = ["description", "checks", "evidence"] as const;
+export type TaskSummary = Omit<Task, (typeof LONG_NAMES)[number]>;
 
-export const SUMMARY_COLUMNS = `id, version, ${FIELD_NAMES.filter((name) => name !== "description")},
+export const SUMMARY_COLUMNS = `id, version, ${FIELD_NAMES.filter((name) => !LONG_NAMES.some((long) => long === name))},
   created_at, updated_at, completed_at, completed_by, completed_by_id, completed_by_credential, deleted_at, purged_at,
-  last_entry, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin,
+  last_entry, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors,
   ${Object.keys(UNSETTLED)}`;
 
 export const LIST_NAMES = FIELD_NAMES.filter(
   (name): name is ListName => FIELDS[name].kind === "list",
 );
 
-/** A row holds the lists and the metadata as JSON, and `is_project` as a number. */
-export const JSON_NAMES = [...LIST_NAMES, "metadata" as const];
+/** A row holds the lists and maps as JSON, and `is_project` as a number. */
+export const JSON_NAMES = [...LIST_NAMES, ...(["metadata", "evidence", "authors"] as const)];
 type JsonName = (typeof JSON_NAMES)[number];
 export type Stored<Shape> = Omit<Shape, JsonName | "is_project"> &
   Record<JsonName, string> & { is_project: number };
@@ -103,7 +114,9 @@ export type Stored<Shape> = Omit<Shape, JsonName | "is_project"> &
 /** Takes over the row, which is cheaper than copying it. */
 export function fromRow<Shape extends TaskSummary>(row: Stored<Shape>): Shape {
   const task: Record<JsonName | "is_project", unknown> = row;
-  for (const name of JSON_NAMES) task[name] = row[name] === "[]" ? [] : JSON.parse(row[name]);
+  for (const name of JSON_NAMES) {
+    if (name in row) task[name] = row[name] === "[]" ? [] : JSON.parse(row[name]);
+  }
   task.is_project = row.is_project === 1;
   // Those were all that differed.
   return task as Shape;
@@ -139,6 +152,20 @@ export function isActive(task: TaskSummary | undefined): boolean {
   return task?.deleted_at === null && isOpen(task.status);
 }
 
+export function isSubmitted(task: Pick<Task, "waiting_for">): boolean {
+  return task.waiting_for === "review";
+}
+
+/** It has been rejected so often that it waits for a person. */
+export function isEscalated(task: TaskSummary): boolean {
+  return task.status === "waiting" && !isSubmitted(task) && task.rejections >= LIMITS.rejections;
+}
+
+/** Someone has said that the work is done, and it has not been sent back. */
+export function isHandedIn(task: TaskSummary): boolean {
+  return task.status === "completed" || isSubmitted(task) || isEscalated(task);
+}
+
 export function hasLapsed(task: TaskSummary, now: number): boolean {
   return task.lease_expires_at !== null && task.lease_expires_at <= now;
 }
@@ -153,7 +180,9 @@ export function isScheduled(task: TaskSummary, now: number): boolean {
 }
 
 export function isReady(task: TaskSummary, now: number): boolean {
-  const free = task.status === "pending" || (hasLapsed(task, now) && !isStalled(task, now));
+  const isAbandoned =
+    task.status === "in_progress" && hasLapsed(task, now) && !isStalled(task, now);
+  const free = task.status === "pending" || isAbandoned;
   const heldUp = task.blocked || task.has_open_subtask || isScheduled(task, now);
   return free && !heldUp && !task.is_project && task.deleted_at === null;
 }
@@ -163,7 +192,7 @@ export function isReady(task: TaskSummary, now: number): boolean {
 /** Tests for a task that is ready because its lease has run out. */
 export function readyAgain(now: number): Clause {
   const test = `lease_expires_at <= ? AND lapses + 1 < ${LIMITS.lapses} AND ifnull(not_before, 0) <= ?
-    AND NOT blocked AND NOT has_open_subtask AND NOT is_project`;
+    AND status = 'in_progress' AND NOT blocked AND NOT has_open_subtask AND NOT is_project`;
   return clause(test, now, now);
 }
 
@@ -179,7 +208,7 @@ export function stalledBy(now: number): Clause {
 
 export const IS_OPEN = "status IN ('pending', 'in_progress', 'waiting')";
 
-const LOAD = `SELECT ${SUMMARY_COLUMNS}, description,
+const LOAD = `SELECT ${SUMMARY_COLUMNS}, ${LONG_NAMES},
     EXISTS (SELECT 1 FROM blockers WHERE blocker = ?1) OR EXISTS (SELECT 1 FROM tasks WHERE parent_id = ?1) AS referenced
   FROM tasks WHERE id = ?1`;
 
@@ -238,6 +267,7 @@ export function newTask(id: number, fields: Fields, now: number): Task {
     purged_at: null,
     last_entry: 0,
     notes: 0,
+    authors: {},
     next_occurrence: null,
     repeat_origin: null,
   };

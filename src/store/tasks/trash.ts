@@ -39,7 +39,7 @@ function detach(tx: Writing, id: number): Task {
 export function trashTask(tx: Writing, id: number, force?: boolean): void {
   const forced = checkUnheld(tx, requireTask(tx.sql, id), force);
   const task = detach(tx, id);
-  const status = task.claim === null ? task.status : "pending";
+  const status = task.status === "in_progress" && task.claim !== null ? "pending" : task.status;
   saveTask(tx, task, { status, parent_id: null, blocked_by: [], deleted_at: tx.now }, "deleted", {
     forced,
   });
@@ -49,6 +49,8 @@ const emptied = (now: number) => ({
   ...BLANK,
   ...UNFINISHED,
   notes: 0,
+  authors: {},
+  review_rule: null,
   deleted_at: now,
   purged_at: now,
   last_entry: 0,

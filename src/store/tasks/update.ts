@@ -1,17 +1,20 @@
 import { Refusal } from "../../model/failure.ts";
 import { badArgument } from "../../model/parse.ts";
-import { isOpen, taskId } from "../../model/task.ts";
+import { isOpen, taskId, type Verdict } from "../../model/task.ts";
 import type { Edit, Fields } from "../../model/task-fields.ts";
 import { listSome } from "../../model/text.ts";
 import { checkUnheld } from "../claims/claim.ts";
 import { holdToSpec } from "../claims/finish.ts";
 import { countGiveBack } from "../claims/give-backs.ts";
 import type { Writing } from "../context.ts";
+import { recordMentions } from "../inbox/mentions.ts";
 import { type Detail, entries, OF_ITEM } from "../log.ts";
+import { reviewStep } from "../review/verdicts.ts";
 import { clearDrift, isOutdated } from "../spec/drift.ts";
 import { editedFields, requireNamedTasks } from "./edit.ts";
 import { tasksBelow } from "./graph.ts";
 import { addNote } from "./notes.ts";
+import { questionStep } from "./questions.ts";
 import { holdUps } from "./relations.ts";
 import { noticeSeriesGoesOn, repeatTask } from "./repeat.ts";
 import { saveTask } from "./save.ts";
@@ -20,6 +23,7 @@ import { hasLapsed, requireTask, type Task, UNCLAIMED } from "./task.ts";
 import { taskView } from "./view.ts";
 
 export type Update = Edit & {
+  verdict?: Verdict;
   note?: string;
   interrupt?: boolean;
   with_subtasks?: boolean;
@@ -27,6 +31,9 @@ export type Update = Edit & {
   accept_doc_changes?: boolean;
   force?: boolean;
 };
+
+/** A batch says what came of only its first few. */
+const MOST_NOTICES = 3;
 
 /** Makes one update to some tasks. Their order makes no difference. */
 export function updateTasks(tx: Writing, ids: number[], update: Update): void {
@@ -38,8 +45,7 @@ export function updateTasks(tx: Writing, ids: number[], update: Update): void {
   // These come after all the edits, as one of the tasks may block another, or be under it.
   if (update.status === "cancelled") for (const id of ids) cancelSubtasks(tx, id, update.force);
   const held = tx.claim?.task;
-  if (held && ids.includes(held) && update.status === "completed" && !update.force)
-    refuseBlocked(tx, held);
+  if (held && ids.includes(held) && finishes(update) && !update.force) refuseBlocked(tx, held);
   settleChange(tx);
 }
 
@@ -48,30 +54,54 @@ function updateTask(tx: Writing, id: number, update: Update): void {
   checkTaskVersion(tx, task, update.expected_version);
 
   const fields = editedFields(tx, task, update);
+  const step = reviewStep(tx, task, fields, update) ?? questionStep(tx, task, fields, update);
+  const edits = { ...fields, ...takeOver(tx, task, update, fields), ...step.edits };
+  checkStatusFields(edits, update);
   // Asking for in_progress on a claimed task is an attempt to start it a second time.
-  const forced = update.status ? checkUnheld(tx, task, update.force) : undefined;
-  const detail: Detail = { forced };
+  const forced =
+    (update.status ?? update.verdict) ? checkUnheld(tx, task, update.force) : undefined;
+  const detail: Detail = { forced, ...step.detail };
   const accepts = update.accept_doc_changes === true;
   if (task.status !== "completed") {
-    holdToSpec(tx, task, { completes: update.status === "completed", accepts, forced });
+    holdToSpec(tx, task, {
+      completes: finishes(update),
+      approves: update.verdict === "approve",
+      accepts,
+      forced,
+    });
   } else if (accepts && isOutdated(tx.sql, task)) {
     clearDrift(tx.sql, id);
     detail.fields = { outdated: [true, false] };
   }
 
-  if (update.note !== undefined)
+  if (update.note !== undefined) {
     detail.note = addNote(tx, id, update.note, { interrupt: Number(update.interrupt === true) });
-  if (update.note !== undefined && update.status === task.status) detail.restated = true;
+    detail.mentions = recordMentions(tx, id, detail.note, update.note);
+    if (update.status === task.status) detail.restated = true;
+  }
   const notes = task.notes + (detail.note === undefined ? 0 : 1);
-  const edits = { ...fields, ...takeOver(tx, task, update, fields), notes };
-  const saved = saveTask(tx, task, edits, "updated", detail);
+  const saved = saveTask(tx, task, { ...edits, notes }, "updated", detail);
+  if (step.notice && tx.change.notices.length < MOST_NOTICES) tx.change.notices.push(step.notice);
   if (saved.status !== task.status) {
     if (saved.status === "completed") repeatTask(tx, saved);
     if (saved.status === "cancelled") noticeSeriesGoesOn(tx, saved);
   }
   if (task.status === "cancelled" && isOpen(saved.status) && update.with_subtasks)
     reopenSubtasks(tx, task);
-  if (tx.claim?.task === id && update.status === "pending") countGiveBack(tx, tx.claim.id, saved);
+  if (tx.claim?.task === id && update.status === "pending" && !update.verdict)
+    countGiveBack(tx, tx.claim.id, saved);
+}
+
+function finishes({ status, verdict }: Update): boolean {
+  return status === "completed" || verdict === "approve";
+}
+
+/** What would otherwise be dropped in silence. */
+function checkStatusFields({ status }: Fields, update: Update): void {
+  if (update.evidence && !finishes(update))
+    throw badArgument("evidence", "goes with status completed. Until then, put it in a note.");
+  if (update.ask && status !== "waiting")
+    throw badArgument("ask", "goes with status waiting, and a note that holds the question.");
 }
 
 function refuseBlocked(tx: Writing, id: number): void {
@@ -95,7 +125,9 @@ function takeOver(tx: Writing, task: Task, update: Update, fields: Fields): Part
   const redefined = (["title", "description", "assignee"] as const).some(
     (name) => fields[name] !== task[name],
   );
-  return redefined && hasLapsed(task, tx.now) ? { status: "pending" } : {};
+  return redefined && task.status === "in_progress" && hasLapsed(task, tx.now)
+    ? { status: "pending" }
+    : {};
 }
 
 export function checkTaskVersion(tx: Writing, task: Task, expected: number | undefined): void {
@@ -139,8 +171,9 @@ function reopenSubtasks(tx: Writing, parent: Task): void {
     const task = requireTask(tx.sql, id);
     const move = task.status === "cancelled" ? lastMove(task) : undefined;
     if (!move || move.change !== cancellation) return false;
+    const { status, waiting_for } = move.detail.fields ?? {};
     saveTask(tx, task, {
-      status: move.detail.fields?.status?.[0] === "waiting" ? "waiting" : "pending",
+      status: status?.[0] === "waiting" && !waiting_for ? "waiting" : "pending",
     });
     return true;
   });

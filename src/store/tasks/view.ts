@@ -1,3 +1,4 @@
+import { byline } from "../../model/author.ts";
 import type { Names } from "../../model/field-kinds.ts";
 import { isMemberId } from "../../model/member.ts";
 import { taskId } from "../../model/task.ts";
@@ -17,6 +18,7 @@ import {
   isReady,
   isScheduled,
   isStalled,
+  isSubmitted,
   loadSummary,
   type Task,
   type TaskSummary,
@@ -25,8 +27,10 @@ import {
 /** A write echoes this much of a description: its caller has usually just read or sent it. */
 const ECHO_BYTES = 2048;
 
-/** Lists leave out the two fields that are costly to read. */
-const LISTED_NAMES = FIELD_NAMES.filter((name) => name !== "description" && name !== "docs");
+/** Lists leave out the fields that are long, or costly to read. */
+const LISTED_NAMES = FIELD_NAMES.filter(
+  (name) => !["description", "docs", "checks", "evidence"].includes(name),
+);
 
 /** Names things as they are now. */
 export function namesIn(sql: Sql): Names {
@@ -44,7 +48,8 @@ export function shownFields(task: Partial<Fields>, names: Names, fields = FIELD_
 }
 
 export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
-  const isWaiting = task.status === "waiting";
+  const isQuestion = task.status === "waiting" && !isSubmitted(task);
+  const isCompleted = task.status === "completed";
   return {
     id: taskId(task.id),
     ...shownFields(task, namesIn(sql), LISTED_NAMES),
@@ -53,8 +58,13 @@ export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
     progress: progressOf(task),
     ready: isReady(task, now),
     not_before: isActive(task) && isScheduled(task, now) ? iso(task.not_before) : undefined,
-    waiting_for: isWaiting ? "answer" : undefined,
-    question: isWaiting ? statusNoteText(sql, task) : undefined,
+    inherited_review: (task.review_rule !== task.review && task.review_rule) || undefined,
+    waiting_for: isQuestion ? "answer" : (task.waiting_for ?? undefined),
+    submitted_by:
+      task.completed_by && !isCompleted
+        ? byline(task.completed_by, task.completed_by_credential)
+        : undefined,
+    question: isQuestion ? statusNoteText(sql, task) : undefined,
     next_occurrence: nextOccurrenceOf(sql, task),
     claimed_by: task.holder ?? undefined,
     claimed_by_credential: task.holder_credential ?? undefined,
@@ -66,8 +76,8 @@ export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
     created_at: iso(task.created_at),
     updated_at: iso(task.updated_at),
     completed_at: iso(task.completed_at),
-    completed_by: task.completed_by ?? undefined,
-    completed_by_credential: task.completed_by_credential ?? undefined,
+    completed_by: (isCompleted && task.completed_by) || undefined,
+    completed_by_credential: (isCompleted && task.completed_by_credential) || undefined,
   };
 }
 
@@ -82,6 +92,8 @@ export function taskView(db: Reading, task: Task, bytes = ECHO_BYTES, from = 0):
   return {
     ...taskRow(db, task),
     docs: liveLinks(db.sql, task.docs).map(({ name }) => name),
+    checks: task.checks.length > 0 ? task.checks : undefined,
+    evidence: task.evidence.length > 0 ? task.evidence : undefined,
     description: description || undefined,
     description_cut: cut || undefined,
     outdated: isOutdated(db.sql, task) || undefined,

@@ -27,6 +27,7 @@ function taskOf({ id, row, fields }: Arrival, now: number): Task {
   const { created_at = now, updated_at = now, completed_at = updated_at } = row;
   return {
     ...newTask(id, fields, created_at),
+    ...(fields.status !== "waiting" && { ask: null, waiting_for: null }),
     updated_at,
     completed_at: fields.status === "completed" ? completed_at : null,
     notes: row.notes.length,

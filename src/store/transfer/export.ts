@@ -26,8 +26,10 @@ const SECTIONS: ArchiveSection[] = [
     size: "octet_length(detail)",
     toRecord(sql, entry) {
       const { fields } = Object(entry.detail);
-      if (fields?.assignee)
-        fields.assignee = fields.assignee.map((stored: unknown) => exportedAssignee(sql, stored));
+      for (const name of ["assignee", "ask"]) {
+        if (fields?.[name])
+          fields[name] = fields[name].map((stored: unknown) => exportedAssignee(sql, stored));
+      }
       return entry;
     },
     // An undo also marks earlier entries, and clears the marks that an earlier undo set.

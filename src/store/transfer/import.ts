@@ -11,7 +11,7 @@ import { importKeyOf } from "./earlier.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 import { Links, type RowLinks } from "./links.ts";
 import { type Match, Matcher } from "./matches.ts";
-import { applyMerge, planMerge } from "./merge.ts";
+import { applyMerge, holdToRules, planMerge } from "./merge.ts";
 import { statedFields } from "./stated.ts";
 
 const IMAGINED = -1;
@@ -141,6 +141,7 @@ class Step {
       warn,
     );
     const merge = planMerge(sql, match, row, theirs, warn);
+    holdToRules(this.#tx, task, merge, warn);
     const changes = Object.keys(merge.edits).length + merge.notes.length > 0;
     if (changes) this.#checkCall("update_task", merge.edits, taskId(task.id));
     this.result[changes ? "updated" : "unchanged"]++;

@@ -1,13 +1,20 @@
+import { narrower } from "../../model/access.ts";
+import { attempt, type Failure } from "../../model/failure.ts";
 import type { ImportedTask } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
 import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { byteLength } from "../../model/text.ts";
 import { tentatively, type Writing } from "../context.ts";
+import { guardChecks } from "../review/checks.ts";
+import { guardReview } from "../review/guard.ts";
 import type { Sql } from "../sql.ts";
 import { assigneeName } from "../tasks/assignees.ts";
+import { unlessCycle } from "../tasks/graph.ts";
+import { inheritedAfter } from "../tasks/inheritance.ts";
 import { addNote } from "../tasks/notes.ts";
 import { sameValue, saveTask } from "../tasks/save.ts";
+import { dropStaleState } from "../tasks/status.ts";
 import { requireTask, type Task } from "../tasks/task.ts";
 import { type Seen, sumOf } from "./earlier.ts";
 import type { Match } from "./matches.ts";
@@ -83,6 +90,41 @@ function newNotes(sql: Sql, task: Task, { notes }: ImportedTask) {
   return notes.filter(({ text }) => copies.get(text)?.pop() === undefined);
 }
 
+/** The fields by which a file could get round a review or a check. */
+const GUARDED = ["status", "parent_id", "blocked_by", "review", "checks"] as const;
+
+/** Drops the edits that would be refused, so that a dry run says so too. An import never overrides a review, even an admin's. */
+export function holdToRules(
+  tx: Writing,
+  task: Task,
+  merge: Merge,
+  warn: (message: string) => void,
+): void {
+  const guarded = GUARDED.filter((name) => name in merge.edits);
+  if (guarded.length === 0) return;
+  const asWriter = { ...tx, actor: { ...tx.actor, scope: narrower(tx.actor.scope, "write") } };
+  const edited = { ...task, ...merge.edits };
+  dropStaleState(task, edited);
+  Object.assign(edited, inheritedAfter(tx, task, edited));
+  const outcome = attempt(() => {
+    guardReview(asWriter, task, edited, {});
+    guardChecks(tx, task, edited);
+  });
+  if (outcome.ok) return;
+  warn(leftAsItIs(task, outcome.failure, guarded.join(", ")));
+  for (const name of guarded) {
+    delete merge.edits[name];
+    // The next file is to try again.
+    delete merge.before[name];
+    merge.seen[name] = sumOf(task[name]);
+  }
+  if (guarded.includes("status")) delete merge.edits.completed_at;
+}
+
+function leftAsItIs(task: Task, { message, details }: Failure, what = "fields"): string {
+  return `${taskId(task.id)} keeps its own ${what}. ${details?.summary ?? message}`;
+}
+
 export function applyMerge(
   tx: Writing,
   target: number,
@@ -90,14 +132,18 @@ export function applyMerge(
   warn: (message: string) => void,
 ) {
   const task = requireTask(tx.sql, target);
-  const linked = tentatively(tx, () => saveTask(tx, task, merge.edits));
-  if (!linked.ok) {
-    warn(`${taskId(task.id)} keeps its own links: the file's would make a cycle with others here.`);
-  }
   const { parent_id, blocked_by } = task;
-  let saved = linked.ok
-    ? linked.value
-    : saveTask(tx, task, { ...merge.edits, parent_id, blocked_by });
+  const save = () => {
+    const linked = unlessCycle(tx, () => saveTask(tx, task, merge.edits));
+    if (!linked)
+      warn(
+        `${taskId(task.id)} keeps its own links: the file's would make a cycle with others here.`,
+      );
+    return linked ?? saveTask(tx, task, { ...merge.edits, parent_id, blocked_by });
+  };
+  const outcome = tentatively(tx, save);
+  if (!outcome.ok) warn(leftAsItIs(task, outcome.failure));
+  let saved = outcome.ok ? outcome.value : task;
   for (const { text, ...origin } of merge.notes) {
     const note = addNote(tx, task.id, text, origin);
     saved = saveTask(tx, saved, { notes: saved.notes + 1 }, "updated", { note });

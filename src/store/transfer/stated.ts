@@ -20,7 +20,7 @@ export function statedFields(
 ): Partial<Fields> {
   const stated: Partial<Fields> = { ...fields };
   for (const name of absent) delete stated[name === "parent" ? "parent_id" : name];
-  for (const name of partial) delete stated[name];
+  for (const name of [...partial, "ask", "evidence", "waiting_for"] as const) delete stated[name];
 
   if (stated.docs) stated.docs = withUnshown(sql, stated.docs, task.docs);
   if (stated.links) stated.links = withUnshown(sql, stated.links, task.links);

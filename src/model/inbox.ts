@@ -1,0 +1,34 @@
+import { z } from "zod";
+import { ListedTask } from "./task-views.ts";
+
+/** What may need a person. The inbox shows them in this order, and a webhook can be limited to them. */
+export const INBOX_KINDS = ["question", "review", "mention", "stalled", "outdated"] as const;
+export const InboxKind = z.enum(INBOX_KINDS);
+export type InboxKind = z.infer<typeof InboxKind>;
+
+export const InboxItem = z.object({
+  id: z.string().describe("The same for as long as this waits, and new when something else does"),
+  kind: InboxKind,
+  task: ListedTask,
+  for_me: z.boolean().describe("It names the caller. The others are for anyone"),
+  note: z
+    .object({ id: z.int(), by: z.string(), at: z.string(), text: z.string() })
+    .optional()
+    .describe("The question, the mention, or the note of the submission"),
+});
+export type InboxItem = z.infer<typeof InboxItem>;
+
+export const Inbox = z.object({
+  count: z.int(),
+  counts: z
+    .object({
+      question: z.int(),
+      review: z.int(),
+      mention: z.int(),
+      stalled: z.int(),
+      outdated: z.int(),
+    })
+    .describe("Each stops at 1,000"),
+  items: z.array(InboxItem).describe("The first 25 of each kind"),
+});
+export type Inbox = z.infer<typeof Inbox>;
