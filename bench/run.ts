@@ -6,6 +6,7 @@ import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
 import { HEAP_LIMIT } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
 import { profileCalls } from "./profile.ts";
+import { compareReservations } from "./reservations.ts";
 import { compareWithBacklogMd } from "./rival.ts";
 import {
   compareBacklogSizes,
@@ -63,6 +64,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     await compareBacklogSizes(docket, timing);
     await compareDocumentSizes(docket, timing);
   },
+  paths: async (bench) => compareReservations(await bench.docket(), timing),
   tenants: async (bench) => compareTenants(await bench.docket({ inspect: true }), timing),
   agents: async (bench) => measureAgents(await bench.docket()),
   rival: async (bench) => compareWithBacklogMd(await bench.docket(), bench.scratch, timing.rounds),

@@ -20,6 +20,7 @@ import { addOverviewCommands } from "./overview.ts";
 import { clientOf, connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
 import { print, progress, warn } from "./terminal.ts";
+import { addWebhookCommands } from "./webhooks.ts";
 
 // Whatever is slow to load is imported by the command that needs it.
 
@@ -86,6 +87,7 @@ addAgentCommand(program);
 addWorkspaceCommands(program);
 addKeyCommands(program);
 addMemberCommands(program);
+addWebhookCommands(program);
 
 program
   .command("connect")

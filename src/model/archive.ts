@@ -5,7 +5,7 @@ import { Original } from "./file.ts";
 import { KINDS } from "./item.ts";
 import { LIMITS } from "./limits.ts";
 import { text } from "./parse.ts";
-import { Verdict } from "./task.ts";
+import { ReviewRule, Verdict } from "./task.ts";
 import { STORED_FIELDS, StoredId, StoredLink, StoredName } from "./task-fields.ts";
 
 // The lines of an export. docs/storage.md describes them. Every later version must read these.
@@ -90,6 +90,8 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     holder_credential: Name.nullable().default(null),
     lease_expires_at: Time.nullable(),
     lapses: Count,
+    /** Only of a task in the trash, which has no ancestors to take it from. */
+    review_rule: ReviewRule.nullable().default(null),
     authors: z.record(Name, Time).default({}),
     next_occurrence: Id.nullable().default(null),
     repeat_origin: z.iso.datetime({ local: true }).nullable().default(null),

@@ -22,6 +22,16 @@ test("the example's workers finish their plan in order, though one crashes", asy
   ]);
 });
 
+test("the example of review finishes its plan, with one rejection on the way", async () => {
+  const { origin, admin } = await startServer();
+  const { key } = await admin("POST", "", { id: "example" });
+  const output = await runExample("review.ts", { DOCKET_URL: origin, DOCKET_KEY: key });
+  expect(output.match(/rex approved/g)).toHaveLength(5);
+  expect(output).toMatch(
+    /rex rejected "Build the API".*rex approved "Build the API".*submitted "Write the guide"/s,
+  );
+});
+
 test.each(ERAS)(
   "over a real socket, a %s client hears updates, and leaving frees its stream",
   async (era) => {

@@ -1,4 +1,5 @@
 import { statSync } from "node:fs";
+import { json } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
 import { ADMIN, freePort, listen, startServer, until } from "../support/server.ts";
@@ -74,6 +75,38 @@ test("projects, dates, links, metadata, the overview and the workspace's instruc
 
   await out("instructions -", { input: "Write in British English." });
   expect(await out("instructions")).toBe("Write in British English.\n");
+});
+
+test("checks, review, questions, paths, the inbox and a chat webhook", async () => {
+  const { out, run, origin, admin } = await connected();
+  const { key } = await admin("POST", "/acme/keys", { name: "ada", scope: "write" });
+  const ada = cli({ DOCKET_URL: origin, DOCKET_KEY: key });
+  const heard = Promise.withResolvers();
+  const chat = await listen(async (request, response) => {
+    heard.resolve(await json(request));
+    response.end();
+  });
+  const operator = cli({ DOCKET_URL: origin, ADMIN_TOKEN: ADMIN });
+  await operator.run(`webhooks add acme ${chat} --slack --events question`);
+  expect((await operator.run("webhooks list acme")).out).toMatch(/active +question/);
+
+  await out("tasks add Cards --review any --check Tested --path src/pay/");
+  await out("tasks add Tax --path src/pay/tax.ts");
+  await ada.run("tasks claim");
+  expect(await out("tasks")).toContain("Tax (ada holds src/pay/ for T-1 until");
+  await ada.run("tasks update 2 -s waiting -m Which?");
+  expect((await heard.promise).text).toContain("Question from ada: T-2 Tax\nWhich?");
+  expect((await ada.run("tasks done 1 --force")).err).toContain("Tested");
+  await ada.run("tasks done 1 --force --evidence Passes");
+  expect((await ada.run("tasks approve 1")).code).toBe(3);
+
+  expect(await out("inbox")).toMatch(/question +T-2 .*Which\?\nreview +T-1/);
+  await out("tasks answer 2 Visa");
+  const review = await out("tasks claim --review");
+  expect(review).toContain("[x] Tested: Passes");
+  await out(`tasks approve 1 --claim ${review.match(/Claim token: (.*)/)[1]}`);
+  expect(await out("tasks show 1")).toMatch(/Approved +by admin/);
+  expect((await run("inbox")).err).toContain("Nothing found");
 });
 
 test("what was deleted is listed, and restored", async () => {

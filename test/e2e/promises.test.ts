@@ -59,7 +59,8 @@ describe.each(RECORDED)("%s", (recorded) => {
     expect((await docket.call("undo", { change_ids: [trashed] })).undone).toMatchObject([
       { target: "T-8" },
     ]);
-    expect((await docket.call("create_task", { title: "New" })).task.id).toBe("T-17");
+    const last = Math.max(...answers.tasks.map(({ id }) => Number(id.slice(2))));
+    expect((await docket.call("create_task", { title: "New" })).task.id).toBe(`T-${last + 1}`);
   }
 
   test("its data folder opens whole, with its credentials, claims and replies", async () => {

@@ -338,6 +338,7 @@ const HELD_BY = {
   "test/edge/accounts.test.ts": ["deviceIdleMs", "memberships", "passkeys"],
   "test/edge/members.test.ts": ["auditMs", "keysPerMember"],
   "test/edge/sign-up.test.ts": ["ownWorkspaces"],
+  "test/edge/kept-files.test.ts": ["imageBytes"],
   "test/edge/live.test.ts": ["streams"],
   "test/edge/oauth.test.ts": ["grantIdleMs"],
   "test/edge/session.test.ts": ["sessionMs"],

@@ -42,6 +42,22 @@ const ACTS = [
     }),
   (w, { a, n }) =>
     w.raw("update_task", { task_id: a, add_links: n % 2 ? "d1.md" : "https://example.com/?a=1,2" }),
+  (w, { a, n }) =>
+    w.raw("update_task", {
+      task_id: a,
+      review: n % 2 ? "any" : undefined,
+      add_paths: `src/${n % 4}`,
+      add_checks: AWKWARD[n % 3],
+    }),
+  (w, { a, text }) =>
+    w.raw("update_task", {
+      task_id: a,
+      status: "completed",
+      evidence: [text],
+      accept_doc_changes: true,
+    }),
+  (w, { a, text }) =>
+    w.raw("update_task", { task_id: a, status: "waiting", ask: "+bob", note: text }),
   (w, { a, text }) => w.raw("update_task", { task_id: a, note: text }),
   (w, { a, n }) => w.raw("update_task", { task_id: a, status: STATUSES[n % 5], force: true }),
   (w, { a, b }) => w.raw("update_task", { task_id: a, add_blocked_by: b }),

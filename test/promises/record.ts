@@ -70,6 +70,31 @@ const session = await cookieFrom(key, "ds_");
 const invitation = await admin("POST", "/kept/invitations", { name: "Ana", scope: "write" });
 const device = await cookieFrom(invitation.url, "da_");
 await docket.call("update_task", { task_id: 10, assignee: "Ana" });
+const { tasks: plan } = await docket.call("create_tasks", {
+  tasks: [
+    { ref: "audit", title: "Audit", is_project: true, priority: 5, review: "any" },
+    {
+      title: "Scan",
+      parent_id: "audit",
+      checks: ["No findings"],
+      paths: ["src/**"],
+      metadata: { team: "ops" },
+    },
+    {
+      title: "Rotate",
+      parent_id: "audit",
+      start: "2100-06-01",
+      repeat: "monthly",
+      links: ["https://example.com/7"],
+    },
+  ],
+});
+await clientOf(agent.key).call("update_task", {
+  task_id: plan[1].id,
+  status: "completed",
+  evidence: ["None"],
+  note: "Look, @Ana.",
+});
 // It comes last, and the test removes it before it writes, so nothing is ever sent to it.
 await admin("POST", "/kept/webhooks", { url: "http://127.0.0.1:9/hook" });
 

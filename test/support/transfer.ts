@@ -43,7 +43,9 @@ const CONTENTS = {
 
 /** All that an export must carry. */
 async function contents(w) {
-  const parsed = (row) => (row.detail ? { ...row, detail: JSON.parse(row.detail) } : row);
+  // Whom a task goes back to is known by a credential, and none carries over.
+  const parsed = ({ first_for: _, first_until: __, ...row }) =>
+    row.detail ? { ...row, detail: JSON.parse(row.detail) } : row;
   const tables = {};
   for (const [name, query] of Object.entries(CONTENTS))
     tables[name] = (await w.sql(query)).map(parsed);

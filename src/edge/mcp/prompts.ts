@@ -20,6 +20,14 @@ const json = JSON.stringify;
 
 const UNDER = { name: "under", description: "Only this project: its title or id" };
 
+function workerText(wish: object): string {
+  return `Work through the task queue. Call claim_task with ${json(wish)}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. If the task has paths, add any other file with add_paths before you touch it. End with update_task: status completed, with evidence for each check, a note on what you did, and any pull request in add_links; waiting, with your question as the note and the person in ask, if a person must decide; or pending if you cannot finish, with a note on what you tried. Work under review then waits for someone else: do not try to approve it, and go on to the next task. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`;
+}
+
+function reviewerText(wish: object): string {
+  return `Review other agents' work. Call claim_task with ${json({ review: true, ...wish })}. Read the task's spec, checks, evidence and links, and what its author changed. Test each piece of evidence yourself where you can, and do not mend the work. End with update_task and the claim token: verdict approve if every check is met; otherwise verdict reject, with a note that says exactly what must change. Repeat until nothing waits for you and nothing is claimed by others, then tell me what you decided.`;
+}
+
 const PROMPTS: Prompt[] = [
   {
     name: "plan_from_document",
@@ -33,24 +41,23 @@ const PROMPTS: Prompt[] = [
   {
     name: "work_the_queue",
     title: "Work the queue",
-    description: "Claim and finish ready tasks until none is left",
+    description: "Claim and finish tasks, or review them, until none is left",
     arguments: [
       { name: "agent", description: "A name for this worker" },
       { name: "label", description: "Take only tasks with this label" },
       UNDER,
+      { name: "review", description: "yes, to review other agents' work instead" },
     ],
     scope: "write",
-    text: ({ agent, label, under }) =>
-      `Work through the task queue. Call claim_task with ${json({ agent: agent || "<a name you choose>", with_label: label || undefined, under: under || undefined, wait_seconds: 20 })}. Read the task, its notes and its linked text, and do the work, sending the claim token as claim with every write. If the task has paths, add any other file with add_paths before you touch it. End with update_task: status completed, with evidence for each check, a note on what you did, and any pull request in add_links; waiting, with your question as the note and the person in ask, if a person must decide; or pending if you cannot finish, with a note on what you tried. Work under review then waits for someone else: do not try to approve it, and go on to the next task. On claim_ended, drop that task. Repeat until nothing is ready and nothing is claimed by others, then tell me what you did.`,
-  },
-  {
-    name: "review_the_queue",
-    title: "Review the queue",
-    description: "Check other agents' finished work, and approve or reject it",
-    arguments: [{ name: "agent", description: "A name for this reviewer" }, UNDER],
-    scope: "write",
-    text: ({ agent, under }) =>
-      `Review other agents' work. Call claim_task with ${json({ review: true, agent: agent || "<a name you choose>", under: under || undefined, wait_seconds: 20 })}. Read the task's spec, checks, evidence and links, and what its author changed. Test each piece of evidence yourself where you can, and do not mend the work. End with update_task and the claim token: verdict approve if every check is met; otherwise verdict reject, with a note that says exactly what must change. Repeat until nothing waits for you and nothing is claimed by others, then tell me what you decided.`,
+    text({ agent, label, under, review = "" }) {
+      const wish = {
+        agent: agent || "<a name you choose>",
+        with_label: label || undefined,
+        under: under || undefined,
+        wait_seconds: 20,
+      };
+      return /^(yes|true)$/i.test(review.trim()) ? reviewerText(wish) : workerText(wish);
+    },
   },
   {
     name: "report_status",

@@ -1,4 +1,5 @@
 import { personOf } from "../../model/access.ts";
+import { Refusal } from "../../model/failure.ts";
 import { keyOf, taskRef } from "../../model/item.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { fold } from "../../model/text.ts";
@@ -62,7 +63,10 @@ export function recordMentions(
 }
 
 export function dismissMention({ sql, actor, change }: Writing, note: number): void {
-  sql.run("DELETE FROM mentions WHERE note = ? AND member = ?", note, personOf(actor) ?? "");
+  const member = personOf(actor);
+  if (!member)
+    throw new Refusal("not_found", "This credential acts as no member, so it has no mentions.");
+  sql.run("DELETE FROM mentions WHERE note = ? AND member = ?", note, member);
   // The member's other tabs hear of it.
   for (const task of sql.column<number>("SELECT task FROM notes WHERE id = ?", note))
     change.touched.add(keyOf(taskRef(task)));

@@ -14,6 +14,7 @@ import type { TaskSummary } from "../tasks/task.ts";
 const MOST_CHANGES = 30;
 /** How far back a task's history is read for its claims, and how much of the log for each. */
 const MOST_ENTRIES = 200;
+const MOST_ATTEMPTS = 5;
 const LONGEST_STRETCH = 5000;
 
 /** A claim's first entry, and the `seq` of the entry that ended it. */
@@ -23,15 +24,22 @@ interface Attempt {
 }
 
 export function submissionOf(sql: Sql, task: TaskSummary): Submission {
-  const attempts = attemptsAt(sql, task);
-  const found = attempts
-    .values()
-    .flatMap((attempt) => entriesDuring(sql, attempt))
+  const history = standingEntries(sql, task, MOST_ENTRIES).toArray();
+  const completion = history.findIndex(({ detail }) => detail.fields?.status?.[1] === "completed");
+  const recent = completion < 0 ? history : history.slice(0, completion);
+  const attempts = attemptsIn(recent);
+  // An author may have edited the task itself before it claimed it.
+  const ownEdits = recent.filter(({ actor_id }) => Object.hasOwn(task.authors, actor_id));
+  const all = [
+    ...ownEdits,
+    ...attempts.slice(0, MOST_ATTEMPTS).flatMap((attempt) => entriesDuring(sql, attempt)),
+  ];
+  const found = [...new Map(all.map((entry) => [entry.seq, entry])).values()]
     .filter((entry) => !isBookkeeping(entry, task))
-    .take(MOST_CHANGES + 1)
-    .toArray();
+    .sort((a, b) => b.seq - a.seq);
   const isCut =
     found.length > MOST_CHANGES ||
+    attempts.length > MOST_ATTEMPTS ||
     attempts.some(({ claimed, end }) => end - claimed.seq > LONGEST_STRETCH);
   const changes = found.slice(0, MOST_CHANGES).map((entry) => {
     const isTask = entry.kind === "task";
@@ -53,12 +61,11 @@ export function submissionOf(sql: Sql, task: TaskSummary): Submission {
   };
 }
 
-/** The claims on a task since it was last completed, newest first, without those of reviewers. */
-function attemptsAt(sql: Sql, task: TaskSummary): Attempt[] {
+/** The claims in a task's history, newest first, without those of reviewers. */
+function attemptsIn(history: Entry[]): Attempt[] {
   const attempts: Attempt[] = [];
-  let end = task.last_entry;
-  for (const entry of standingEntries(sql, task, MOST_ENTRIES)) {
-    if (entry.detail.fields?.status?.[1] === "completed") break;
+  let end = history[0]?.seq ?? 0;
+  for (const entry of history) {
     if (entry.action === "claimed" && !entry.detail.for_review)
       attempts.push({ claimed: entry, end });
     if (entry.detail.ended_claim) end = entry.seq;

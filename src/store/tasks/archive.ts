@@ -22,7 +22,8 @@ const SECTIONS: ArchiveSection[] = [
     table: "tasks",
     key: ["id"],
     columns: `${ITEM_COLUMNS}, ${FIELD_NAMES}, completed_at, completed_by, completed_by_id,
-      completed_by_credential, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors`,
+      completed_by_credential, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors,
+      iif(deleted_at IS NULL, NULL, review_rule) AS review_rule`,
     json: JSON_NAMES,
     size: "octet_length(description) + octet_length(links) + octet_length(metadata) + octet_length(checks) + octet_length(evidence) + octet_length(paths)",
     changed: `id IN ${itemsChanged("task")}`,
@@ -86,7 +87,7 @@ function restore(sql: Sql, records: ArchiveRecord[]): void {
   const tasks = latestOfEach(recordsOf(records, "task"));
   replaceTasks(
     sql,
-    tasks.map((task) => ({ ...task, ...UNSETTLED })),
+    tasks.map((task) => ({ ...UNSETTLED, ...task })),
   );
   storeNotes(sql, latestOfEach(recordsOf(records, "note")));
 

@@ -89,6 +89,7 @@ function handsDownOtherwise(before: TaskSummary | undefined, after: TaskSummary)
 function inherit(tx: Writing, task: TaskSummary, parent: TaskSummary | undefined): TaskSummary {
   const { project, review_rule, not_before } = task;
   const fresh = inherited(tx, task, parent);
+  if (task.deleted_at !== null) fresh.review_rule = review_rule;
   const isSame =
     fresh.project === project &&
     fresh.review_rule === review_rule &&
