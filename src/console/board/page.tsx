@@ -10,7 +10,7 @@ import { Board } from "./board.tsx";
 import { FilterBar, filtersIn } from "./filters.tsx";
 import { List } from "./list.tsx";
 
-const Graph = lazy(async () => (await import("./graph.tsx")).Graph);
+const Graph = lazy(async () => (await import("../graph/graph.tsx")).Graph);
 
 const VIEWS = [
   { path: "/", name: "Board", View: Board },
