@@ -1,7 +1,3 @@
-import { queryClient } from "./data/query.ts";
-import { writeOnce } from "./data/writes.ts";
-import { Questions } from "./ui/questions.tsx";
-import { Staleness } from "./ui/states.tsx";
 // The board as an MCP App. It has no network of its own: the chat app carries its tool calls.
 
 import { App, applyDocumentTheme, type McpUiHostContext } from "@modelcontextprotocol/ext-apps";
@@ -11,10 +7,12 @@ import { DocketError, type ToolResult } from "../client/index.ts";
 import type { Failure } from "../model/failure.ts";
 import { Board } from "./board/board.tsx";
 import { Backend } from "./data/backend.ts";
-import { refresh } from "./data/query.ts";
+import { queryClient, refresh } from "./data/query.ts";
 import { applyAccent, site } from "./data/site.ts";
+import { writeOnce } from "./data/writes.ts";
 import { keepFocus } from "./ui/focus.ts";
-import { Loading, Problem } from "./ui/states.tsx";
+import { Questions } from "./ui/questions.tsx";
+import { Loading, Problem, Staleness } from "./ui/states.tsx";
 import { Toasts } from "./ui/toasts.tsx";
 
 const POLL_MS = 10_000;
@@ -35,6 +33,10 @@ function answerOf<Answer>({ isError, content, structuredContent, _meta }: Result
 function show({ url, can_move, timezone }: ToolResult<"show_board">): void {
   const { origin, pathname, searchParams } = new URL(url);
   const base = origin + pathname.replace(/\/$/, "");
+  const filters = {
+    label: searchParams.get("label") ?? undefined,
+    under: searchParams.get("under") ?? undefined,
+  };
   const backend: Backend = {
     call: async (name, args) => answerOf(await app.callServerTool({ name, arguments: args })),
     write: (name, args) =>
@@ -50,7 +52,7 @@ function show({ url, can_move, timezone }: ToolResult<"show_board">): void {
       <Backend.Provider value={backend}>
         <main aria-label="Board">
           <Staleness />
-          <Board filters={{ label: searchParams.get("label") ?? undefined }} />
+          <Board filters={filters} />
           <Questions />
           <Toasts />
         </main>

@@ -5,6 +5,7 @@ import type { ChangeRow } from "../../model/change.ts";
 import { useBackend } from "../data/backend.ts";
 import { documentPath, taskPath } from "../data/paths.ts";
 import { usePages } from "../data/query.ts";
+import { withProject } from "../projects/choice.ts";
 import { Link } from "../ui/link.tsx";
 import { Loaded, More } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
@@ -42,10 +43,12 @@ function Step({ row, named }: { row: ChangeRow; named: boolean }) {
 interface ChangeProps {
   rows: ChangeRow[];
   named: boolean;
+  /** The project that the list is narrowed to. */
+  under: string | undefined;
   onUndo: ((undoing: Undoing) => void) | undefined;
 }
 
-function Change({ rows, named, onUndo }: ChangeProps) {
+function Change({ rows, named, under, onUndo }: ChangeProps) {
   const [first] = rows;
   if (!first) return null;
   const { id, agent, actor, claim_id, at, tool } = first;
@@ -57,7 +60,9 @@ function Change({ rows, named, onUndo }: ChangeProps) {
       <span class={agent ? "avatar agent" : "avatar"}>{agent ? <Bot /> : <User />}</span>
       <div>
         <header>
-          <Link href={`/activity?${new URLSearchParams({ actor: who })}`}>{who}</Link>
+          <Link href={withProject(`/activity?${new URLSearchParams({ actor: who })}`, under)}>
+            {who}
+          </Link>
           {agent && <span class="via">via {actor.name}</span>}
           <Ago at={at} />
           {["undo", "import", "upload"].includes(tool) && <span class="chip">{tool}</span>}
@@ -90,7 +95,7 @@ function Change({ rows, named, onUndo }: ChangeProps) {
           <Step row={row} named={named} />
         ))}
         {more > 0 && (
-          <Link class="accent" href={`/activity?change=${id}`}>
+          <Link class="accent" href={withProject(`/activity?change=${id}`, under)}>
             and {more.toLocaleString()} more
           </Link>
         )}
@@ -99,7 +104,10 @@ function Change({ rows, named, onUndo }: ChangeProps) {
   );
 }
 
-type Filters = Pick<ToolArguments<"list_changes">, "target" | "actor" | "action" | "change_id">;
+type Filters = Pick<
+  ToolArguments<"list_changes">,
+  "under" | "target" | "actor" | "action" | "change_id"
+>;
 
 /** The latest changes that pass some filters. `inItem` is for an item's own page, which needs no names. */
 export function Changes({ inItem, ...filters }: Filters & { inItem?: boolean }) {
@@ -130,6 +138,7 @@ export function Changes({ inItem, ...filters }: Filters & { inItem?: boolean }) 
                   key={id}
                   rows={rows}
                   named={!inItem}
+                  under={filters.under}
                   onUndo={can("undo") ? setUndoing : undefined}
                 />
               ))}

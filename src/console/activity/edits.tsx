@@ -1,5 +1,7 @@
 import type { ChangeRow } from "../../model/change.ts";
 import { PRIORITIES, STATUS_ORDER, STATUSES } from "../board/marks.tsx";
+import { useBackend } from "../data/backend.ts";
+import { wallClock } from "../ui/time.tsx";
 
 const FIELD_NAMES: Record<string, string> = {
   parent_id: "parent",
@@ -7,21 +9,48 @@ const FIELD_NAMES: Record<string, string> = {
   doc_id: "name",
   docs: "documents",
   original: "file",
+  is_project: "kind",
 };
 
-function shown(field: string, value: string): string {
-  const status = field === "status" && STATUS_ORDER.find((known) => known === value);
-  if (status) return STATUSES[status].name;
-  return (field === "priority" && PRIORITIES[Number(value) - 1]) || value;
+/** Turns metadata from JSON into `key=value` pairs. A text that was cut short stays as it is. */
+function pairsOf(json: string): string {
+  try {
+    const entries = Object.entries(JSON.parse(json));
+    return entries.map(([key, value]) => `${key}=${value}`).join(", ");
+  } catch {
+    return json;
+  }
+}
+
+/** A logged value in the words that the panel uses for it. */
+function shown(field: string, value: string, timeZone: string): string {
+  switch (field) {
+    case "status": {
+      const status = STATUS_ORDER.find((known) => known === value);
+      return status ? STATUSES[status].name : value;
+    }
+    case "priority":
+      return PRIORITIES[Number(value) - 1] ?? value;
+    case "is_project":
+      return "Project";
+    case "start":
+    case "due":
+      return wallClock(value, timeZone);
+    case "metadata":
+      return pairsOf(value);
+    default:
+      return value;
+  }
 }
 
 /** Each field with its value before and after. */
 export function Edits({ fields }: { fields: ChangeRow["fields"] }) {
+  const { timeZone } = useBackend();
   return fields.map(({ name, from, to }) => (
     <p class="edit">
       <span class="faint">{FIELD_NAMES[name] ?? name}</span>
-      {from && <del>{shown(name, from)}</del>}
-      {to && <ins>{shown(name, to)}</ins>}
+      {from && <del>{shown(name, from, timeZone)}</del>}
+      {to && <ins>{shown(name, to, timeZone)}</ins>}
     </p>
   ));
 }

@@ -4,6 +4,8 @@ import { submitted } from "../data/action.ts";
 import { setParameter } from "../data/address.ts";
 import { useBackend } from "../data/backend.ts";
 import { useTool } from "../data/query.ts";
+import { ProjectBar } from "../projects/bar.tsx";
+import { chosenProject } from "../projects/choice.ts";
 import { Choice } from "../ui/choice.tsx";
 import { Field } from "../ui/field.tsx";
 
@@ -17,6 +19,7 @@ export function ActivityPage({ url }: { url: URL }) {
   const backend = useBackend();
   const { can } = backend;
   const given = (name: string) => url.searchParams.get(name) ?? undefined;
+  const under = chosenProject(url);
   const actor = given("actor");
   const action = ACTIONS.find((known) => known === given("action"));
   const change_id = Number(given("change")) || undefined;
@@ -28,7 +31,12 @@ export function ActivityPage({ url }: { url: URL }) {
         }))
       : [];
   const [undoing, setUndoing] = useState<Undoing>();
-  const recent = useTool("list_changes", { newest_first: true, rows_per_change: 1, limit: 100 });
+  const recent = useTool("list_changes", {
+    under,
+    newest_first: true,
+    rows_per_change: 1,
+    limit: 100,
+  });
   const names = (recent.value?.changes ?? []).map((row) => row.agent ?? row.actor.name);
   const actors = [...new Set(names.concat(actor ?? []))].sort();
 
@@ -42,6 +50,7 @@ export function ActivityPage({ url }: { url: URL }) {
       <header class="bar">
         <h1>Activity</h1>
       </header>
+      <ProjectBar url={url} />
       <search class="filters" aria-label="Filters">
         <Field
           label="Item"
@@ -83,7 +92,7 @@ export function ActivityPage({ url }: { url: URL }) {
           {actor && can("undo") && (
             <form class="notice" onSubmit={undoAll}>
               <span>
-                Take back what <b>{actor}</b> did in
+                Take back what <b>{actor}</b> did{under && ", in any project or none,"} in
               </span>
               <select name="period" aria-label="Period">
                 {Object.keys(HOURS).map((name, at) => (
@@ -93,7 +102,13 @@ export function ActivityPage({ url }: { url: URL }) {
               <button type="submit">Preview</button>
             </form>
           )}
-          <Changes actor={actor} target={given("item")} action={action} change_id={change_id} />
+          <Changes
+            under={under}
+            actor={actor}
+            target={given("item")}
+            action={action}
+            change_id={change_id}
+          />
         </div>
       </div>
       {undoing && <Undo {...undoing} onClose={() => setUndoing(undefined)} />}

@@ -13,6 +13,7 @@ import {
   Chips,
   isClosed,
   PriorityMark,
+  Question,
   STATUS_OPTIONS,
   STATUS_ORDER,
   STATUSES,
@@ -144,7 +145,7 @@ function Card({ task, hand: { canMove, move, push, dragged } }: { task: ListedTa
   };
   return (
     <article
-      class="card"
+      class={task.not_before ? "card later" : "card"}
       draggable={canMove}
       onDragStart={hold(canMove ? task : undefined)}
       onDragEnd={hold()}
@@ -172,6 +173,7 @@ function Card({ task, hand: { canMove, move, push, dragged } }: { task: ListedTa
       >
         {task.title}
       </Link>
+      <Question task={task} />
       <Chips task={task} />
     </article>
   );

@@ -16,6 +16,7 @@ export function filtersIn({ searchParams, pathname }: URL): Filters {
   const given = (name: string) => searchParams.get(name) || undefined;
   const listed = pathname === "/list";
   return {
+    under: given("under"),
     label: given("label"),
     assignee: given("assignee"),
     parent_id: given("parent"),
@@ -38,6 +39,10 @@ async function ownAssignee(): Promise<string> {
         () => id,
       )
     : name;
+}
+
+function clearFilters({ searchParams }: URL): void {
+  for (const name of [...searchParams.keys()]) if (name !== "under") searchParams.delete(name);
 }
 
 export function FilterBar({ url }: { url: URL }) {
@@ -89,6 +94,8 @@ export function FilterBar({ url }: { url: URL }) {
     );
   };
   const listed = url.pathname === "/list";
+  // The chosen project is not one of these filters, and outlasts clearing them.
+  const hasFilters = [...url.searchParams.keys()].some((name) => name !== "under");
   return (
     <search class="filters" aria-label="Filters">
       {typed("label", "Label")}
@@ -111,16 +118,8 @@ export function FilterBar({ url }: { url: URL }) {
       {listed && choice("sort", "Order", "Most urgent", Object.entries(SORTS))}
       {toggle("ready", "Ready")}
       {toggle("outdated", "Outdated")}
-      {url.search && (
-        <button
-          type="button"
-          class="quiet"
-          onClick={() =>
-            amendPage((page) => {
-              page.search = "";
-            })
-          }
-        >
+      {hasFilters && (
+        <button type="button" class="quiet" onClick={() => amendPage(clearFilters)}>
           <X />
           Clear
         </button>

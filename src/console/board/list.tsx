@@ -6,7 +6,7 @@ import { Empty, Loaded, More } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
 import { totalOf } from "../ui/words.ts";
 import type { Filters } from "./board.tsx";
-import { Chips, PriorityMark, StatusMark } from "./marks.tsx";
+import { Chips, PriorityMark, Question, StatusMark } from "./marks.tsx";
 
 export function List({ filters }: { filters: Filters }) {
   const query = usePages("list_tasks", { ...filters, limit: 50 });
@@ -27,6 +27,7 @@ export function List({ filters }: { filters: Filters }) {
                       <Link href={taskPath(task.id)}>{task.title}</Link>
                       <Chips task={task} />
                       <Ago at={task.updated_at} />
+                      <Question task={task} />
                     </li>
                   ))}
               </ul>

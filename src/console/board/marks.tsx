@@ -1,23 +1,29 @@
 import {
   Bot,
+  Braces,
   CalendarClock,
   Circle,
   CircleCheck,
   CircleDot,
   CircleX,
   FileDiff,
+  FolderKanban,
   Hand,
+  Hourglass,
+  Link2,
   ListTree,
   Lock,
+  Repeat,
   User,
 } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Status } from "../../model/task.ts";
 import type { ListedTask, TaskRow } from "../../model/task-views.ts";
 import { useBackend } from "../data/backend.ts";
-import { refresh } from "../data/query.ts";
+import { refresh, refreshAt } from "../data/query.ts";
 import { Author } from "../ui/author.tsx";
-import { dayOf, duration, isPast, useNow } from "../ui/time.tsx";
+import { dayAndTimeOf, dayOf, duration, isPast, useNow } from "../ui/time.tsx";
+import { counted } from "../ui/words.ts";
 
 // The small signs by which a task is recognised, wherever it is shown.
 
@@ -91,11 +97,47 @@ function Due({ due, status }: { due: string; status: Status }) {
   );
 }
 
+/** How many of the tasks under one are done. */
+export function Progress({ done, total }: { done: number; total: number }) {
+  const name = `${done} of ${total} done`;
+  return (
+    <span class="progress" role="img" aria-label={name} title={name}>
+      <i style={{ "--share": `${total > 0 ? (100 * done) / total : 0}%` }} />
+      {done}/{total}
+    </span>
+  );
+}
+
+/** Says when a task starts, and brings the screen up to date then. */
+export function NotBefore({ time }: { time: string }) {
+  const { timeZone } = useBackend();
+  useEffect(() => refreshAt(time), [time]);
+  return <>Starts {dayAndTimeOf(time, timeZone)}</>;
+}
+
+/** What a waiting task asks of a person. */
+export function Question({ task }: { task: TaskRow }) {
+  return task.question ? <p class="question">{task.question}</p> : null;
+}
+
 export function Chips({ task }: { task: ListedTask }) {
-  const { claimed_by, waits_for = [], labels, due, assignee } = task;
+  const { claimed_by, waits_for = [], labels, due, assignee, links, metadata } = task;
   return (
     <span class="chips">
+      {task.is_project && (
+        <span class="chip project">
+          <FolderKanban />
+          Project
+        </span>
+      )}
+      {task.progress && <Progress {...task.progress} />}
       {claimed_by && <Lease task={task} />}
+      {task.not_before && (
+        <span class="chip later">
+          <Hourglass />
+          <NotBefore time={task.not_before} />
+        </span>
+      )}
       {task.stalled && <span class="chip danger">Stalled</span>}
       {(task.docs_changed || task.outdated) && (
         <span class="chip warning">
@@ -117,6 +159,24 @@ export function Chips({ task }: { task: ListedTask }) {
         </span>
       )}
       {due && <Due due={due} status={task.status} />}
+      {task.repeat && (
+        <span class="chip">
+          <Repeat />
+          <span>Repeats {task.repeat}</span>
+        </span>
+      )}
+      {links && (
+        <span class="chip">
+          <Link2 />
+          {counted(links.length, "link")}
+        </span>
+      )}
+      {metadata && (
+        <span class="chip">
+          <Braces />
+          {counted(Object.keys(metadata).length, "field")}
+        </span>
+      )}
       {assignee && (
         <span class="chip">
           <User />

@@ -1,6 +1,7 @@
 import { Plus } from "lucide-preact";
 import { useBackend } from "../data/backend.ts";
 import { useTool } from "../data/query.ts";
+import { ProjectBar } from "../projects/bar.tsx";
 import { Connect } from "../shell/connect.tsx";
 import { newTask } from "../task/creating.ts";
 import { lazy } from "../ui/lazy.tsx";
@@ -47,7 +48,7 @@ export function TasksPage({ url }: { url: URL }) {
             class="primary end"
             aria-keyshortcuts="c"
             onClick={() => {
-              newTask.value = {};
+              newTask.value = { kind: "task", parent: filters.under };
             }}
           >
             <Plus />
@@ -55,6 +56,7 @@ export function TasksPage({ url }: { url: URL }) {
           </button>
         )}
       </header>
+      <ProjectBar url={url} />
       {isEmpty ? (
         <Connect title="No tasks yet. Connect an agent to begin." />
       ) : (

@@ -10,6 +10,9 @@ export function linkPath(link: string): string {
   return documentPath(id) + (section ? `#${encodeURIComponent(section)}` : "");
 }
 
+/** Tells a URL in a task's `links` from a document's id. */
+export const hasScheme = (link: string) => link.includes("://");
+
 export function decoded(part: string): string {
   try {
     return decodeURIComponent(part);

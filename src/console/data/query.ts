@@ -52,6 +52,20 @@ export async function refresh(): Promise<void> {
   await queryClient.invalidateQueries();
 }
 
+/** A timer that is set for longer than this fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Allows for a server whose clock is a little behind the browser's. */
+const CLOCK_MARGIN_MS = 1000;
+const scheduledRefreshes = new Set<string>();
+
+/** Refreshes once at a time that no event announces, however many cards ask for it. */
+export function refreshAt(time: string): void {
+  const delay = Date.parse(time) - Date.now() + CLOCK_MARGIN_MS;
+  if (scheduledRefreshes.has(time) || delay > LONGEST_TIMER_MS) return;
+  scheduledRefreshes.add(time);
+  setTimeout(refresh, delay);
+}
+
 export interface Query<Value> {
   value: Value | undefined;
   error: unknown;

@@ -56,7 +56,12 @@ function assignColumns(blocks: Block[], connections: Connection[]): Map<Block, n
 
 /** Finds each arrow its lanes. Arrows to the same task share theirs. */
 function planRoutes(connections: Connection[], slots: Map<Block, Slot>): Map<Connection, Route> {
-  const lastColumn = Math.max(...slots.values().toArray().map(({ column }) => column));
+  const lastColumn = Math.max(
+    ...slots
+      .values()
+      .toArray()
+      .map(({ column }) => column),
+  );
   const allLanes = new Map<string, Slot>();
   const routes = new Map<Connection, Route>();
   for (const connection of connections) {
@@ -81,7 +86,9 @@ function planRoutes(connections: Connection[], slots: Map<Block, Slot>): Map<Con
 
 /** The runs of slots, one a column, that a route is best kept level along. */
 function chainsOf({ from, to, lanes, isBackward }: Route): Slot[][] {
-  const chains = isBackward ? [lanes, [to, lanes[1]], [lanes.at(-2), from]] : [[from, ...lanes, to]];
+  const chains = isBackward
+    ? [lanes, [to, lanes[1]], [lanes.at(-2), from]]
+    : [[from, ...lanes, to]];
   return chains.map((chain) => chain.filter((slot) => slot !== undefined));
 }
 

@@ -1,5 +1,6 @@
 import { SearchX } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
+import type { ListedTask } from "../../model/task-views.ts";
 import type { Filters } from "../board/board.tsx";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
@@ -33,7 +34,7 @@ function LeftOut({ plan, onMore }: { plan: Plan; onMore(): void }) {
   );
 }
 
-function Legend({ plan: { selected, outside } }: { plan: Plan }) {
+function Legend({ selected, outside }: { selected: ListedTask[]; outside: Set<string> }) {
   const ready = selected.filter((task) => task.ready).length;
   return (
     <p class="legend faint">
@@ -52,29 +53,38 @@ function Legend({ plan: { selected, outside } }: { plan: Plan }) {
         <i class="frame" />
         holds subtasks
       </span>
-      {outside.length > 0 && (
+      {outside.size > 0 && (
         <span>
           <i class="frame outside" />
-          {outside.length} outside the selection
+          {outside.size} outside the selection
         </span>
       )}
     </p>
   );
 }
 
-function Picture({ plan: { selected, outside } }: { plan: Plan }) {
+/** Shorter ids first, so that T-9 comes before T-10. */
+const byId = (a: ListedTask, b: ListedTask) =>
+  a.id.length - b.id.length || a.id.localeCompare(b.id);
+
+function Picture({ plan, under }: { plan: Plan; under: string | undefined }) {
   // In the order of their ids, the cards stay where they are when a status or a priority changes.
-  const tasks = [...selected, ...outside].sort((a, b) => a.id.length - b.id.length || (a.id < b.id ? -1 : 1));
+  const tasks = [...plan.selected, ...plan.outside].sort(byId);
+  // A project is not among the tasks under it, but nobody would call it outside them.
+  const outside = new Set(plan.outside.map(({ id }) => id).filter((id) => id !== under));
   const outlines = tasks.map(({ id, parent_id, blocked_by }) => ({ id, parent_id, blocked_by }));
   const layout = useMemo(() => layOut(outlines), [JSON.stringify(outlines)]);
   return (
-    <Viewport size={layout}>
-      <Drawing
-        layout={layout}
-        tasks={new Map(tasks.map((task) => [task.id, task]))}
-        outside={new Set(outside.map(({ id }) => id))}
-      />
-    </Viewport>
+    <>
+      <Legend selected={plan.selected} outside={outside} />
+      <Viewport size={layout}>
+        <Drawing
+          layout={layout}
+          tasks={new Map(tasks.map((task) => [task.id, task]))}
+          outside={outside}
+        />
+      </Viewport>
+    </>
   );
 }
 
@@ -92,8 +102,7 @@ function Selection({ filters }: { filters: Filters }) {
         ) : (
           <>
             <LeftOut plan={plan} onMore={() => setMost(most + TASKS_AT_A_TIME)} />
-            <Legend plan={plan} />
-            <Picture plan={plan} />
+            <Picture plan={plan} under={filters.under} />
           </>
         )
       }

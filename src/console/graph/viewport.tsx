@@ -101,7 +101,10 @@ export function Viewport({ size, children }: { size: Size; children: ComponentCh
         onPointerDown={startDrag}
         onPointerMove={drag}
       >
-        <div class="scaled" style={{ "--width": `${size.width}px`, "--height": `${size.height}px` }}>
+        <div
+          class="scaled"
+          style={{ "--width": `${size.width}px`, "--height": `${size.height}px` }}
+        >
           {children}
         </div>
       </section>

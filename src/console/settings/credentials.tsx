@@ -11,6 +11,7 @@ import { Loaded, Problem } from "../ui/states.tsx";
 import { dayOf } from "../ui/time.tsx";
 import { counted } from "../ui/words.ts";
 import { LastUsed, ScopeOptions, Secret, Section } from "./section.tsx";
+import { WorkerOption } from "./worker-option.tsx";
 
 const KINDS = {
   key: {
@@ -152,12 +153,7 @@ export function Credentials({ kind }: { kind: CredentialKind }) {
           <select name="scope" aria-label="Access">
             <ScopeOptions most={signInState.value?.session?.scope ?? "read"} />
           </select>
-          {kind === "key" && (
-            <label class="check">
-              <input type="checkbox" name="worker" />
-              Worker: no undo or deletes
-            </label>
-          )}
+          {kind === "key" && <WorkerOption />}
           <button type="submit" disabled={busy}>
             {verb}
           </button>

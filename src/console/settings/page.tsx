@@ -9,6 +9,7 @@ import { YourAccess } from "./account.tsx";
 import { Audit } from "./audit.tsx";
 import { Credentials } from "./credentials.tsx";
 import { Import } from "./import.tsx";
+import { Instructions } from "./instructions.tsx";
 import { Members } from "./members.tsx";
 import { Section } from "./section.tsx";
 import { Usage } from "./usage.tsx";
@@ -45,6 +46,7 @@ export function SettingsPage({ session }: { session: SessionView }) {
           </p>
           {session.member_id && <YourAccess session={session} account={account} />}
           <Members session={session} />
+          <Instructions canEdit={isAdmin} />
           {manages_keys && <Credentials kind="invitation" />}
           {makes_keys && <Credentials kind="key" />}
           {(isAdmin || makes_keys) && <Credentials kind="grant" />}

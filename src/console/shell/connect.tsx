@@ -5,6 +5,7 @@ import { WORKER_SET } from "../../model/web.ts";
 import { submitted, useAction } from "../data/action.ts";
 import { create, docket, signInState } from "../data/session.ts";
 import { serverUrl, site } from "../data/site.ts";
+import { WorkerOption } from "../settings/worker-option.tsx";
 import { Copyable } from "../ui/copy.tsx";
 import { Problem } from "../ui/states.tsx";
 
@@ -113,10 +114,7 @@ function AgentKey() {
             placeholder="The agent's name"
             required
           />
-          <label class="check">
-            <input type="checkbox" name="worker" defaultChecked />
-            Worker: no undo or deletes
-          </label>
+          <WorkerOption defaultChecked />
           <button type="submit" disabled={busy}>
             Create key
           </button>

@@ -3,6 +3,7 @@ import {
   Compass,
   FileText,
   KeyRound,
+  LayoutDashboard,
   Search as Lens,
   Plug,
   Settings,
@@ -19,6 +20,8 @@ import { useLive } from "../data/live.ts";
 import { decoded } from "../data/paths.ts";
 import { docket, signInState } from "../data/session.ts";
 import { writeOnce } from "../data/writes.ts";
+import { chosenProject, withProject } from "../projects/choice.ts";
+import { ProjectList } from "../projects/list.tsx";
 import { newTask } from "../task/creating.ts";
 import { NewTask } from "../task/new-task.tsx";
 import { lazy } from "../ui/lazy.tsx";
@@ -33,15 +36,17 @@ import { Switcher } from "./switcher.tsx";
 
 const TaskPanel = lazy(async () => (await import("../task/panel.tsx")).TaskPanel);
 const DocumentsPage = lazy(async () => (await import("../documents/page.tsx")).DocumentsPage);
-
+const OverviewPage = lazy(async () => (await import("../overview/page.tsx")).OverviewPage);
 const TrashPage = lazy(async () => (await import("../trash/page.tsx")).TrashPage);
 const ActivityPage = lazy(async () => (await import("../activity/page.tsx")).ActivityPage);
 const SettingsPage = lazy(async () => (await import("../settings/page.tsx")).SettingsPage);
 
+/** Those with `byProject` show only the chosen project, and keep that choice between them. */
 const SECTIONS = [
-  { name: "Tasks", path: "/", icon: SquareKanban },
+  { name: "Overview", path: "/overview", icon: LayoutDashboard, byProject: true },
+  { name: "Tasks", path: "/", icon: SquareKanban, byProject: true },
   { name: "Documents", path: "/documents", icon: FileText },
-  { name: "Activity", path: "/activity", icon: Activity },
+  { name: "Activity", path: "/activity", icon: Activity, byProject: true },
   { name: "Trash", path: "/trash", icon: Trash2 },
   { name: "Connect", path: "/connect", icon: Plug },
   { name: "Settings", path: "/settings", icon: Settings },
@@ -66,6 +71,9 @@ function Page({ page, session }: { page: URL; session: SessionView }) {
     <Switch location={page.pathname}>
       <Route path={TASK_PAGES}>
         <TasksPage url={page} />
+      </Route>
+      <Route path="/overview">
+        <OverviewPage url={page} />
       </Route>
       <Route path={/^\/documents(\/.*)?$/}>
         <DocumentsPage id={documentIn(page)} url={page} />
@@ -99,6 +107,12 @@ function Page({ page, session }: { page: URL; session: SessionView }) {
   );
 }
 
+function sectionOf({ pathname }: URL) {
+  return SECTIONS.find(({ path }) =>
+    path === "/" ? TASK_PAGES.test(pathname) : pathname.startsWith(path),
+  );
+}
+
 function documentIn({ pathname }: URL): string | undefined {
   return decoded(/^\/documents\/(.+)/.exec(pathname)?.[1] ?? "") || undefined;
 }
@@ -109,9 +123,8 @@ export function Shell({ session }: { session: SessionView }) {
   const [isSearching, setSearching] = useState(false);
   const { page, task } = useAddress();
   const closeTask = () => show({ page: here().page, task: undefined });
-  const section = TASK_PAGES.test(page.pathname)
-    ? "Tasks"
-    : SECTIONS.slice(1).find(({ path }) => page.pathname.startsWith(path))?.name;
+  const { name: section, byProject } = sectionOf(page) ?? {};
+  const project = chosenProject(page);
   const doc = documentIn(page);
   const hasOthers = (signInState.value?.workspaces?.length ?? 0) > 1;
 
@@ -124,7 +137,8 @@ export function Shell({ session }: { session: SessionView }) {
       const plain =
         !chord && !(target instanceof Element && target.matches("input, textarea, select"));
       if ((chord && key === "k") || (plain && key === "/")) setSearching(true);
-      else if (plain && key === "c" && backend.can("create_task")) newTask.value = {};
+      else if (plain && key === "c" && backend.can("create_task"))
+        newTask.value = { kind: "task", parent: project };
       else if (key === "Escape" && task) closeTask();
       else return;
       event.preventDefault();
@@ -142,12 +156,16 @@ export function Shell({ session }: { session: SessionView }) {
             <Lens />
             Search<kbd>/</kbd>
           </button>
-          {SECTIONS.map(({ name, path, icon: Icon }) => (
-            <Link href={path} aria-current={name === section ? "page" : undefined}>
+          {SECTIONS.map(({ name, path, icon: Icon, byProject }) => (
+            <Link
+              href={byProject ? withProject(path, project) : path}
+              aria-current={name === section ? "page" : undefined}
+            >
               <Icon />
               {name}
             </Link>
           ))}
+          <ProjectList path={byProject ? page.pathname + page.search : "/"} chosen={project} />
           {isOnlyWayIn() && (
             <Link class="nudge" href="/settings">
               <KeyRound />

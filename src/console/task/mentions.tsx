@@ -4,6 +4,7 @@ import { StatusMark } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
 import { usePages, useQuery } from "../data/query.ts";
+import { withProject } from "../projects/choice.ts";
 import { Link } from "../ui/link.tsx";
 import { Loaded, More } from "../ui/states.tsx";
 import { totalOf } from "../ui/words.ts";
@@ -49,7 +50,7 @@ export function useMentions(ids: string[]) {
   };
 }
 
-export function Blocks({ ids }: { ids: string[] }) {
+export function MentionList({ ids }: { ids: string[] }) {
   const { shown, mention, more } = useMentions(ids);
   return (
     <div class="stack tight related">
@@ -75,7 +76,7 @@ export function Subtasks({ parent }: { parent: string }) {
                 {tasks.length} of {totalOf(pages[0])} <More onClick={query.more} />
               </p>
             )}
-            <Link class="accent" href={`/graph?parent=${parent}`}>
+            <Link class="accent" href={withProject("/graph", parent)}>
               See the whole plan
             </Link>
           </>

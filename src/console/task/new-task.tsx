@@ -1,14 +1,18 @@
 import { randomKey } from "../../client/transport.ts";
+import type { TaskView } from "../../model/task-views.ts";
 import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { draftOf } from "../data/drafts.ts";
 import { taskPath } from "../data/paths.ts";
+import { withProject } from "../projects/choice.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { detailsOf } from "../ui/failure.ts";
 import { askToDiscard } from "../ui/questions.tsx";
 import { Problem } from "../ui/states.tsx";
 import { toast } from "../ui/toasts.tsx";
-import { type Edit, FieldRows, type Values } from "./fields.tsx";
+import type { Creation } from "./creating.ts";
+import { edited, type Values } from "./edit.ts";
+import { FieldRows } from "./field-rows.tsx";
 
 interface Unsent extends Values {
   title: string;
@@ -17,28 +21,17 @@ interface Unsent extends Values {
   key: string;
 }
 
-/** Applies an edit as the server would to a stored task. */
-function edited(task: Unsent, edit: Edit): Unsent {
-  const list = (items: string[], added: string[] = [], removed: string[] = []) =>
-    [...new Set([...items, ...added])].filter((item) => !removed.includes(item));
-  const single = (name: "assignee" | "due" | "parent_id") =>
-    edit.clear?.includes(name) ? undefined : (edit[name] ?? task[name]);
-  return {
-    ...task,
-    priority: Number(edit.priority ?? task.priority),
-    assignee: single("assignee"),
-    due: single("due"),
-    parent_id: single("parent_id"),
-    labels: list(task.labels, edit.add_labels, edit.remove_labels),
-    blocked_by: list(task.blocked_by, edit.add_blocked_by, edit.remove_blocked_by),
-    docs: list(task.docs, edit.add_docs, edit.remove_docs),
-  };
+/** The dialog's title, and the name of its draft. */
+function namesOf({ kind, parent }: Creation) {
+  if (kind === "subtask")
+    return { title: `New subtask of ${parent}`, name: `new subtask of ${parent}` };
+  return { title: `New ${kind}`, name: parent ? `new ${kind} in ${parent}` : `new ${kind}` };
 }
 
-export function NewTask({ parent, onClose }: { parent?: string; onClose(): void }) {
+export function NewTask({ kind, parent, onClose }: Creation & { onClose(): void }) {
   const { write, open } = useBackend();
   const { run, busy, error } = useAction();
-  const name = parent ? `new subtask of ${parent}` : "new task";
+  const { title, name } = namesOf({ kind, parent });
   const draft = draftOf<Unsent>(name);
   const current = (): Unsent =>
     draft.value ?? {
@@ -46,6 +39,7 @@ export function NewTask({ parent, onClose }: { parent?: string; onClose(): void 
       description: "",
       priority: 3,
       parent_id: parent,
+      is_project: kind === "project",
       labels: [],
       blocked_by: [],
       docs: [],
@@ -77,18 +71,23 @@ export function NewTask({ parent, onClose }: { parent?: string; onClose(): void 
       label: "Open",
       run: async () => open(taskPath(task.id)),
     });
+    return task;
+  }
+  function finish(created: TaskView) {
+    onClose();
+    if (kind === "project" && created.is_project) open(withProject("/", created.id));
   }
   async function discard() {
-    if (!(await askToDiscard("this new task"))) return;
+    if (!(await askToDiscard(`this new ${kind}`))) return;
     draft.keep(undefined);
     onClose();
   }
   return (
-    <Dialog title={parent ? `New subtask of ${parent}` : "New task"} onClose={onClose}>
+    <Dialog title={title} onClose={onClose}>
       <form
         class="stack"
         onKeyDown={submitOnCtrlEnter}
-        onSubmit={submitted(() => run(create, onClose))}
+        onSubmit={submitted(() => run(create, finish))}
       >
         <input aria-label="Title" placeholder="Title" required {...typed("title")} />
         <textarea

@@ -10,7 +10,7 @@ import { detailsOf } from "../ui/failure.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { More, Problem } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
-import type { Edit } from "./fields.tsx";
+import type { Edit } from "./edit.ts";
 
 export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => void) | undefined }) {
   const backend = useBackend();

@@ -15,6 +15,7 @@ import { offerUndo } from "../ui/toasts.tsx";
 import { Fields } from "./fields.tsx";
 import { loadTask } from "./load.ts";
 import { Notes } from "./notes.tsx";
+import { Standing } from "./standing.tsx";
 import { TextField } from "./text-field.tsx";
 
 export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
@@ -86,12 +87,7 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
               <TextField task={task} name="title">
                 <h2>{task.title}</h2>
               </TextField>
-              {task.stalled && (
-                <p class="notice danger">
-                  Agents keep losing this task: its lease ran out several times. Move it to To do to
-                  offer it again.
-                </p>
-              )}
+              <Standing task={task} />
               <SpecChanges task={task} />
               <TextField task={task} name="description">
                 {task.description ? (

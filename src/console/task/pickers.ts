@@ -1,5 +1,7 @@
 import type { Backend } from "../data/backend.ts";
+import { hasScheme } from "../data/paths.ts";
 import type { Suggest } from "../ui/suggestions.tsx";
+
 /** What a field needs in order to take a task or a document by its name. */
 export interface Picker {
   suggest: Suggest;
@@ -66,3 +68,20 @@ export function documentPicker({ call }: Backend): Picker {
     },
   };
 }
+
+/** Suggests documents, until what is typed is plainly a URL. */
+export function linkPicker(backend: Backend): Picker {
+  const documents = documentPicker(backend);
+  return { suggest: async (typed) => (hasScheme(typed) ? [] : documents.suggest(typed)) };
+}
+
+const REPEATS = [
+  { value: "daily" },
+  { value: "weekdays" },
+  { value: "weekly" },
+  { value: "monthly" },
+  { value: "0 9 * * 1", detail: "Five cron fields: Mondays at 9" },
+];
+
+export const suggestRepeats: Suggest = async (typed) =>
+  REPEATS.filter(({ value }) => value.startsWith(typed.trim().toLowerCase()));

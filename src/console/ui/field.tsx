@@ -179,6 +179,7 @@ export function Field({
         />
         {isDate && (
           <Calendar
+            label={label}
             date={value?.slice(0, 10) ?? ""}
             onPick={(date) => commit(date && date + (value?.slice(10) ?? ""))}
           />
@@ -196,14 +197,22 @@ export function Field({
 }
 
 /** Opens the browser's own calendar. Dates are never typed into that, as it takes 27 for a year. */
-function Calendar({ date, onPick }: { date: string; onPick(date: string): void }) {
+function Calendar({
+  label,
+  date,
+  onPick,
+}: {
+  label: string;
+  date: string;
+  onPick(date: string): void;
+}) {
   const picker = useRef<HTMLInputElement>(null);
   return (
     <span class="calendar">
       <button
         type="button"
         class="icon"
-        aria-label="Pick a date"
+        aria-label={`Pick the ${label.toLowerCase()} date`}
         onClick={() => picker.current?.showPicker()}
       >
         <CalendarDays />

@@ -44,6 +44,18 @@ export function dayOf(time: string, timeZone: string): string {
   return date.toLocaleDateString(undefined, { day: "numeric", month: "short", year });
 }
 
+/** The day, and the time too unless that is midnight: `4 Mar` or `4 Mar, 17:00`. */
+export function dayAndTimeOf(time: string, timeZone: string): string {
+  const day = dayOf(time, timeZone);
+  const clock = wallClock(time, timeZone).slice(11);
+  return clock === "" || clock === "00:00" ? day : `${day}, ${clock}`;
+}
+
+/** Rewrites the UTC times in one of the server's sentences as a person would say them. */
+export function withLocalTimes(sentence: string, timeZone: string): string {
+  return sentence.replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, (time) => dayAndTimeOf(time, timeZone));
+}
+
 /** Checks a typed date. Other orders than this one mean different days to different people, so none is guessed at. */
 export function readDate(text: string): string {
   const [, day = "", clock] =
