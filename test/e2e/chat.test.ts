@@ -70,6 +70,20 @@ test("the board shows inside a chat app, where a card can be moved", async () =>
   await c.page.waitForFunction((url) => document.title === url, `${c.origin}/tasks/T-4`);
 });
 
+test("the board of a project shows only what is under it", async () => {
+  const c = await consoleOf();
+  await c.agent.call("create_tasks", {
+    tasks: [
+      { ref: "top", title: "Launch", is_project: true },
+      { title: "Book the venue", parent_id: "top", start: "2999-03-04" },
+      { title: "Water the plants" },
+    ],
+  });
+  const app = await chat(c, c.agent.client, { under: "Launch" });
+  await app.getByText("Starts Mar 4, 2999").waitFor();
+  expect(await app.locator(".card a").allTextContents()).toEqual(["Book the venue"]);
+});
+
 test("with a read key, its cards do not move", async () => {
   const c = await consoleOf();
   await c.agent.call("create_task", { title: "Look only" });

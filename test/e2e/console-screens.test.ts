@@ -9,6 +9,27 @@ const LOOKS = {
   phone: { colorScheme: "light", width: 390, height: 800 },
 };
 
+/** Turns the showroom's plan into a project that uses every field, and adds a second one. */
+async function makeProjects({ docket }) {
+  const update = (task_id, edit) => docket.call("update_task", { task_id, ...edit });
+  const metadata = { customer: "Globex", ticket: "4711" };
+  await update(1, {
+    is_project: true,
+    metadata,
+    add_links: ["https://example.com/brief", "plan.md"],
+  });
+  await update(2, { add_links: ["https://example.com/pull/12", "research/providers.md"] });
+  await update(5, { add_blocked_by: [7] });
+  await update(8, { due: "2020-01-31" });
+  await docket.call("create_tasks", {
+    tasks: [
+      { title: "Review the failed payments", parent_id: 1, start: "2999-03-04", repeat: "weekly" },
+      { title: "Make the shop faster", is_project: true },
+    ],
+  });
+  await update(8, { parent_id: 14 });
+}
+
 // With SCREENSHOTS=folder, each screen is saved there too.
 test("every screen fits its window and has no serious accessibility fault, light, dark and on a phone", async () => {
   const c = await consoleOf();
@@ -34,11 +55,16 @@ test("every screen fits its window and has no serious accessibility fault, light
   await page.keyboard.press("Enter");
   await check("empty", "claude mcp add");
   await furnish(c);
+  await makeProjects(c);
   await visit("/", "board", "Spec changed");
   await page.keyboard.press("c");
   await check("new-task", "Create");
-  await visit("/list", "list", "12 in all");
-  await visit("/graph", "graph", "is part of");
+  await visit("/list", "list", "14 in all");
+  await visit("/graph", "graph", "holds subtasks");
+  await visit("/graph?under=T-1", "project-graph", "outside the selection");
+  await visit("/?under=T-1", "project-board", "Repeats weekly");
+  await visit("/overview", "overview", "Compared three providers");
+  await visit("/tasks/T-1", "project", "Held up by");
   await visit("/tasks/T-3", "task", "Declines are next");
   await visit("/documents/specs/checkout.md", "document", "Bank transfer");
   await visit("/documents/specs/checkout.md?view=edit", "editor", "Discard");

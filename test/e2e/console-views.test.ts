@@ -125,6 +125,8 @@ test("on a phone, Needs a person is in sight, and every target is 44 px", async 
   for (const path of [
     "/",
     "/list",
+    "/overview",
+    "/graph?under=T-1",
     "/tasks/T-1",
     "/documents",
     "/documents/a/b.md",
