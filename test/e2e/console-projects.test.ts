@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { WORKER_SET } from "../../src/model/web.ts";
 import { becomes, consoleOf } from "../support/browser.ts";
 import { createMany } from "../support/clients.ts";
 
@@ -100,7 +101,10 @@ test("the overview says where things stand, and reports what was finished", asyn
   });
   await docket.call("claim_task", { task_id: 4 });
 
-  await c.enter("/overview");
+  await c.page.goto(c.origin);
+  await c.page.getByLabel("A workspace key").fill(c.key);
+  await c.page.keyboard.press("Enter");
+  await link("Overview").click();
   await region("Open projects").getByText("Held up: T-3 waits for an answer").waitFor();
   await region("Open projects").getByRole("img", { name: "1 of 2 done" }).waitFor();
   expect(await c.page.locator(".counts > div").allTextContents()).toEqual([
@@ -161,6 +165,31 @@ test("where the overview cuts a list it says by how much, and shows the rest", a
     await c.button("Show the rest", section).click();
     await expect.poll(() => links.count(), { timeout: 60_000 }).toBe(total);
   }
+});
+
+test("the box for a worker's key names each thing that such a key can do", async () => {
+  const c = await consoleOf();
+  const { tools } = await c.docket.request("POST", "/v1/keys", {
+    name: "bot",
+    tools: [WORKER_SET],
+  });
+  await c.enter("/settings");
+  const label = await c.region("Keys").locator("label", { hasText: "Worker" }).textContent();
+  expect([label, tools.toSorted()]).toEqual([
+    "Worker (overview and search; read, create, claim and update tasks; read, write and edit documents)",
+    [
+      "claim_task",
+      "create_task",
+      "edit_document",
+      "get_task",
+      "list_tasks",
+      "overview",
+      "read_doc_contents",
+      "search",
+      "update_task",
+      "write_document",
+    ],
+  ]);
 });
 
 test("an admin writes the workspace's instructions, and is shown a newer text before replacing it", async () => {

@@ -21,10 +21,11 @@ function pinchOf({ touches: [one, other] }: TouchEvent) {
   };
 }
 
-/** Shows a drawing, whole at first. Only the person changes the zoom and the position after that. */
+/** Shows a drawing, and keeps all of it in sight until the person zooms. */
 export function Viewport({ size, children }: { size: Size; children: ComponentChildren }) {
   const frame = useRef<HTMLElement>(null);
   const scale = useRef(1);
+  const isFitted = useRef(true);
   const spread = useRef<number>(undefined);
   const [percent, setPercent] = useState(100);
 
@@ -45,6 +46,7 @@ export function Viewport({ size, children }: { size: Size; children: ComponentCh
     const scrollLeft = (element.scrollLeft + x) * growth - x;
     const scrollTop = (element.scrollTop + y) * growth - y;
     scale.current = next;
+    isFitted.current = false;
     // The drawing must have its new size before it is scrolled, so this cannot wait for a redraw.
     element.style.setProperty("--scale", `${next}`);
     element.scrollTo(scrollLeft, scrollTop);
@@ -52,8 +54,14 @@ export function Viewport({ size, children }: { size: Size; children: ComponentCh
   }
   function fit() {
     if (frame.current) zoom(fittingScale(frame.current) / scale.current);
+    isFitted.current = true;
   }
-  useLayoutEffect(fit, []);
+  useLayoutEffect(() => {
+    const refit = () => isFitted.current && fit();
+    refit();
+    addEventListener("resize", refit);
+    return () => removeEventListener("resize", refit);
+  }, [size.width, size.height]);
 
   function onKeyDown(event: KeyboardEvent) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;

@@ -1,4 +1,5 @@
 import { Plus } from "lucide-preact";
+import type { SessionView } from "../../model/access.ts";
 import { useBackend } from "../data/backend.ts";
 import { useTool } from "../data/query.ts";
 import { ProjectBar } from "../projects/bar.tsx";
@@ -10,10 +11,12 @@ import { Finished } from "./finished.tsx";
 import { Names } from "./names.tsx";
 import { HeldUp, TaskSections } from "./sections.tsx";
 
-export function OverviewPage({ url }: { url: URL }) {
+export function OverviewPage({ url, session }: { url: URL; session: SessionView }) {
   const { can } = useBackend();
   const under = chosenProject(url);
-  const query = useTool("overview", { under });
+  // A browser that is signed in with a key is a credential of its own, so the key's claims are asked for by name.
+  const agent = session.member_id ? undefined : session.name;
+  const query = useTool("overview", { under, agent });
   return (
     <>
       <header class="bar">

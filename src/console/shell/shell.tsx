@@ -73,7 +73,7 @@ function Page({ page, session }: { page: URL; session: SessionView }) {
         <TasksPage url={page} />
       </Route>
       <Route path="/overview">
-        <OverviewPage url={page} />
+        <OverviewPage url={page} session={session} />
       </Route>
       <Route path={/^\/documents(\/.*)?$/}>
         <DocumentsPage id={documentIn(page)} url={page} />

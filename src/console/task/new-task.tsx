@@ -85,7 +85,7 @@ export function NewTask({ kind, parent, onClose }: Creation & { onClose(): void 
   return (
     <Dialog title={title} onClose={onClose}>
       <form
-        class="stack"
+        class="stack new-task"
         onKeyDown={submitOnCtrlEnter}
         onSubmit={submitted(() => run(create, finish))}
       >
