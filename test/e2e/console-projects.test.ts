@@ -182,7 +182,6 @@ test("the box for a worker's key names each thing that such a key can do", async
       "create_task",
       "edit_document",
       "get_task",
-      "list_tasks",
       "overview",
       "read_doc_contents",
       "search",
