@@ -171,6 +171,7 @@ test("the box for a worker's key names each thing that such a key can do", async
   const c = await consoleOf();
   const { tools } = await c.docket.request("POST", "/v1/keys", {
     name: "bot",
+    scope: "write",
     tools: [WORKER_SET],
   });
   await c.enter("/settings");

@@ -56,6 +56,8 @@ test("main: filters work beside an open task, outlast a reload, and never say me
   });
   await c.enter("/list");
   await c.link("Other").click();
+  // The panel takes the focus when it opens, and would take it from the filter.
+  await c.page.getByRole("complementary").getByRole("heading", { name: "Other" }).waitFor();
   const filter = c.field("Assignee", c.page.getByRole("search"));
   await filter.fill("me");
   await filter.press("Enter");

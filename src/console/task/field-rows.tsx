@@ -102,7 +102,7 @@ export function FieldRows(form: Form) {
         noun="link"
         items={values.links ?? []}
         show={(link) => <Reference link={link} />}
-        placeholder="Paste a URL, or find a document"
+        placeholder="A URL or a document"
         picker={linkPicker(backend)}
         addition={(link) => ({ add_links: [link] })}
         removal={(link) => ({ remove_links: [link] })}
