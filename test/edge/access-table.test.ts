@@ -16,6 +16,8 @@ const PAGES = [
   "/documents",
   "/documents/:doc_id{.+}",
   "/activity",
+  "/inbox",
+  "/overview",
   "/trash",
   "/connect",
   "/settings",

@@ -78,7 +78,7 @@ export function unknownPage(c: Context): Promise<Response> | undefined {
 
 const PAGES = [
   ...["/", "/list", "/graph", "/tasks/:id", "/documents", "/documents/:doc_id{.+}"],
-  ...["/activity", "/trash", "/connect", "/settings"],
+  ...["/inbox", "/overview", "/activity", "/trash", "/connect", "/settings"],
 ];
 
 export const assetRoutes: Route[] = [
