@@ -30,5 +30,9 @@ export const Inbox = z.object({
     })
     .describe("Each stops at 1,000"),
   items: z.array(InboxItem).describe("The first 25 of each kind"),
+  next_lease_expiry: z
+    .string()
+    .optional()
+    .describe("When to ask again, as a task may stall then and no event says so"),
 });
 export type Inbox = z.infer<typeof Inbox>;

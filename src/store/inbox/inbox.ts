@@ -4,6 +4,7 @@ import { INBOX_KINDS, type Inbox, type InboxItem, type InboxKind } from "../../m
 import { LIMITS } from "../../model/limits.ts";
 import { clip } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
+import { nextLeaseExpiry } from "../claims/queue.ts";
 import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
 import { notAuthoredBy } from "../review/authors.ts";
@@ -47,6 +48,7 @@ export function inboxOf(db: Reading): Inbox {
     count: 0,
     counts: { question: 0, review: 0, mention: 0, stalled: 0, outdated: 0 },
     items: [],
+    next_lease_expiry: iso(nextLeaseExpiry(db.sql, db.now)),
   };
   for (const kind of INBOX_KINDS) {
     const from = sources[kind];
