@@ -84,6 +84,22 @@ test("the board of a project shows only what is under it", async () => {
   expect(await app.locator(".card a").allTextContents()).toEqual(["Book the venue"]);
 });
 
+test("a card with checks asks for its evidence there too, and says that it went to review", async () => {
+  const c = await consoleOf();
+  await c.docket.call("create_task", {
+    title: "Take cards",
+    checks: ["Tests pass"],
+    review: "any",
+  });
+  const app = await chat(c, c.agent.client, {});
+  await app.getByLabel("Move T-1").selectOption("completed");
+  await c.field("Tests pass", app).fill("12 of 12");
+  await c.button("Submit for review", app).click();
+  await app.getByText("T-1 went to review").waitFor();
+  await app.locator(".chip", { hasText: "In review" }).waitFor();
+  expect(await c.task("T-1")).toMatchObject({ waiting_for: "review", evidence: ["12 of 12"] });
+});
+
 test("with a read key, its cards do not move", async () => {
   const c = await consoleOf();
   await c.agent.call("create_task", { title: "Look only" });

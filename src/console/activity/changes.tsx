@@ -33,6 +33,9 @@ function Step({ row, named }: { row: ChangeRow; named: boolean }) {
           </Link>
         )}
         {row.forced && <span class="chip warning">Overrode a claim</span>}
+        {row.verdict === "approve" && <span class="chip good">Approved</span>}
+        {row.verdict === "reject" && <span class="chip danger">Rejected</span>}
+        {row.overrode_review && <span class="chip warning">Overrode a review</span>}
       </p>
       {!quiet && <Edits fields={row.fields} />}
       {row.note && <blockquote>{row.note}</blockquote>}

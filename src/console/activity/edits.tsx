@@ -1,5 +1,5 @@
 import type { ChangeRow } from "../../model/change.ts";
-import { PRIORITIES, STATUS_ORDER, STATUSES } from "../board/marks.tsx";
+import { IN_REVIEW, PRIORITIES, STATUS_ORDER, STATUSES } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { wallClock } from "../ui/time.tsx";
 
@@ -43,10 +43,23 @@ function shown(field: string, value: string, timeZone: string): string {
   }
 }
 
+/** The log has submitted work as the status `waiting` and a second field. A person knows it as one status. */
+function withReviewAsStatus(fields: ChangeRow["fields"]): ChangeRow["fields"] {
+  const review = fields.find(({ name }) => name === "waiting_for");
+  if (!review) return fields;
+  const { from = "waiting", to = "waiting" } = fields.find(({ name }) => name === "status") ?? {};
+  const status = {
+    name: "status",
+    from: review.from ? IN_REVIEW.name : from,
+    to: review.to ? IN_REVIEW.name : to,
+  };
+  return [status, ...fields.filter((field) => field !== review && field.name !== "status")];
+}
+
 /** Each field with its value before and after. */
 export function Edits({ fields }: { fields: ChangeRow["fields"] }) {
   const { timeZone } = useBackend();
-  return fields.map(({ name, from, to }) => (
+  return withReviewAsStatus(fields).map(({ name, from, to }) => (
     <p class="edit">
       <span class="faint">{FIELD_NAMES[name] ?? name}</span>
       {from && <del>{shown(name, from, timeZone)}</del>}

@@ -14,10 +14,10 @@ import {
   isClosed,
   PriorityMark,
   Question,
-  STATUS_OPTIONS,
   STATUS_ORDER,
   STATUSES,
   StatusMark,
+  statusOptionsOf,
 } from "./marks.tsx";
 import { useMoves } from "./moves.ts";
 
@@ -145,7 +145,7 @@ function Card({ task, hand: { canMove, move, push, dragged } }: { task: ListedTa
   };
   return (
     <article
-      class={task.not_before ? "card later" : "card"}
+      class={task.not_before || task.path_conflict ? "card later" : "card"}
       draggable={canMove}
       onDragStart={hold(canMove ? task : undefined)}
       onDragEnd={hold()}
@@ -159,7 +159,7 @@ function Card({ task, hand: { canMove, move, push, dragged } }: { task: ListedTa
             label={`Move ${task.id}`}
             tabIndex={-1}
             value={task.status}
-            options={STATUS_OPTIONS}
+            options={statusOptionsOf(task)}
             onChoose={(to) => move(task, to)}
           />
         )}

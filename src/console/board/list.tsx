@@ -20,10 +20,10 @@ export function List({ filters }: { filters: Filters }) {
                 {pages
                   .flatMap(({ tasks }) => tasks)
                   .map((task) => (
-                    <li key={task.id} class={task.status === "waiting" ? "needs-person" : ""}>
+                    <li key={task.id} class={task.waiting_for === "answer" ? "needs-person" : ""}>
                       <PriorityMark priority={task.priority} />
                       <span class="id">{task.id}</span>
-                      <StatusMark status={task.status} />
+                      <StatusMark status={task.status} waiting_for={task.waiting_for} />
                       <Link href={taskPath(task.id)}>{task.title}</Link>
                       <Chips task={task} />
                       <Ago at={task.updated_at} />

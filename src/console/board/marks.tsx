@@ -6,7 +6,9 @@ import {
   CircleCheck,
   CircleDot,
   CircleX,
+  Eye,
   FileDiff,
+  FileLock,
   FolderKanban,
   Hand,
   Hourglass,
@@ -18,7 +20,7 @@ import {
 } from "lucide-preact";
 import { useEffect, useRef } from "preact/hooks";
 import type { Status } from "../../model/task.ts";
-import type { ListedTask, TaskRow } from "../../model/task-views.ts";
+import type { ListedTask, PathConflict, TaskRow } from "../../model/task-views.ts";
 import { useBackend } from "../data/backend.ts";
 import { refresh, refreshAt } from "../data/query.ts";
 import { Author } from "../ui/author.tsx";
@@ -37,18 +39,42 @@ export const STATUSES = {
 
 // Object.keys forgets that these are the statuses.
 export const STATUS_ORDER = Object.keys(STATUSES) as Status[];
-export const STATUS_OPTIONS = STATUS_ORDER.map(
-  (status) => [status, STATUSES[status].name] as const,
-);
 export const PRIORITIES = ["Lowest", "Low", "Medium", "High", "Urgent"];
 export const PRIORITY_OPTIONS = PRIORITIES.map((name, at) => [at + 1, name] as const);
 
 export const isClosed = (status: Status) => status === "completed" || status === "cancelled";
 
-export function StatusMark({ status }: { status: Status }) {
-  const { name, icon: Icon } = STATUSES[status];
+type State = Pick<TaskRow, "status" | "waiting_for">;
+
+export const IN_REVIEW = { name: "In review", icon: Eye };
+
+export function isInReview({ status, waiting_for }: State): boolean {
+  return status === "waiting" && waiting_for === "review";
+}
+
+/** The name and the icon of a task's status. Submitted work is `waiting`, but asks no question. */
+export function lookOf(task: State) {
+  return isInReview(task) ? IN_REVIEW : STATUSES[task.status];
+}
+
+export function statusOptionsOf({ waiting_for }: State) {
+  return STATUS_ORDER.map((status) => [status, lookOf({ status, waiting_for }).name] as const);
+}
+
+/** The queue hands it out now. The server's `ready` takes no account of reserved paths. */
+export function isFreeToClaim(task: ListedTask): boolean {
+  return task.ready && !task.path_conflict;
+}
+
+export function StatusMark(state: State) {
+  const { name, icon: Icon } = lookOf(state);
   return (
-    <span class={`status ${status}`} role="img" aria-label={name} title={name}>
+    <span
+      class={`status ${isInReview(state) ? "review" : state.status}`}
+      role="img"
+      aria-label={name}
+      title={name}
+    >
       <Icon />
     </span>
   );
@@ -115,6 +141,17 @@ export function NotBefore({ time }: { time: string }) {
   return <>Starts {dayAndTimeOf(time, timeZone)}</>;
 }
 
+/** Says whose claim keeps a task out of the queue, and brings the screen up to date when it ends. */
+export function Reservation({ holder, path, task_id, until }: PathConflict) {
+  const { timeZone } = useBackend();
+  useEffect(() => refreshAt(until), [until]);
+  return (
+    <>
+      {holder} holds <code>{path}</code> for {task_id} until {dayAndTimeOf(until, timeZone)}
+    </>
+  );
+}
+
 /** What a waiting task asks of a person. */
 export function Question({ task }: { task: TaskRow }) {
   return task.question ? <p class="question">{task.question}</p> : null;
@@ -131,7 +168,28 @@ export function Chips({ task }: { task: ListedTask }) {
         </span>
       )}
       {task.progress && <Progress {...task.progress} />}
+      {isInReview(task) && (
+        <span class="chip review">
+          <IN_REVIEW.icon />
+          {IN_REVIEW.name}
+        </span>
+      )}
+      {task.rejections && <span class="chip warning">{counted(task.rejections, "rejection")}</span>}
+      {task.ask && (
+        <span class="chip">
+          <Hand />
+          <span>Asks {task.ask}</span>
+        </span>
+      )}
       {claimed_by && <Lease task={task} />}
+      {task.path_conflict && (
+        <span class="chip reserved">
+          <FileLock />
+          <span>
+            <Reservation {...task.path_conflict} />
+          </span>
+        </span>
+      )}
       {task.not_before && (
         <span class="chip later">
           <Hourglass />

@@ -1,54 +1,18 @@
 import type { ToolArguments } from "../../client/client.ts";
-import { byline } from "../../model/author.ts";
 import type { Status } from "../../model/task.ts";
 import type { TaskRow } from "../../model/task-views.ts";
 import type { Backend } from "../data/backend.ts";
+import { taskPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
+import { askForEvidence, forgetEvidence } from "../review/evidence.tsx";
 import { detailsOf } from "../ui/failure.ts";
 import { ask } from "../ui/questions.tsx";
-import { offerUndo, toastFailure } from "../ui/toasts.tsx";
+import { offerUndo, toast, toastFailure } from "../ui/toasts.tsx";
 import { totalOf } from "../ui/words.ts";
-import { STATUSES } from "./marks.tsx";
+import { type Override, pastClaims } from "./claims.ts";
+import { isInReview, lookOf, STATUSES } from "./marks.tsx";
 
-/** Marks a write that ends a claim, and holds it to the state of the task that the person agreed to. */
-type Override = { force: true; expected_version: number };
-
-/**
- * Makes a write that a claim may stand in the way of, on the task or on one under it. The claim is ended only
- * when the person has been asked, and only if it is still there. Resolves with nothing if they decline.
- */
-export async function pastClaims<Result>(
-  backend: Backend,
-  task: TaskRow,
-  write: (override?: Override) => Promise<Result>,
-): Promise<Result | undefined> {
-  try {
-    return await write();
-  } catch (error) {
-    const { reason, task_id, holder, holder_credential } = detailsOf(error);
-    if (reason !== "held" || !task_id) throw error;
-    const under = task_id === task.id ? "" : `, which is under ${task.id}`;
-    const body = `${byline(holder ?? "An agent", holder_credential)} is working on ${task_id}${under}. Its next write will be refused.`;
-    if (!(await ask({ title: "End the agent's claim?", body, yes: "End the claim" })))
-      return undefined;
-    return write(await overrideOf(backend, task, task_id === task.id ? holder : task.claimed_by));
-  }
-}
-
-/** Notes that an agent adds meanwhile do not matter, but its finishing does, and so does another holder. */
-export async function overrideOf(
-  { call }: Backend,
-  seen: TaskRow,
-  holder: string | undefined,
-): Promise<Override> {
-  const { task } = await call("get_task", { task_id: seen.id });
-  if (task.claimed_by === holder && (holder || task.status === seen.status))
-    return { force: true, expected_version: task.version };
-  const state = task.claimed_by
-    ? `held by ${byline(task.claimed_by, task.claimed_by_credential)}`
-    : `in ${STATUSES[task.status].name}`;
-  throw new Error(`${task.id} has moved on, and is now ${state}. Nothing was changed.`);
-}
+type Move = ToolArguments<"update_task"> & object;
 
 /** Cancelling a task cancels the open ones under it. */
 async function mayCancel({ call }: Backend, { id }: TaskRow): Promise<boolean> {
@@ -62,11 +26,8 @@ async function mayCancel({ call }: Backend, { id }: TaskRow): Promise<boolean> {
 export async function moveTask(backend: Backend, task: TaskRow, status: Status): Promise<void> {
   try {
     if (status === "cancelled" && !(await mayCancel(backend, task))) return;
-    const result = await pastClaims(backend, task, async (override) => {
-      const move = { task_id: task.id, status, with_subtasks: true, ...override };
-      return override ? backend.write("update_task", move) : moveIfUnmoved(backend, task, move);
-    });
-    if (result) offerUndo(backend, `${task.id} moved to ${STATUSES[status].name}`, result);
+    if (status === "completed") await complete(backend, task);
+    else await store(backend, task, { status });
   } catch (error) {
     toastFailure(error);
   } finally {
@@ -74,12 +35,71 @@ export async function moveTask(backend: Backend, task: TaskRow, status: Status):
   }
 }
 
-/** A card that is out of date may be moved if its status is still the one that was seen. */
-async function moveIfUnmoved(
+/** Asks for the evidence first. A move never approves, as a card does not show what was submitted. */
+async function complete(backend: Backend, seen: TaskRow): Promise<void> {
+  const load = async () => (await backend.call("get_task", { task_id: seen.id })).task;
+  let task = await load();
+  if (isInReview(task)) {
+    const run = async () => backend.open(taskPath(seen.id));
+    return toast(`${task.id} is in review. Open it to approve or reject it.`, {
+      label: "Open",
+      run,
+    });
+  }
+
+  let evidence: string[] | undefined;
+  let askedChecks: string | undefined;
+  // Evidence is matched to checks by position, so it is asked for again if they change meanwhile.
+  while (task.checks && JSON.stringify(task.checks) !== askedChecks) {
+    askedChecks = JSON.stringify(task.checks);
+    evidence = await askForEvidence(task);
+    if (!evidence) return;
+    task = await load();
+  }
+  const isStored = await store(backend, seen, {
+    status: "completed",
+    evidence: task.checks && evidence,
+  });
+  if (isStored && evidence) forgetEvidence(task.id);
+}
+
+/** Resolves with false if the person chose to leave an agent's claim alone. */
+async function store(
   backend: Backend,
-  seen: TaskRow,
-  move: ToolArguments<"update_task"> & object,
-) {
+  task: TaskRow,
+  fields: { status: Status; evidence?: string[] | undefined },
+): Promise<boolean> {
+  const move = { task_id: task.id, with_subtasks: true, ...fields };
+  const result = await pastClaims(backend, task, (override) =>
+    override ? moveOverClaim(backend, task, move, override) : moveIfUnmoved(backend, task, move),
+  );
+  if (!result) return false;
+  if (fields.status === "completed" && isInReview(result.task)) {
+    // The server's notice of this is written for an agent.
+    const text = `${task.id} went to review, and is done once someone else approves it`;
+    offerUndo(backend, text, { change: result.change });
+  } else offerUndo(backend, `${task.id} moved to ${STATUSES[fields.status].name}`, result);
+  return true;
+}
+
+/** An admin who completes with `force` also skips the review, so the claim is then ended by a write of its own. */
+async function moveOverClaim(backend: Backend, { id }: TaskRow, move: Move, override: Override) {
+  if (move.status !== "completed") return backend.write("update_task", { ...move, ...override });
+  const { task } = await backend.call("get_task", { task_id: id });
+  if (!task.review && !task.inherited_review)
+    return backend.write("update_task", { ...move, ...override });
+
+  // It stays in progress, so that no other agent takes it between the two writes.
+  const released = await backend.write("update_task", {
+    task_id: id,
+    status: "in_progress",
+    ...override,
+  });
+  return backend.write("update_task", { ...move, expected_version: released.task.version });
+}
+
+/** A card that is out of date may be moved if its status is still the one that was seen. */
+async function moveIfUnmoved(backend: Backend, seen: TaskRow, move: Move) {
   try {
     return await backend.write("update_task", { ...move, expected_version: seen.version });
   } catch (error) {
@@ -88,7 +108,7 @@ async function moveIfUnmoved(
     // If it has been claimed meanwhile, the server says so.
     if (task.status !== seen.status && !task.claimed_by)
       throw new Error(
-        `${task.id} has moved on, and is now in ${STATUSES[task.status].name}. Nothing was changed.`,
+        `${task.id} has moved on, and is now in ${lookOf(task).name}. Nothing was changed.`,
       );
     return backend.write("update_task", { ...move, expected_version: task.version });
   }

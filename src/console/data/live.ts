@@ -1,5 +1,7 @@
+import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { sleep } from "../../client/retry.ts";
+import { refreshInbox } from "./inbox.ts";
 import { refresh } from "./query.ts";
 import { checkSession } from "./session.ts";
 import { routeUrl } from "./workspace.ts";
@@ -7,6 +9,9 @@ import { routeUrl } from "./workspace.ts";
 /** However busy the agents are, a screen asks at most this often, which keeps it under its rate limit. */
 const PAUSE_MS = 750;
 const LONGEST_RETRY_MS = 5000;
+
+/** This tab goes on listening while it is hidden, in order to announce what reaches the inbox. */
+export const listensWhileHidden = signal(false);
 
 let stale = false;
 let refreshing = false;
@@ -16,7 +21,7 @@ async function refreshSoon(): Promise<void> {
   if (refreshing) return;
   for (refreshing = true; stale; await sleep(PAUSE_MS)) {
     stale = false;
-    await refresh();
+    await (document.hidden ? refreshInbox() : refresh());
   }
   refreshing = false;
 }
@@ -36,7 +41,7 @@ export function useLive(): boolean {
     function open() {
       close();
       // A browser has few connections for each server, and shares them between its tabs.
-      if (document.hidden) return;
+      if (document.hidden && !listensWhileHidden.value) return;
       events = new EventSource(routeUrl("/v1/events"));
       events.onmessage = refreshSoon;
       events.addEventListener("access", checkSession);
@@ -59,7 +64,9 @@ export function useLive(): boolean {
     addEventListener("online", open, { signal });
     addEventListener("offline", () => setOnline(false), { signal });
     open();
+    const unsubscribe = listensWhileHidden.subscribe(() => document.hidden && open());
     return () => {
+      unsubscribe();
       stop.abort();
       close();
     };

@@ -3,10 +3,15 @@ import { encodePath } from "../../model/web.ts";
 export const taskPath = (id: string) => `/tasks/${id}`;
 export const documentPath = (id: string) => `/documents/${encodePath(id)}`;
 
-/** Of `spec.md`, `spec.md#Heading` or `README#Heading`. */
-export function linkPath(link: string): string {
+/** Reads `spec.md`, `spec.md#Heading` or `README#Heading`. */
+export function parseLink(link: string): { id: string; section: string | undefined } {
   const [, id = link, section] =
     /^(.+?\.\w+)#(.+)$/.exec(link) ?? /^([^#]+)#([^#/.]+)$/.exec(link) ?? [];
+  return { id, section };
+}
+
+export function linkPath(link: string): string {
+  const { id, section } = parseLink(link);
   return documentPath(id) + (section ? `#${encodeURIComponent(section)}` : "");
 }
 

@@ -23,7 +23,7 @@ export const queryClient = new tanstack.QueryClient({
   },
 });
 
-function retryInterval(error: unknown): number | false {
+export function retryInterval(error: unknown): number | false {
   const passes = ["network", "timeout", "unavailable", "rate_limited", "internal"];
   return passes.includes(Object(error).code) && RETRY_MS;
 }
@@ -55,7 +55,7 @@ export async function refresh(): Promise<void> {
 /** A timer that is set for longer than this fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Allows for a server whose clock is a little behind the browser's. */
-const CLOCK_MARGIN_MS = 1000;
+export const CLOCK_MARGIN_MS = 1000;
 const scheduledRefreshes = new Set<string>();
 
 /** Refreshes once at a time that no event announces, however many cards ask for it. */
@@ -73,7 +73,7 @@ export interface Query<Value> {
 }
 
 /** What was loaded stays on screen while the server is away, unless it is gone. */
-function queryOf<Value>(
+export function queryOf<Value>(
   value: Value | undefined,
   result: { error: unknown; refetch(): Promise<unknown> },
 ): Query<Value> {

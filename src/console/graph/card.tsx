@@ -1,6 +1,15 @@
 import { byline } from "../../model/author.ts";
 import type { ListedTask } from "../../model/task-views.ts";
-import { isClosed, NotBefore, Progress, StatusMark } from "../board/marks.tsx";
+import {
+  IN_REVIEW,
+  isClosed,
+  isFreeToClaim,
+  isInReview,
+  NotBefore,
+  Progress,
+  Reservation,
+  StatusMark,
+} from "../board/marks.tsx";
 import { taskPath } from "../data/paths.ts";
 import { Link } from "../ui/link.tsx";
 import type { Rectangle } from "./block.ts";
@@ -28,9 +37,9 @@ export function Card(props: Props) {
   const { task, awaited, isOutside } = props;
   const marks = {
     node: true,
-    ready: task.ready,
+    ready: isFreeToClaim(task),
     closed: isClosed(task.status),
-    "needs-person": task.status === "waiting",
+    "needs-person": task.waiting_for === "answer",
     outside: isOutside,
     parent: props.isParent,
     lit: props.isLit,
@@ -50,10 +59,11 @@ export function Card(props: Props) {
       onBlur={() => props.onFocus(undefined)}
     >
       <span>
-        <StatusMark status={task.status} />
+        <StatusMark status={task.status} waiting_for={task.waiting_for} />
         <span class="id">{task.id}</span>
         {task.progress && <Progress {...task.progress} />}
-        {task.ready && <em>Ready</em>}
+        {marks.ready && <em>Ready</em>}
+        {isInReview(task) && <small>{IN_REVIEW.name}</small>}
         {task.claimed_by && (
           <small class="accent">{byline(task.claimed_by, task.claimed_by_credential)}</small>
         )}
@@ -61,6 +71,11 @@ export function Card(props: Props) {
       </span>
       <b>{task.title}</b>
       {awaited && <small>Waits for {awaited}</small>}
+      {task.path_conflict && (
+        <small>
+          <Reservation {...task.path_conflict} />
+        </small>
+      )}
       {!awaited && task.not_before && (
         <small>
           <NotBefore time={task.not_before} />

@@ -2,6 +2,7 @@ import { SearchX } from "lucide-preact";
 import { useMemo, useState } from "preact/hooks";
 import type { ListedTask } from "../../model/task-views.ts";
 import type { Filters } from "../board/board.tsx";
+import { isFreeToClaim } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
@@ -35,7 +36,7 @@ function LeftOut({ plan, onMore }: { plan: Plan; onMore(): void }) {
 }
 
 function Legend({ selected, outside }: { selected: ListedTask[]; outside: Set<string> }) {
-  const ready = selected.filter((task) => task.ready).length;
+  const ready = selected.filter(isFreeToClaim).length;
   return (
     <p class="legend faint">
       <b>

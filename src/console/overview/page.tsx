@@ -41,6 +41,7 @@ export function OverviewPage({ url, session }: { url: URL; session: SessionView 
             {(overview) => (
               <>
                 <Counts overview={overview} />
+                {overview.notice && <p class="notice warning">{overview.notice}</p>}
                 {overview.under?.held_up_by && (
                   <p class="notice">
                     <HeldUp by={overview.under.held_up_by} />

@@ -96,10 +96,22 @@ export function TaskSections({ overview }: { overview: Overview }) {
       <Section
         title="Questions"
         {...list("questions")}
-        details={({ by, question }) => (
+        details={({ by, ask, question }) => (
           <>
             {by && <span class="faint">{by}</span>}
+            {ask && <span class="chip">Asks {ask}</span>}
             {question && <p class="question">{question}</p>}
+          </>
+        )}
+      />
+      <Section
+        title="In review"
+        {...list("reviews")}
+        details={({ by, review, reviewer }) => (
+          <>
+            {by && <span class="faint">{by}</span>}
+            {review === "person" && <span class="chip warning">A person must review it</span>}
+            {reviewer && <span class="chip held">{reviewer} is reviewing it</span>}
           </>
         )}
       />

@@ -10,6 +10,7 @@ import { enterWorkspace, workspaceId } from "../data/workspace.ts";
 import { Logo } from "../ui/logo.tsx";
 import { Questions } from "../ui/questions.tsx";
 import { Loading, Problem } from "../ui/states.tsx";
+import { LimitedKey } from "./limited-key.tsx";
 import { Shell } from "./shell.tsx";
 import { mayLeaveAccount } from "./sign-out.ts";
 import { LinkPrompt, WaysIn } from "./ways-in.tsx";
@@ -64,6 +65,12 @@ export function Gate() {
     return (
       <Door>
         <WaysIn />
+      </Door>
+    );
+  if (workspaceId.value && session.tools?.includes("list_tasks") === false)
+    return (
+      <Door title="This key cannot use the console">
+        <LimitedKey session={session} />
       </Door>
     );
   if (workspaceId.value) return <Shell key={session.id} session={session} />;

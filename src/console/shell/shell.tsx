@@ -1,26 +1,21 @@
-import {
-  Activity,
-  Compass,
-  FileText,
-  KeyRound,
-  LayoutDashboard,
-  Search as Lens,
-  Plug,
-  Settings,
-  SquareKanban,
-  Trash2,
-} from "lucide-preact";
+import { Compass, KeyRound, Search as Lens } from "lucide-preact";
 import { useEffect, useMemo, useState } from "preact/hooks";
 import { Route, Switch } from "wouter-preact";
 import type { SessionView } from "../../model/access.ts";
+import type { Inbox } from "../../model/inbox.ts";
 import { TasksPage } from "../board/page.tsx";
 import { go, here, show, useAddress } from "../data/address.ts";
 import { Backend } from "../data/backend.ts";
+import { useInbox } from "../data/inbox.ts";
 import { useLive } from "../data/live.ts";
 import { decoded } from "../data/paths.ts";
+import type { Query } from "../data/query.ts";
 import { docket, signInState } from "../data/session.ts";
 import { writeOnce } from "../data/writes.ts";
-import { chosenProject, withProject } from "../projects/choice.ts";
+import { countOf } from "../inbox/count.ts";
+import { Notifier } from "../inbox/notifier.ts";
+import { notifies } from "../inbox/notify-setting.ts";
+import { chosenProject } from "../projects/choice.ts";
 import { ProjectList } from "../projects/list.tsx";
 import { newTask } from "../task/creating.ts";
 import { NewTask } from "../task/new-task.tsx";
@@ -31,28 +26,18 @@ import { Empty, Staleness } from "../ui/states.tsx";
 import { Toasts } from "../ui/toasts.tsx";
 import { Connect } from "./connect.tsx";
 import { Search } from "./search.tsx";
+import { SectionLinks } from "./section-links.tsx";
+import { sectionOf, TASK_PAGES } from "./sections.ts";
 import { isOnlyWayIn } from "./sign-out.ts";
 import { Switcher } from "./switcher.tsx";
 
 const TaskPanel = lazy(async () => (await import("../task/panel.tsx")).TaskPanel);
+const InboxPage = lazy(async () => (await import("../inbox/page.tsx")).InboxPage);
 const DocumentsPage = lazy(async () => (await import("../documents/page.tsx")).DocumentsPage);
 const OverviewPage = lazy(async () => (await import("../overview/page.tsx")).OverviewPage);
 const TrashPage = lazy(async () => (await import("../trash/page.tsx")).TrashPage);
 const ActivityPage = lazy(async () => (await import("../activity/page.tsx")).ActivityPage);
 const SettingsPage = lazy(async () => (await import("../settings/page.tsx")).SettingsPage);
-
-/** Those with `byProject` show only the chosen project, and keep that choice between them. */
-const SECTIONS = [
-  { name: "Overview", path: "/overview", icon: LayoutDashboard, byProject: true },
-  { name: "Tasks", path: "/", icon: SquareKanban, byProject: true },
-  { name: "Documents", path: "/documents", icon: FileText },
-  { name: "Activity", path: "/activity", icon: Activity, byProject: true },
-  { name: "Trash", path: "/trash", icon: Trash2 },
-  { name: "Connect", path: "/connect", icon: Plug },
-  { name: "Settings", path: "/settings", icon: Settings },
-];
-
-const TASK_PAGES = /^\/(list|graph)?\/?$/;
 
 function backendFor({ scope, disabled_tools, tools, workspace }: SessionView): Backend {
   return {
@@ -66,11 +51,14 @@ function backendFor({ scope, disabled_tools, tools, workspace }: SessionView): B
   };
 }
 
-function Page({ page, session }: { page: URL; session: SessionView }) {
+function Page({ page, session, inbox }: { page: URL; session: SessionView; inbox: Query<Inbox> }) {
   return (
     <Switch location={page.pathname}>
       <Route path={TASK_PAGES}>
         <TasksPage url={page} />
+      </Route>
+      <Route path="/inbox">
+        <InboxPage query={inbox} />
       </Route>
       <Route path="/overview">
         <OverviewPage url={page} session={session} />
@@ -107,12 +95,6 @@ function Page({ page, session }: { page: URL; session: SessionView }) {
   );
 }
 
-function sectionOf({ pathname }: URL) {
-  return SECTIONS.find(({ path }) =>
-    path === "/" ? TASK_PAGES.test(pathname) : pathname.startsWith(path),
-  );
-}
-
 function documentIn({ pathname }: URL): string | undefined {
   return decoded(/^\/documents\/(.+)/.exec(pathname)?.[1] ?? "") || undefined;
 }
@@ -120,6 +102,8 @@ function documentIn({ pathname }: URL): string | undefined {
 export function Shell({ session }: { session: SessionView }) {
   const backend = useMemo(() => backendFor(session), [session]);
   const online = useLive();
+  const inbox = useInbox();
+  const inboxCount = countOf(inbox.value);
   const [isSearching, setSearching] = useState(false);
   const { page, task } = useAddress();
   const closeTask = () => show({ page: here().page, task: undefined });
@@ -129,7 +113,8 @@ export function Shell({ session }: { session: SessionView }) {
   const hasOthers = (signInState.value?.workspaces?.length ?? 0) > 1;
 
   useEffect(() => {
-    document.title = `${task ?? doc ?? section ?? "Not found"} · ${session.workspace.name}`;
+    const title = `${task ?? doc ?? section ?? "Not found"} · ${session.workspace.name}`;
+    document.title = inboxCount ? `(${inboxCount}) ${title}` : title;
     function onKey(event: KeyboardEvent) {
       if (document.querySelector("dialog[open]")) return;
       const { key, target } = event;
@@ -156,15 +141,7 @@ export function Shell({ session }: { session: SessionView }) {
             <Lens />
             Search<kbd>/</kbd>
           </button>
-          {SECTIONS.map(({ name, path, icon: Icon, byProject }) => (
-            <Link
-              href={byProject ? withProject(path, project) : path}
-              aria-current={name === section ? "page" : undefined}
-            >
-              <Icon />
-              {name}
-            </Link>
-          ))}
+          <SectionLinks page={page} inboxCount={inboxCount} />
           <ProjectList path={byProject ? page.pathname + page.search : "/"} chosen={project} />
           {isOnlyWayIn() && (
             <Link class="nudge" href="/settings">
@@ -180,7 +157,7 @@ export function Shell({ session }: { session: SessionView }) {
         </nav>
         <main>
           <Staleness online={online} />
-          <Page page={page} session={session} />
+          <Page page={page} session={session} inbox={inbox} />
         </main>
         {(hasOthers || section === "Settings") && (
           <nav class="phone-switcher" aria-label="Workspace">
@@ -201,6 +178,7 @@ export function Shell({ session }: { session: SessionView }) {
             }}
           />
         )}
+        {notifies.value && inbox.value && <Notifier inbox={inbox.value} session={session} />}
         <Questions />
         <Toasts />
       </div>

@@ -1,6 +1,7 @@
 import { PRIORITY_OPTIONS } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { suggestMembers } from "../data/members.ts";
+import { Check } from "../review/checks.tsx";
 import { DocumentLink, Reference } from "../ui/reference.tsx";
 import { useMentions } from "./mentions.tsx";
 import { MetadataRow } from "./metadata-row.tsx";
@@ -8,6 +9,13 @@ import { documentPicker, linkPicker, suggestRepeats, taskPicker } from "./picker
 import { ChoiceRow, DateRow, type Form, ListRow, TextRow } from "./row-kinds.tsx";
 
 const KIND_OPTIONS = [[false, "Task"] as const, [true, "Project"] as const];
+
+const REVIEW_OPTIONS = [
+  ["", "None"] as const,
+  ["any", "By anyone but its author"] as const,
+  ["person", "By a person"] as const,
+];
+const reviewOption = (rule = "") => REVIEW_OPTIONS.find(([option]) => option === rule);
 
 /** The fields that a person sets. A row here puts a field in both the panel and the dialog for a new task. */
 export function FieldRows(form: Form) {
@@ -106,6 +114,41 @@ export function FieldRows(form: Form) {
         picker={linkPicker(backend)}
         addition={(link) => ({ add_links: [link] })}
         removal={(link) => ({ remove_links: [link] })}
+      />
+      <ListRow
+        form={form}
+        name="Checks"
+        noun="check"
+        items={values.checks ?? []}
+        show={(check) => <Check task={values} check={check} />}
+        isStacked
+        placeholder="What must be shown before it is done"
+        addition={(check) => ({ add_checks: [check] })}
+        removal={(check) => ({ remove_checks: [check] })}
+      />
+      <ChoiceRow
+        form={form}
+        name="Review"
+        value={reviewOption(values.review)?.[0] ?? ""}
+        options={REVIEW_OPTIONS}
+        edit={(review) => (review ? { review } : { clear: ["review"] })}
+        remark={
+          form.inheritedReview && (
+            <span class="faint">
+              A task above it needs a review {reviewOption(form.inheritedReview)?.[1].toLowerCase()}
+            </span>
+          )
+        }
+      />
+      <ListRow
+        form={form}
+        name="Paths"
+        noun="path"
+        items={values.paths ?? []}
+        show={(path) => <code>{path}</code>}
+        placeholder="A file, folder or glob to reserve"
+        addition={(path) => ({ add_paths: [path] })}
+        removal={(path) => ({ remove_paths: [path] })}
       />
       <MetadataRow form={form} />
     </>

@@ -1,8 +1,10 @@
 import { Plus } from "lucide-preact";
+import { byline } from "../../model/author.ts";
 import type { TaskDetail } from "../../model/task-views.ts";
-import { STATUS_OPTIONS, STATUSES } from "../board/marks.tsx";
+import { lookOf, statusOptionsOf } from "../board/marks.tsx";
 import { moveTask } from "../board/move.ts";
 import { useBackend } from "../data/backend.ts";
+import { suggestMembers } from "../data/members.ts";
 import { refresh } from "../data/query.ts";
 import { Choice } from "../ui/choice.tsx";
 import { toast } from "../ui/toasts.tsx";
@@ -10,7 +12,7 @@ import { newTask } from "./creating.ts";
 import type { Edit } from "./edit.ts";
 import { FieldRows } from "./field-rows.tsx";
 import { MentionList, Subtasks } from "./mentions.tsx";
-import { Row } from "./row-kinds.tsx";
+import { Row, TextRow } from "./row-kinds.tsx";
 
 /** A stored task's status, its fields, and the tasks that refer to it. */
 export function Fields({ task }: { task: TaskDetail }) {
@@ -21,6 +23,12 @@ export function Fields({ task }: { task: TaskDetail }) {
     if (notice) toast(notice);
     await refresh();
   }
+  const form = {
+    owner: task.id,
+    values: task,
+    inheritedReview: task.inherited_review,
+    update: canUpdate ? update : undefined,
+  };
   return (
     <dl class="fields">
       <Row name="Status">
@@ -28,14 +36,33 @@ export function Fields({ task }: { task: TaskDetail }) {
           <Choice
             label="Status"
             value={task.status}
-            options={STATUS_OPTIONS}
+            options={statusOptionsOf(task)}
             onChoose={(status) => moveTask(backend, task, status)}
           />
         ) : (
-          STATUSES[task.status].name
+          lookOf(task).name
         )}
       </Row>
-      <FieldRows owner={task.id} values={task} update={canUpdate ? update : undefined} />
+      {task.status === "waiting" && (
+        <TextRow
+          form={form}
+          name="Ask"
+          field="ask"
+          placeholder="Anyone"
+          suggest={suggestMembers}
+          blank={{ ask: "anyone" }}
+        />
+      )}
+      {task.rejections && <Row name="Rejections">{task.rejections}</Row>}
+      {task.approved_by && (
+        <>
+          <Row name="Submitted by">
+            {byline(task.completed_by ?? "", task.completed_by_credential)}
+          </Row>
+          <Row name="Approved by">{task.approved_by}</Row>
+        </>
+      )}
+      <FieldRows {...form} />
       {task.next_occurrence && (
         <Row name="Repeated as">
           <MentionList ids={[task.next_occurrence]} />

@@ -1,9 +1,11 @@
 import { randomKey } from "../../client/transport.ts";
+import type { ReviewRule } from "../../model/task.ts";
 import type { TaskView } from "../../model/task-views.ts";
 import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { draftOf } from "../data/drafts.ts";
 import { taskPath } from "../data/paths.ts";
+import { useTool } from "../data/query.ts";
 import { withProject } from "../projects/choice.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { detailsOf } from "../ui/failure.ts";
@@ -17,6 +19,7 @@ import { FieldRows } from "./field-rows.tsx";
 interface Unsent extends Values {
   title: string;
   description: string;
+  review?: ReviewRule;
   /** Kept with the text, so that sending it again after a lost answer makes no second task. */
   key: string;
 }
@@ -46,6 +49,12 @@ export function NewTask({ kind, parent, onClose }: Creation & { onClose(): void 
       key: randomKey(),
     };
   const task = current();
+  const parents = useTool(
+    "list_tasks",
+    { task_ids: [task.parent_id ?? ""] },
+    { enabled: task.parent_id !== undefined },
+  );
+  const [above] = parents.value?.tasks ?? [];
   const typed = (field: "title" | "description") => ({
     value: task[field],
     readOnly: busy,
@@ -99,6 +108,7 @@ export function NewTask({ kind, parent, onClose }: Creation & { onClose(): void 
           <FieldRows
             owner={name}
             values={task}
+            inheritedReview={above?.inherited_review ?? above?.review}
             update={(edit) => draft.keep(edited(current(), edit))}
           />
         </dl>

@@ -1,15 +1,17 @@
 import { useState } from "preact/hooks";
 import { randomKey } from "../../client/transport.ts";
 import type { TaskDetail } from "../../model/task-views.ts";
-import { overrideOf } from "../board/move.ts";
+import { overrideOf } from "../board/claims.ts";
 import { submitOnCtrlEnter, submitted, useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { draftOf } from "../data/drafts.ts";
+import { isEscalated } from "../review/review.tsx";
 import { Author } from "../ui/author.tsx";
 import { detailsOf } from "../ui/failure.ts";
 import { Markdown } from "../ui/markdown.tsx";
 import { More, Problem } from "../ui/states.tsx";
 import { Ago } from "../ui/time.tsx";
+import { toast } from "../ui/toasts.tsx";
 import type { Edit } from "./edit.ts";
 
 export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => void) | undefined }) {
@@ -24,7 +26,9 @@ export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => voi
   const isHeld = task.claimed_by !== undefined;
 
   async function store(more: Edit, key?: string) {
-    await backend.write("update_task", { task_id: task.id, note, ...more }, key);
+    const result = await backend.write("update_task", { task_id: task.id, note, ...more }, key);
+    // A plain note from the one who was asked answers the question.
+    if (result.notice && result.task.status !== task.status) toast(result.notice);
     keep("");
   }
   const addNote = () =>
@@ -78,7 +82,7 @@ export function Notes({ task, onOlder }: { task: TaskDetail; onOlder: (() => voi
                 </button>
               </>
             )}
-            {task.status === "waiting" && (
+            {task.waiting_for === "answer" && !isEscalated(task) && (
               <button
                 type="button"
                 class="primary"

@@ -2,13 +2,14 @@ import { Trash2, X } from "lucide-preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { TaskDetail } from "../../model/task-views.ts";
 import { Changes } from "../activity/changes.tsx";
-import { Lease, StatusMark } from "../board/marks.tsx";
-import { moveTask, pastClaims } from "../board/move.ts";
+import { pastClaims } from "../board/claims.ts";
+import { isInReview, Lease, StatusMark } from "../board/marks.tsx";
 import { useAction } from "../data/action.ts";
 import { useBackend } from "../data/backend.ts";
 import { useQuery } from "../data/query.ts";
+import { isEscalated, Review } from "../review/review.tsx";
+import { SpecChanges } from "../review/spec-changes.tsx";
 import { LoadedItem } from "../trash/restore.tsx";
-import { Diff } from "../ui/diff.tsx";
 import { Markdown } from "../ui/markdown.tsx";
 import { Problem, Staleness } from "../ui/states.tsx";
 import { offerUndo } from "../ui/toasts.tsx";
@@ -17,6 +18,8 @@ import { loadTask } from "./load.ts";
 import { Notes } from "./notes.tsx";
 import { Standing } from "./standing.tsx";
 import { TextField } from "./text-field.tsx";
+
+const isAwaitingVerdict = (task: TaskDetail) => isInReview(task) || isEscalated(task);
 
 export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
   const backend = useBackend();
@@ -49,7 +52,7 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
   return (
     <aside ref={panel} class="panel" aria-label={`Task ${id}`} tabIndex={-1}>
       <header class="bar">
-        {task && <StatusMark status={task.status} />}
+        {task && <StatusMark status={task.status} waiting_for={task.waiting_for} />}
         <span class="id">{task?.id ?? id}</span>
         {task?.claimed_by && <Lease task={task} />}
         <span class="end" />
@@ -88,7 +91,7 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
                 <h2>{task.title}</h2>
               </TextField>
               <Standing task={task} />
-              <SpecChanges task={task} />
+              {!isAwaitingVerdict(task) && <SpecChanges task={task} />}
               <TextField task={task} name="description">
                 {task.description ? (
                   <Markdown text={task.description} />
@@ -96,6 +99,12 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
                   <p class="faint">No description</p>
                 )}
               </TextField>
+              {isAwaitingVerdict(task) && (
+                <section class="stack verdict" aria-label="Review">
+                  <h3>Submitted by {task.submitted_by}</h3>
+                  <Review task={task} />
+                </section>
+              )}
               <Fields task={task} />
               <Notes task={task} onOlder={hasOlder ? () => setOlder(older + 1) : undefined} />
             </>
@@ -107,41 +116,5 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
         </section>
       </div>
     </aside>
-  );
-}
-
-function SpecChanges({ task }: { task: TaskDetail }) {
-  const backend = useBackend();
-  const { run, busy, error } = useAction();
-  const accept = async () => {
-    const result = await backend.write("update_task", {
-      task_id: task.id,
-      accept_doc_changes: true,
-    });
-    offerUndo(backend, `${task.id} is no longer outdated`, result);
-  };
-  return (
-    <>
-      {task.doc_changes.map(({ doc, diff }) => (
-        <div class="notice warning stack">
-          <b>
-            {doc === "title" || doc === "description" ? `The ${doc}` : doc} has changed since this
-            task was {task.outdated ? "completed" : "claimed"}
-          </b>
-          <Diff lines={diff.split("\n")} />
-        </div>
-      ))}
-      {task.outdated && backend.can("update_task") && (
-        <footer>
-          <button type="button" onClick={() => moveTask(backend, task, "pending")}>
-            Reopen
-          </button>
-          <button type="button" disabled={busy} onClick={() => run(accept)}>
-            Accept the change
-          </button>
-          <Problem error={error} />
-        </footer>
-      )}
-    </>
   );
 }

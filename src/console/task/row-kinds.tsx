@@ -16,6 +16,8 @@ export interface Form {
   /** The task's id, or another name for the fields' drafts. */
   owner: string;
   values: Values;
+  /** The review that a task above it demands. */
+  inheritedReview: string | undefined;
   /** Absent for a reader. */
   update: ((edit: Edit) => unknown) | undefined;
 }
@@ -47,6 +49,8 @@ interface ChoiceProps<Value> extends RowProps {
   value: Value;
   options: (readonly [value: Value, name: string])[];
   edit(value: Value): Edit;
+  /** Said after the value. */
+  remark?: ComponentChildren;
 }
 
 export function ChoiceRow<Value>({
@@ -55,9 +59,16 @@ export function ChoiceRow<Value>({
   value,
   options,
   edit,
+  remark,
 }: ChoiceProps<Value>) {
   const { run, error } = useAction();
-  if (!update) return <Row name={name}>{options.find(([option]) => option === value)?.[1]}</Row>;
+  if (!update)
+    return (
+      <Row name={name}>
+        {options.find(([option]) => option === value)?.[1]}
+        {remark}
+      </Row>
+    );
   return (
     <Row name={name}>
       <Choice
@@ -66,6 +77,7 @@ export function ChoiceRow<Value>({
         options={options}
         onChoose={(chosen) => run(async () => update(edit(chosen)))}
       />
+      {remark}
       <Problem error={error} />
     </Row>
   );
@@ -78,9 +90,17 @@ interface TextProps extends RowProps {
   field: TextName;
   placeholder: string;
   suggest: Suggest;
+  /** The edit that empties the field, if `clear` does not take it. */
+  blank?: Edit;
 }
 
-export function TextRow({ form: { owner, values, update }, name, field, ...input }: TextProps) {
+export function TextRow({
+  form: { owner, values, update },
+  name,
+  field,
+  blank,
+  ...input
+}: TextProps) {
   const value = values[field] ?? "";
   if (!update) return <Row name={name}>{value || NONE}</Row>;
   return (
@@ -90,7 +110,7 @@ export function TextRow({ form: { owner, values, update }, name, field, ...input
         name={`${owner} ${field}`}
         value={value}
         {...input}
-        onCommit={(text) => update(setting(field, text))}
+        onCommit={(text) => update(blank && !text ? blank : setting(field, text))}
       />
     </Row>
   );

@@ -1,6 +1,6 @@
-import { Hourglass } from "lucide-preact";
+import { FileLock, Hourglass } from "lucide-preact";
 import type { TaskDetail } from "../../model/task-views.ts";
-import { NotBefore, Progress } from "../board/marks.tsx";
+import { NotBefore, Progress, Reservation } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { taskPath } from "../data/paths.ts";
 import { withProject } from "../projects/choice.ts";
@@ -22,7 +22,7 @@ export function Standing({ task }: { task: TaskDetail }) {
       )}
       {task.question && (
         <div class="notice warning stack tight">
-          <b>It waits for an answer</b>
+          <b>It waits for an answer{task.ask && ` from ${task.ask}`}</b>
           <p class="verbatim">{task.question}</p>
         </div>
       )}
@@ -38,6 +38,14 @@ export function Standing({ task }: { task: TaskDetail }) {
           <span>
             <NotBefore time={task.not_before} />
             {!task.start && ", with a task above it"}. It is not ready until then.
+          </span>
+        </p>
+      )}
+      {task.path_conflict && (
+        <p class="notice">
+          <FileLock />
+          <span>
+            <Reservation {...task.path_conflict} />. This task is not handed out meanwhile.
           </span>
         </p>
       )}

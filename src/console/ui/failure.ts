@@ -11,6 +11,9 @@ const LABELS = new Map([
   ["labels", "label"],
   ["blocked_by", "blocker"],
   ["docs", "linked document"],
+  ["checks", "check"],
+  ["paths", "path"],
+  ["ask", "person to ask"],
   ["due", "due date"],
   ["content", "text"],
   ["query", "search"],
@@ -34,6 +37,8 @@ const VOCABULARY: Vocabulary = {
       `${byline(holder, holder_credential)} is working on ${task_id}, and holds it until ${localTime(lease_expires_at)}.`,
     stale_version: (_, { task_id, doc_id }) =>
       `Someone has changed ${task_id ?? doc_id} since you opened it. Look at it, and try again.`,
+    own_work: (_, { task_id }) =>
+      `You count as an author of ${task_id}, so someone else must decide on it.`,
     stale_preview: (summary) => `${summary} This is what it would do now.`,
     name_taken: (summary) => `${summary} Choose another name.`,
     would_lose_edits: () => "This would replace text that was edited here.",

@@ -36,19 +36,30 @@ export function Questions() {
   const [question] = waiting.value;
   if (!question) return null;
   const { id, title, body, yes, answer } = question;
+  // A chat app's frame may forbid submitting a form, so the fields in the body are checked here.
+  const agree = (form: HTMLFormElement | null) => form?.reportValidity() && answer(true);
+  function onKeyDown(event: KeyboardEvent & { currentTarget: HTMLFormElement }) {
+    const isTyping = event.target instanceof HTMLTextAreaElement;
+    if (isTyping && event.key === "Enter" && (event.ctrlKey || event.metaKey))
+      agree(event.currentTarget);
+  }
   return (
     <Dialog key={id} title={title} onClose={() => answer(false)}>
-      <div class="stack">
-        <p>{body}</p>
+      <form class="stack" onKeyDown={onKeyDown}>
+        <div>{body}</div>
         <footer>
           <button type="button" class="quiet end" data-first onClick={() => answer(false)}>
             Go back
           </button>
-          <button type="button" class="primary" onClick={() => answer(true)}>
+          <button
+            type="button"
+            class="primary"
+            onClick={({ currentTarget }) => agree(currentTarget.form)}
+          >
             {yes}
           </button>
         </footer>
-      </div>
+      </form>
     </Dialog>
   );
 }
