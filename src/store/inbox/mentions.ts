@@ -63,11 +63,10 @@ export function recordMentions(
 }
 
 export function dismissMention({ sql, actor, change }: Writing, note: number): void {
-  const member = personOf(actor);
-  if (!member)
-    throw new Refusal("not_found", "This credential acts as no member, so it has no mentions.");
-  sql.run("DELETE FROM mentions WHERE note = ? AND member = ?", note, member);
+  const [task] = sql.column<number>("SELECT task FROM notes WHERE id = ?", note);
+  if (task === undefined)
+    throw new Refusal("not_found", "There is no such note. GET /v1/inbox shows the ids.");
+  sql.run("DELETE FROM mentions WHERE note = ? AND member = ?", note, personOf(actor) ?? "");
   // The member's other tabs hear of it.
-  for (const task of sql.column<number>("SELECT task FROM notes WHERE id = ?", note))
-    change.touched.add(keyOf(taskRef(task)));
+  change.touched.add(keyOf(taskRef(task)));
 }
