@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { INBOX_KINDS } from "../model/inbox.ts";
+import { INBOX_KINDS } from "../model/inbox-kinds.ts";
 import type { WebhookView } from "../model/webhook.ts";
 import { printSecret } from "./admin.ts";
 import { examples, show } from "./command.ts";

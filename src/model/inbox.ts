@@ -1,8 +1,7 @@
 import { z } from "zod";
+import { INBOX_KINDS } from "./inbox-kinds.ts";
 import { ListedTask } from "./task-views.ts";
 
-/** What may need a person. The inbox shows them in this order, and a webhook can be limited to them. */
-export const INBOX_KINDS = ["question", "review", "mention", "stalled", "outdated"] as const;
 export const InboxKind = z.enum(INBOX_KINDS);
 export type InboxKind = z.infer<typeof InboxKind>;
 

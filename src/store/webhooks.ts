@@ -1,6 +1,6 @@
 import type { RetryKey } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
-import { INBOX_KINDS } from "../model/inbox.ts";
+import { INBOX_KINDS } from "../model/inbox-kinds.ts";
 import { DAY, LIMITS, MINUTE, SECOND } from "../model/limits.ts";
 import { badArgument } from "../model/parse.ts";
 import { quote, randomToken } from "../model/text.ts";

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { readFileSync, statSync } from "node:fs";
 import { json } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
@@ -15,6 +15,15 @@ async function connected() {
   };
   return { ...server, ...docket, key, key_id, out };
 }
+
+test("the command starts without loading the schemas or a server", () => {
+  const main = readFileSync("dist/cli/main.js", "utf8");
+  // The bundler has the entry import every chunk that it needs at the start.
+  const chunks = [...main.matchAll(/^(?:import|}).* "\.\/(chunk-\w+\.js)";$/gm)];
+  const sizes = chunks.map(([, name]) => statSync(`dist/cli/${name}`).size);
+  expect(sizes).not.toEqual([]);
+  expect(sizes.reduce((sum, size) => sum + size, main.length)).toBeLessThan(300_000);
+});
 
 test("tasks, documents, search, history and undo, as tables and as JSON", async () => {
   const { out, run } = await connected();

@@ -8,6 +8,3 @@ export const KINDS = {
   stalled: { title: "Stalled", name: "Stalled" },
   outdated: { title: "Outdated", name: "Outdated" },
 } satisfies Record<InboxKind, unknown>;
-
-// Object.keys forgets that these are the kinds.
-export const KIND_ORDER = Object.keys(KINDS) as InboxKind[];

@@ -1,6 +1,6 @@
 import * as storage from "idb-keyval";
 import type { Inbox, InboxItem, InboxKind } from "../../model/inbox.ts";
-import { KIND_ORDER } from "./kinds.ts";
+import { INBOX_KINDS } from "../../model/inbox-kinds.ts";
 
 // What is new in an inbox. A browser's tabs share one record of what they have seen, so only one of them finds each item new.
 
@@ -20,7 +20,7 @@ export interface News {
 }
 
 function cutKindsOf({ counts, items }: Inbox): InboxKind[] {
-  return KIND_ORDER.filter(
+  return INBOX_KINDS.filter(
     (kind) => counts[kind] > items.filter((item) => item.kind === kind).length,
   );
 }

@@ -1,10 +1,11 @@
 import { Inbox as Tray } from "lucide-preact";
 import type { Inbox, InboxKind } from "../../model/inbox.ts";
+import { INBOX_KINDS } from "../../model/inbox-kinds.ts";
 import type { Query } from "../data/query.ts";
 import { Empty, Loaded } from "../ui/states.tsx";
 import { sumOf } from "./count.ts";
 import { Item } from "./item.tsx";
-import { KIND_ORDER, KINDS } from "./kinds.ts";
+import { KINDS } from "./kinds.ts";
 import { NotifyButton } from "./notify-button.tsx";
 import { Unsent } from "./unsent.tsx";
 
@@ -44,7 +45,7 @@ export function InboxPage({ query }: { query: Query<Inbox> }) {
             {(inbox) => (
               <>
                 <Unsent items={inbox.items} />
-                {KIND_ORDER.map((kind) => (
+                {INBOX_KINDS.map((kind) => (
                   <Section key={kind} inbox={inbox} kind={kind} />
                 ))}
                 {inbox.count === 0 && (

@@ -1,6 +1,7 @@
 import { personOf } from "../../model/access.ts";
 import { byline } from "../../model/author.ts";
-import { INBOX_KINDS, type Inbox, type InboxItem, type InboxKind } from "../../model/inbox.ts";
+import type { Inbox, InboxItem, InboxKind } from "../../model/inbox.ts";
+import { INBOX_KINDS } from "../../model/inbox-kinds.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { clip } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
