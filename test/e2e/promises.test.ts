@@ -104,7 +104,9 @@ describe.each(RECORDED)("%s", (recorded) => {
 
   test("its export restores whole", async () => {
     const { origin: url, admin } = await startServer();
-    const docket = new DocketClient({ url, key: (await admin("POST", "", { id: "copy" })).key });
+    // An export holds no settings, and a start date is read in the workspace's time zone.
+    const { key } = await admin("POST", "", { id: "copy", timezone: "Europe/Paris" });
+    const docket = new DocketClient({ url, key });
     await docket.import(await openAsBlob(`${recorded}/export.jsonl`));
     await expectWhole(docket);
   });
