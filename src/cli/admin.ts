@@ -8,7 +8,7 @@ import { clientOf, operatorOf } from "./settings.ts";
 import { type Cell, print, printTable, warn, when } from "./terminal.ts";
 
 const WORKSPACES = "/admin/v1/workspaces";
-const at = (id: string) => `${WORKSPACES}/${encodeURIComponent(id)}`;
+export const workspacePath = (id: string) => `${WORKSPACES}/${encodeURIComponent(id)}`;
 
 function printFields(fields: object): void {
   for (const [name, value] of Object.entries(fields))
@@ -27,7 +27,7 @@ async function* allWorkspaces(command: Command) {
   for await (const page of pagesOf(get, WORKSPACES)) yield* page.workspaces;
 }
 
-export function addWorkspaceCommands(program: Command): void {
+export function addWorkspaceCommands(program: Command): Command {
   const workspaces = program
     .command("workspaces")
     .description("manage workspaces, with ADMIN_TOKEN in the environment")
@@ -56,18 +56,25 @@ export function addWorkspaceCommands(program: Command): void {
     .description("create a workspace, and print its admin key")
     .option("--name <name>")
     .option("--timezone <zone>")
-    .action(async (id, options, command) =>
-      show(
-        command,
-        await operatorOf(command).request<object>("POST", WORKSPACES, { id, ...options }),
-        printSecret,
-      ),
-    );
+    .option("--template <id>", "start with this workspace's tasks and documents")
+    .option("--location-hint <region>", "near its users, such as weur, enam or apac")
+    .option("--jurisdiction <name>", "keep its data there, such as eu")
+    .action(async (id, { locationHint, ...options }, command) => {
+      const wanted = { id, location_hint: locationHint, ...options };
+      const created = operatorOf(command).request<object>("POST", WORKSPACES, wanted, {
+        workMs: 10 * 60_000,
+      });
+      show(command, await created, printSecret);
+    });
   workspaces
     .command("show <id>")
     .description("show a workspace's settings")
     .action(async (id, _, command) =>
-      show(command, await operatorOf(command).request<object>("GET", at(id)), printFields),
+      show(
+        command,
+        await operatorOf(command).request<object>("GET", workspacePath(id)),
+        printFields,
+      ),
     );
   for (const verb of ["suspend", "resume"]) {
     workspaces
@@ -76,7 +83,7 @@ export function addWorkspaceCommands(program: Command): void {
       .action(async (id, _, command) =>
         show(
           command,
-          await operatorOf(command).request<object>("PATCH", at(id), {
+          await operatorOf(command).request<object>("PATCH", workspacePath(id), {
             suspended: verb === "suspend",
           }),
           printFields,
@@ -89,7 +96,10 @@ export function addWorkspaceCommands(program: Command): void {
     .action(async (id, _, command) =>
       show(
         command,
-        await operatorOf(command).request<{ days: UsageDay[] }>("GET", `${at(id)}/usage`),
+        await operatorOf(command).request<{ days: UsageDay[] }>(
+          "GET",
+          `${workspacePath(id)}/usage`,
+        ),
         ({ days }) =>
           printTable(days, {
             day: ({ day }) => day,
@@ -101,7 +111,7 @@ export function addWorkspaceCommands(program: Command): void {
     );
   workspaces
     .command("erase <id>")
-    .description("erase a workspace and all its data")
+    .description("erase a workspace, with all its data and backups")
     .option("--yes", "confirm it")
     .action(async (id, { yes }, command) => {
       if (!yes)
@@ -109,10 +119,11 @@ export function addWorkspaceCommands(program: Command): void {
           "invalid_argument",
           `Erasing ${id} cannot be undone. Repeat with --yes.`,
         );
-      show(command, await operatorOf(command).request<object>("DELETE", at(id)), () =>
+      show(command, await operatorOf(command).request<object>("DELETE", workspacePath(id)), () =>
         print(`Erased ${id}`),
       );
     });
+  return workspaces;
 }
 
 /** The option of each command that uses `ask`. */
@@ -129,7 +140,7 @@ export function ask<Result>(
   body?: object,
 ): Promise<Result> {
   const { workspace } = command.optsWithGlobals();
-  if (workspace) return operatorOf(command).request(method, at(workspace) + path, body);
+  if (workspace) return operatorOf(command).request(method, workspacePath(workspace) + path, body);
   return clientOf(command).request(method, `/v1${path}`, body);
 }
 

@@ -9,6 +9,7 @@ import { DEFAULT_SITE } from "../model/web.ts";
 import { addActivityCommands } from "./activity.ts";
 import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
 import { addAgentCommand } from "./agent-options.ts";
+import { addBackupCommands } from "./backups.ts";
 import { addCallCommand } from "./call.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
 import { addDocumentCommands } from "./documents.ts";
@@ -84,7 +85,7 @@ addFileCommands(program, addDocumentCommands(program));
 addActivityCommands(program);
 addCallCommand(program);
 addAgentCommand(program);
-addWorkspaceCommands(program);
+addBackupCommands(addWorkspaceCommands(program));
 addKeyCommands(program);
 addMemberCommands(program);
 addWebhookCommands(program);
@@ -173,6 +174,7 @@ program
   .option("--port <port>", "0 picks a free one", wholeNumber, 8780)
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .addOption(dataFolder())
+  .option("--backups <folder>", "where backups are kept; by default, in the data folder")
   .addOption(
     new Option("--public-url <url>", "the HTTPS address of the proxy in front").env("PUBLIC_URL"),
   )

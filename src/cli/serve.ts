@@ -1,3 +1,4 @@
+import { accessSync, constants, mkdirSync } from "node:fs";
 import path from "node:path";
 import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
@@ -13,6 +14,7 @@ export interface ServeOptions {
   port: number;
   host: string;
   data: string;
+  backups?: string;
   publicUrl?: string;
   insecure?: boolean;
   link: boolean;
@@ -46,6 +48,7 @@ export async function serveCommand(options: ServeOptions): Promise<never> {
   const server = await serve({
     dist: DIST,
     folder,
+    backups: options.backups && writableFolder(options.backups),
     address: host,
     port,
     vars,
@@ -75,6 +78,19 @@ export async function serveCommand(options: ServeOptions): Promise<never> {
   await stopping;
   await server.stop();
   process.exit(0);
+}
+
+/** A mistake here would otherwise show only with the first daily backup. */
+function writableFolder(given: string): string {
+  const folder = path.resolve(given);
+  try {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    accessSync(folder, constants.W_OK);
+    return folder;
+  } catch (cause) {
+    const message = `Backups cannot be kept in ${folder}: ${Object(cause).message}`;
+    throw new DocketError("invalid_argument", message, { cause });
+  }
 }
 
 /** An empty server gets the personal workspace. On any other, workspaces are the operator's business. */

@@ -12,7 +12,7 @@ import {
 } from "../client/index.ts";
 import { show } from "./command.ts";
 import { messageOf } from "./failure.ts";
-import { clientOf } from "./settings.ts";
+import { clientOf, operatorOf } from "./settings.ts";
 import { print, progress, safe, warn } from "./terminal.ts";
 
 async function statOf(file: string) {
@@ -183,7 +183,14 @@ export async function pull(
   await save(command, () => clientOf(command).download(id, { version }), file);
 }
 
-export async function exportTo(command: Command, file?: string, given?: "jsonl" | "csv") {
+/** With `workspace`, it is the operator's export of that one. */
+export async function exportTo(
+  command: Command,
+  file?: string,
+  given?: "jsonl" | "csv",
+  workspace?: string,
+) {
   const format = given ?? (/\.csv$/i.test(file ?? "") ? "csv" : "jsonl");
-  await save(command, () => clientOf(command).export({ format }), file);
+  const client = workspace ? operatorOf(command) : clientOf(command);
+  await save(command, () => client.export({ format, workspace }), file);
 }

@@ -14,6 +14,11 @@ export type ToolResult<Name extends ToolName> = z.output<Declared<Name>["output"
 type Abortable = Pick<CallOptions, "signal">;
 type Paged = "list_tasks" | "list_documents" | "list_changes" | "read_doc_contents" | "get_task";
 
+interface ExportOptions {
+  format?: "jsonl" | "csv" | undefined;
+  workspace?: string | undefined;
+}
+
 interface WholeDocument {
   doc_id: string;
   version: number;
@@ -41,13 +46,21 @@ export class DocketClient {
     return this.request("POST", `/v1/tools/${name}`, args, options);
   }
 
-  /** Any JSON route. Every attempt at a POST has the same idempotency key, so none repeats a write. */
-  request<Result>(method: string, path: string, body?: object, options?: CallOptions) {
+  /**
+   * Any route that answers in JSON. Every attempt at a POST has the same idempotency key, so none repeats a
+   * write. `workMs` is how much longer than usual the server may take.
+   */
+  request<Result>(
+    method: string,
+    path: string,
+    body?: object,
+    options?: CallOptions & { workMs?: number },
+  ) {
     const workMs = 1000 * (Number(body && Reflect.get(body, "wait_seconds")) || 0);
     return this.#transport.json<Result>({
       method,
       path,
-      body: JSON.stringify(body),
+      body: body instanceof Blob ? body : JSON.stringify(body),
       workMs,
       ...options,
     });
@@ -84,9 +97,11 @@ export class DocketClient {
     return (await this.request<{ job?: JobView }>("GET", "/v1/import")).job;
   }
 
-  /** Reading the body fails if the export is cut short. */
-  export({ signal, ...query }: { format?: "jsonl" | "csv" | undefined } & Abortable = {}) {
-    return this.#transport.stream({ method: "GET", path: withQuery("/v1/export", query), signal });
+  /** Reading the body fails if the export is cut short. The operator, with ADMIN_TOKEN as the key, names a `workspace`. */
+  export({ signal, workspace, ...query }: ExportOptions & Abortable = {}) {
+    const base = workspace ? `/admin/v1/workspaces/${encodeURIComponent(workspace)}` : "/v1";
+    const path = withQuery(`${base}/export`, query);
+    return this.#transport.stream({ method: "GET", path, signal });
   }
 
   /** Every page of a tool that has a cursor. */

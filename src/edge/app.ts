@@ -72,6 +72,8 @@ function handlerOf(docket: Instance, route: string, loggedAs: string, serve: Ser
     for (const cookie of c.cookies ?? []) response.headers.append("set-cookie", cookie);
     if (origin) allowOrigin(response.headers, origin);
     response.headers.set("x-request-id", trace.request_id);
+    if (c.workspaceTripMs !== undefined)
+      response.headers.set("server-timing", `workspace;dur=${c.workspaceTripMs}`);
 
     const now = Date.now();
     const { status } = response;

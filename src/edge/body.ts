@@ -44,6 +44,25 @@ export async function gather(source: AsyncIterable<Uint8Array>, limit: number, w
   return chunks;
 }
 
+/** The same bytes in pieces of one size, but for the last. */
+export async function* inPieces(source: AsyncIterable<Uint8Array>, size: number) {
+  let piece = new Uint8Array(size);
+  let filled = 0;
+  for await (let chunk of source) {
+    while (chunk.length > 0) {
+      const taken = chunk.subarray(0, size - filled);
+      piece.set(taken, filled);
+      filled += taken.length;
+      chunk = chunk.subarray(taken.length);
+      if (filled < size) continue;
+      yield piece;
+      piece = new Uint8Array(size);
+      filled = 0;
+    }
+  }
+  if (filled > 0) yield piece.slice(0, filled);
+}
+
 /** A body that has no reason to be slow, and so comes whole in that time. */
 const SMALL_BYTES = 64 * 1024;
 

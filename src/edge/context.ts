@@ -1,17 +1,20 @@
 import type { Context as HonoContext, HonoRequest } from "hono";
+import type { BackupBindings } from "../backups/storage.ts";
 import type { Credential } from "../model/access.ts";
 import type { Config } from "../model/config.ts";
 import type { FailureCode } from "../model/failure.ts";
 import type { Instance } from "./instance.ts";
 
 /** The bindings that wrangler.toml declares. The settings beside them are read into a `Config`. */
-export interface Env {
+export interface Env extends BackupBindings {
   WORKSPACES: DurableObjectNamespace;
   DIRECTORY: DurableObjectNamespace;
   METRICS: DurableObjectNamespace;
   THROTTLES: DurableObjectNamespace;
   ACCOUNTS: DurableObjectNamespace;
   OAUTH_KV: KVNamespace;
+  /** Only under `docket serve`. */
+  DAMAGED_FILES?: Fetcher;
 }
 
 /** One request, and all that is needed to serve it. */
@@ -26,6 +29,8 @@ export interface Context {
   trace: Trace;
   /** The Set-Cookie values for the response, whatever that turns out to be. */
   cookies?: string[];
+  /** How long the last call to a workspace took, there and back. */
+  workspaceTripMs?: number;
 }
 
 /** Which workspace a credential leads to. Only that workspace can say whether the credential holds. */

@@ -35,6 +35,8 @@ export interface Instance extends InstanceOptions {
   access: TtlCache<Access>;
   /** By workspace id. */
   directory: TtlCache<DirectoryEntry>;
+  /** By its first object, the object that a workspace has been moved or restored to. */
+  moves: Map<string, string>;
   /** What an OpenID provider says of itself, by issuer. */
   issuers: TtlCache<AuthorizationServer>;
   /** By the key set's URL or text. */
@@ -56,6 +58,7 @@ export function createInstance(options: InstanceOptions): Instance {
     callers: new TtlCache(15 * SECOND),
     access: new TtlCache(5 * SECOND),
     directory: new TtlCache(15 * SECOND),
+    moves: new Map(),
     issuers: new TtlCache(10 * MINUTE),
     keySets: new Map(),
     oauthServers: new Map(),

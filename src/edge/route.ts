@@ -74,7 +74,7 @@ export function param(c: Context, name: string): string {
   return c.req.param(name) ?? "";
 }
 
-async function readInput<Input extends z.ZodObject>(c: Context, input: Input) {
+export async function readInput<Input extends z.ZodObject>(c: Context, input: Input) {
   return parse(input, (await readJson(c)) ?? {});
 }
 

@@ -3,11 +3,13 @@ import { providerRoutes } from "./accounts/provider-sign-in.ts";
 import { accountRoutes } from "./accounts/routes.ts";
 import { signUpRoute } from "./accounts/sign-up.ts";
 import { accessRoutes } from "./api/access.ts";
+import { backupRoutes } from "./api/backups.ts";
 import { health } from "./api/health.ts";
 import { inboxRoutes } from "./api/inbox.ts";
 import { instructionRoutes } from "./api/instructions.ts";
 import { memberRoutes } from "./api/members.ts";
 import { openApiDocument } from "./api/openapi.ts";
+import { operationRoutes } from "./api/operations.ts";
 import { callRoute, manifestRoute } from "./api/tools.ts";
 import { webhookRoutes } from "./api/webhooks.ts";
 import { usageRoutes, workspaceRoutes } from "./api/workspaces.ts";
@@ -15,7 +17,7 @@ import { mcpRoutes } from "./mcp/endpoint.ts";
 import { exposition } from "./metrics.ts";
 import { oauthRoutes } from "./oauth/routes.ts";
 import type { Route } from "./route.ts";
-import { exportRoute } from "./transfer/export.ts";
+import { exportRoutes } from "./transfer/export.ts";
 import { fileRoutes } from "./transfer/files.ts";
 import { importRoutes } from "./transfer/import.ts";
 import { assetRoutes } from "./web/assets.ts";
@@ -52,8 +54,10 @@ export const ROUTES: Route[] = [
   callRoute,
   ...fileRoutes,
   ...importRoutes,
-  exportRoute,
+  ...exportRoutes,
   ...workspaceRoutes,
+  ...backupRoutes,
+  ...operationRoutes,
   ...accessRoutes,
   ...memberRoutes,
   ...webhookRoutes,

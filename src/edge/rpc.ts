@@ -1,13 +1,7 @@
-import { type Outcome, Refusal, unwrap } from "../model/failure.ts";
+import { isRefusal, type Outcome, Refusal, unwrap } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
+import type { Remote } from "../model/remote.ts";
 import type { Context } from "./context.ts";
-
-/** An object as seen over RPC. The runtime's own mapping splits an `Outcome` past inference. */
-type Remote<Local> = {
-  [Name in keyof Local]: Local[Name] extends (...args: infer Args) => infer Reply
-    ? (...args: Args) => Promise<Awaited<Reply>>
-    : never;
-};
 
 // Only the objects' types cross into this folder.
 export type WorkspaceStub = Remote<import("../objects/workspace.ts").Workspace>;
@@ -15,6 +9,8 @@ type DirectoryStub = Remote<import("../objects/directory.ts").Directory>;
 export type AccountStub = Remote<import("../objects/account.ts").Account>;
 type MetricsStub = Remote<import("../objects/metrics.ts").Metrics>;
 export type ThrottleStub = Remote<import("../objects/throttle.ts").Throttle>;
+export type CopyPosition = import("../objects/takeover-plan.ts").Job["position"];
+export type Origin = import("../objects/takeover-plan.ts").Origin;
 export type StepName = import("../objects/transfers.ts").StepName;
 export type StepInput<Name extends StepName> = import("../objects/transfers.ts").StepInput<Name>;
 export type StepOutput<Name extends StepName> = import("../objects/transfers.ts").StepOutput<Name>;
@@ -28,6 +24,11 @@ interface Options {
 }
 
 const RPC_TIMEOUT_MS = 20 * SECOND;
+
+/** How long a call waits for a workspace's new object to begin serving, and how often it asks. */
+const SWITCH_WAIT_MS = 15 * SECOND;
+const SWITCH_POLL_MS = 50;
+const MOST_MOVES_REMEMBERED = 10_000;
 
 function unavailable(repeatable: boolean, cause?: unknown): Refusal {
   const next = repeatable
@@ -68,13 +69,51 @@ function callObject<Stub, Value>(
   );
 }
 
-export function callWorkspace<Value>(
+/** Calls one of a workspace's objects, whether or not it is the one that serves it. */
+export function callObjectItself<Value>(
   c: Context,
   id: DurableObjectId,
   send: Send<WorkspaceStub, Value>,
   options?: Options,
 ) {
   return callObject(c, c.env.WORKSPACES, id, send, options);
+}
+
+/** The object that serves a workspace, as far as this isolate knows. */
+export function presentObject({ docket, env }: Context, home: DurableObjectId): DurableObjectId {
+  const moved = docket.moves.size > 0 && docket.moves.get(home.toString());
+  return moved ? env.WORKSPACES.idFromString(moved) : home;
+}
+
+/**
+ * Calls a workspace by its first object, which is where credentials lead. If it has been moved or restored
+ * since, that object does nothing and names the next, so even a write is safe to send on.
+ */
+export async function callWorkspace<Value>(
+  c: Context,
+  home: DurableObjectId,
+  send: Send<WorkspaceStub, Value>,
+  options?: Options,
+): Promise<Value> {
+  const { moves } = c.docket;
+  for (const until = Date.now() + SWITCH_WAIT_MS; ; ) {
+    const object = presentObject(c, home);
+    const sent = Date.now();
+    try {
+      return await callObjectItself(c, object, send, options);
+    } catch (error) {
+      // An object that has been erased knows no credential. The first one has the last word on that.
+      if (isRefusal(error, "unauthorized")) moves.delete(home.toString());
+      if (!isRefusal(error, "unavailable") || error.details?.reason !== "moving") throw error;
+      const { moved, ...details } = error.details;
+      if (Date.now() >= until) throw new Refusal("unavailable", error.message, details);
+      if (moves.size >= MOST_MOVES_REMEMBERED) moves.clear();
+      if (moved?.from === object.toString()) moves.set(home.toString(), moved.to);
+      else await scheduler.wait(SWITCH_POLL_MS);
+    } finally {
+      c.workspaceTripMs = Date.now() - sent;
+    }
+  }
 }
 
 /** Every method of the directory is safe to repeat. */

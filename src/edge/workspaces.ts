@@ -1,10 +1,13 @@
+import { BackupArchive } from "../backups/archive.ts";
+import { allStorage } from "../backups/storage.ts";
 import type { RetryKey } from "../model/access.ts";
 import { ignoring, Refusal } from "../model/failure.ts";
 import { quote } from "../model/text.ts";
 import { iso } from "../model/time.ts";
 import type { DirectoryEntry, NewWorkspace } from "../model/workspace.ts";
 import type { Context } from "./context.ts";
-import { callDirectory, callWorkspace } from "./rpc.ts";
+import { despiteDamage } from "./damage.ts";
+import { type CopyPosition, callDirectory, callObjectItself, callWorkspace } from "./rpc.ts";
 
 /**
  * Makes a workspace and returns its object. The object is made first and listed last, so the directory
@@ -17,10 +20,12 @@ export async function provision(
   terms: { request?: RetryKey; mayRevive: boolean },
   creator: "operator" | "vendor" | null,
 ) {
-  const { id, location_hint, jurisdiction, ...settings } = wanted;
+  const { id, location_hint, jurisdiction, template: _, ...settings } = wanted;
   const earlier = await callDirectory(c, (directory) => directory.checkFree(id, terms.request));
   if (earlier) return c.env.WORKSPACES.idFromString(earlier);
 
+  const templateId = creator === "operator" ? wanted.template : c.config.WORKSPACE_TEMPLATE;
+  const template = templateId && (await templateObject(c, templateId, creator === "operator"));
   const object = newObjectId(c, jurisdiction);
   const objectId = object.toString();
   const listing = {
@@ -35,6 +40,12 @@ export async function provision(
   });
 
   const discard = () => callWorkspace(c, object, (stub) => stub.erase());
+  if (template) {
+    await copyTemplate(c, template, object).catch(async (error) => {
+      await discard();
+      throw error;
+    });
+  }
   const listed = await callDirectory(c, (directory) =>
     directory.register({ objectId, listing }, terms),
   ).catch(async (error) => {
@@ -45,7 +56,34 @@ export async function provision(
   return c.env.WORKSPACES.idFromString(listed);
 }
 
-function newObjectId(c: Context, jurisdiction: NewWorkspace["jurisdiction"]): DurableObjectId {
+/** The object that serves a template now. */
+async function templateObject(c: Context, id: string, isArgument: boolean): Promise<string> {
+  const entry = await callDirectory(c, (directory) => directory.locate(id)).catch(
+    ignoring("not_found"),
+  );
+  if (entry) {
+    const home = c.env.WORKSPACES.idFromString(entry.objectId);
+    return callWorkspace(c, home, (stub) => stub.whereIsIt());
+  }
+  if (isArgument)
+    throw new Refusal("not_found", `The template ${quote(id)} is no workspace.`, {
+      argument: "template",
+    });
+  const setting = "WORKSPACE_TEMPLATE";
+  throw new Refusal("internal", `The server's setting ${setting} names no workspace.`, { setting });
+}
+
+async function copyTemplate(c: Context, template: string, object: DurableObjectId): Promise<void> {
+  let position: CopyPosition;
+  do {
+    position = await callObjectItself(c, object, (stub) => stub.copyTemplate(template, position));
+  } while (position);
+}
+
+export function newObjectId(
+  c: Context,
+  jurisdiction: NewWorkspace["jurisdiction"],
+): DurableObjectId {
   if (!jurisdiction) return c.env.WORKSPACES.newUniqueId();
   try {
     return c.env.WORKSPACES.jurisdiction(jurisdiction).newUniqueId();
@@ -58,7 +96,13 @@ function newObjectId(c: Context, jurisdiction: NewWorkspace["jurisdiction"]): Du
 /** The data goes first, so a failure half way leaves a listing whose erasure can be repeated. */
 export async function erase(c: Context, id: string): Promise<void> {
   const objectId = await callDirectory(c, (directory) => directory.objectOf(id));
-  await callWorkspace(c, c.env.WORKSPACES.idFromString(objectId), (stub) => stub.erase());
+  const home = c.env.WORKSPACES.idFromString(objectId);
+  // An object that cannot start cannot erase itself, so its file is removed first.
+  await despiteDamage(c, home, () => callWorkspace(c, home, (stub) => stub.whereIsIt())).catch(
+    () => {},
+  );
+  await callObjectItself(c, home, (stub) => stub.erase());
+  for (const storage of allStorage(c.env)) await new BackupArchive(storage, id).erase();
   await callDirectory(c, (directory) => directory.markErased(id, objectId));
   c.docket.directory.forget(id);
 }

@@ -9,6 +9,8 @@ export interface Serving {
   /** Where the build is. */
   dist: string;
   folder: string;
+  /** Where backups are kept. By default that is in `folder`. */
+  backups?: string | undefined;
   address?: string;
   port?: number;
   vars?: Record<string, string>;
@@ -25,6 +27,7 @@ export interface Server extends Holder {
 export async function serve({
   dist,
   folder,
+  backups = path.join(folder, "backups"),
   address,
   port,
   vars = {},
@@ -40,6 +43,7 @@ export async function serve({
     const tokens = vars.ADMIN_TOKEN || keptSecret(folder, "admin-token");
     const running = await host(docketIn(dist), {
       dataDir: path.join(folder, "state"),
+      backupDir: backups,
       objectKey: keptSecret(folder, "object-key"),
       // With a secret that nobody knows, no forwarded address is believed.
       vars: { ...vars, ADMIN_TOKEN: tokens, PROXY_SECRET: vars.PROXY_SECRET || randomUUID() },

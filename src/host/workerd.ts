@@ -4,6 +4,8 @@ import { once } from "node:events";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { convertV4MiniflareOptions, Miniflare, type Request, type Response } from "miniflare";
+import { backupFolder } from "./backup-folder.ts";
+import { damagedFiles } from "./damaged-files.ts";
 
 /** A bundled Worker and what it needs from its host. */
 export interface Bundle {
@@ -17,6 +19,8 @@ export interface Bundle {
 export interface Hosting {
   /** Where the Durable Objects keep their databases. */
   dataDir: string;
+  /** Where backups are kept. By default that is in `dataDir`. */
+  backupDir?: string;
   /** What object ids derive from. With another, the same data cannot be found. */
   objectKey?: string;
   vars?: Record<string, string>;
@@ -83,7 +87,10 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
     compatibilityDate: COMPATIBILITY_DATE,
     compatibilityFlags: COMPATIBILITY_FLAGS,
     kvNamespaces: ["OAUTH_KV"],
-
+    serviceBindings: {
+      BACKUP_FOLDER: backupFolder(hosting.backupDir ?? path.join(hosting.dataDir, "backups")),
+      DAMAGED_FILES: damagedFiles(hosting.dataDir),
+    },
     bindings: hosting.vars,
     durableObjects: Object.fromEntries(objects),
     outboundService: hosting.outbound,

@@ -3,6 +3,7 @@ import { createInstance } from "../edge/instance.ts";
 import { Account } from "../objects/account.ts";
 import { Directory } from "../objects/directory.ts";
 import { Metrics } from "../objects/metrics.ts";
+import type { ObjectEnv } from "../objects/peers.ts";
 import { Throttle } from "../objects/throttle.ts";
 import { Workspace as WorkspaceObject } from "../objects/workspace.ts";
 import { type DocketOptions, readOptions } from "./options.ts";
@@ -44,7 +45,7 @@ export function createDocket<Env = unknown>(options: DocketOptions<Env> = {}): D
   const { basePath } = checked.site;
 
   class Workspace extends WorkspaceObject {
-    constructor(ctx: DurableObjectState, env: object) {
+    constructor(ctx: DurableObjectState, env: ObjectEnv) {
       super(ctx, env, checked);
     }
   }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Refusal } from "./failure.ts";
 import { LOG_LEVELS } from "./log.ts";
+import { WorkspaceId } from "./workspace.ts";
 
 // The deployment's settings, which docs/configuration.md describes. Each arrives as text, except
 // that a value under `[vars]` in wrangler.toml keeps its own type.
@@ -53,6 +54,11 @@ export const LogLevel = z
   .toLowerCase()
   .pipe(z.enum(LOG_LEVELS, `must be one of ${LOG_LEVELS.join(", ")}`));
 
+export const BackupDays = z.preprocess(
+  (days) => (days === "" ? undefined : days),
+  z.coerce.number("must be a number of days").min(1, "must be at least 1").default(30),
+);
+
 const Settings = z.object({
   ADMIN_TOKEN: List.default([]),
   METRICS_TOKEN: List.default([]),
@@ -76,6 +82,8 @@ const Settings = z.object({
     .number("must be a number of days")
     .positive("must be more than 0")
     .default(30),
+  BACKUP_DAYS: BackupDays,
+  WORKSPACE_TEMPLATE: Text.pipe(WorkspaceId).optional(),
   SIGNUP: SignUp.default("closed"),
   OIDC_ISSUER: ProviderUrl.optional(),
   OIDC_CLIENT_ID: Text.optional(),

@@ -56,7 +56,10 @@ export type Reason =
   | "other_workspace"
   | "already_member"
   | "last_admin"
-  | "last_way_in";
+  | "last_way_in"
+  | "no_backup_storage"
+  | "damaged"
+  | "moving";
 
 /** What a program can read of a failure. Messages may be reworded; these may only be added to. */
 export interface FailureDetails {
@@ -94,6 +97,8 @@ export interface FailureDetails {
   retry_after_seconds?: number | undefined;
   /** The rate limit that was reached. */
   quota?: { name: string; per_minute: number } | undefined;
+  /** One object tells the Worker which other has the workspace now. */
+  moved?: { from: string; to: string } | undefined;
   /** A vendor's refusal may carry any JSON of its own. */
   [more: string]: unknown;
 }
@@ -180,6 +185,17 @@ export function reply<Value>(work: () => Value): Outcome<Value> {
   } catch (error) {
     const failure: Failure = { code: "internal", message: "The workspace failed." };
     return { ok: false, failure, unexpected: describeError(error) };
+  }
+}
+
+/** As `reply`, for work that awaits. */
+export async function replyLater<Value>(work: () => Promise<Value>): Promise<Outcome<Value>> {
+  try {
+    return { ok: true, value: await work() };
+  } catch (error) {
+    return reply(() => {
+      throw error;
+    });
   }
 }
 

@@ -52,14 +52,32 @@ export const SettingsPatch = strict({
 });
 export type SettingsPatch = z.infer<typeof SettingsPatch>;
 
+export const LocationHint = z.enum([
+  "wnam",
+  "enam",
+  "sam",
+  "weur",
+  "eeur",
+  "apac",
+  "apac-ne",
+  "apac-se",
+  "oc",
+  "afr",
+  "me",
+]);
+export const JURISDICTIONS = ["eu", "us", "fedramp", "fedramp-high"] as const;
+
 const PLACEMENT = {
-  location_hint: z
-    .enum(["wnam", "enam", "sam", "weur", "eeur", "apac", "apac-ne", "apac-se", "oc", "afr", "me"])
-    .optional(),
-  jurisdiction: z.enum(["eu", "us", "fedramp", "fedramp-high"]).optional(),
+  location_hint: LocationHint.optional(),
+  jurisdiction: z.enum(JURISDICTIONS).optional(),
 };
 
-export const NewWorkspace = strict({ id: WorkspaceId, ...SettingsPatch.shape, ...PLACEMENT });
+export const NewWorkspace = strict({
+  id: WorkspaceId,
+  ...SettingsPatch.shape,
+  ...PLACEMENT,
+  template: WorkspaceId.optional().describe("A workspace whose tasks and documents it starts with"),
+});
 export type NewWorkspace = z.infer<typeof NewWorkspace>;
 
 export const Listing = z.object({

@@ -1,6 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
 import type { AdminCredential, RetryKey } from "../model/access.ts";
-import type { Outcome } from "../model/failure.ts";
 import type { PageQuery } from "../model/member.ts";
 import {
   DEFAULT_SETTINGS,
@@ -96,14 +95,6 @@ export class Administration extends DurableObject<unknown> {
       requireAdmin(db.actor, "Reading the audit log");
       return listAudit(db, query);
     });
-  }
-
-  async erase(): Promise<Outcome<void>> {
-    this.#state.settings = undefined;
-    recheckAccess(this.#state);
-    this.#state.alarm.reset();
-    await this.ctx.storage.deleteAll();
-    return { ok: true, value: undefined };
   }
 
   // Webhooks

@@ -178,6 +178,7 @@ export class Admissions extends Administration {
     return authorized(this.#state, credential, policy, (db) => {
       const { value } = db.sql.atomically(() => ({ value: work(db) }));
       recheckAccess(this.#state);
+      this.#state.backups.noteChange(db.now);
       return value;
     });
   }

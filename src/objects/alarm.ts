@@ -68,7 +68,6 @@ export class Alarm {
   }
 
   async run(workspace: string, listening: string[]): Promise<void> {
-    this.#alarmAt = Infinity;
     if (this.#running) return;
     this.#running = true;
     try {
@@ -89,9 +88,18 @@ export class Alarm {
     }
   }
 
+  /** Call first when the alarm comes, as it is then no longer set. */
+  hasRung(): void {
+    this.#alarmAt = Infinity;
+  }
+
+  /** Has the alarm come no later than this. */
+  wakeAt(time: number | undefined): void {
+    this.#scheduleAlarm(time);
+  }
+
   /** Call in place of `run`, to have the alarm come again soon. */
   postpone(): void {
-    this.#alarmAt = Infinity;
     this.#scheduleAlarm(Date.now() + USAGE_DELAY_MS);
   }
 

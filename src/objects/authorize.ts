@@ -19,6 +19,7 @@ import { requireUnder } from "../store/tasks/under.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
 import { requireToolEnabled } from "../tools/run.ts";
 import type { Tool } from "../tools/tool.ts";
+import { refuseIfNotServing } from "./not-serving.ts";
 import type { WorkspaceState } from "./state.ts";
 
 /** What a call needs, and how it is charged. */
@@ -35,7 +36,7 @@ const USE_PRECISION_MS = 60 * MINUTE;
 
 export const UNCHARGED: Policy = { rateLimit: false };
 
-const OPERATOR: Actor = {
+export const OPERATOR: Actor = {
   id: "operator",
   kind: "operator",
   name: "operator",
@@ -55,6 +56,7 @@ export function authorize(
   const { call, rateLimit = true, usage } = policy;
   const { sql, settings } = state;
   const now = Date.now();
+  if (!settings) refuseIfNotServing(state);
   if (credential === "operator") {
     if (!settings) throw new Refusal("not_found", "The workspace was erased.");
     return { sql, settings, actor: OPERATOR, now, checkCall: undefined };
@@ -91,6 +93,7 @@ export function authorized<Value>(
 }
 
 export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse): void {
+  state.restoreLock.checkWhole();
   requireToolEnabled(db, toolNamed(state, call.tool));
   db.checkCall?.(call);
 }

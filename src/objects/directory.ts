@@ -39,6 +39,10 @@ export class Directory extends DurableObject<unknown> {
     return reply(() => directory.rename(this.#sql, id, name));
   }
 
+  relocate(id: string, objectId: string, locationHint: string) {
+    return reply(() => directory.relocate(this.#sql, id, objectId, locationHint));
+  }
+
   markErased(id: string, objectId: string) {
     return reply(() => directory.markErased(this.#sql, id, objectId, Date.now()));
   }

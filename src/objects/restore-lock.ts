@@ -2,17 +2,21 @@ import { Refusal } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
 import { JOB_TIMEOUT_MS } from "../store/transfer/jobs.ts";
-import { abandonRestore, unfinishedRestore } from "../store/transfer/restore.ts";
+import { abandonRestore, isEmpty, unfinishedRestore } from "../store/transfer/restore.ts";
 
 /** Well inside the time for which the Worker waits for an answer. */
 const LONGEST_WAIT_MS = 15 * SECOND;
 const POLL_MS = 50;
 
-/** Keeps other writes out while a restore is under way. The lock itself is the job's row. */
+/**
+ * Keeps other writes out while an export is restored into an empty workspace, and reads too once part of
+ * it is stored. The lock itself is the job's row.
+ */
 export class RestoreLock {
   readonly #sql: Sql;
   /** False once it is known that there is no restore, which saves each write a query. */
   #possible = true;
+  #isHalfStored = false;
 
   constructor(sql: Sql) {
     this.#sql = sql;
@@ -21,6 +25,20 @@ export class RestoreLock {
   /** Call when a restore begins. */
   take(): void {
     this.#possible = true;
+    this.#isHalfStored = false;
+  }
+
+  /** Call before any of the export is stored where it could be read. */
+  hideFromReaders(): void {
+    this.#isHalfStored = true;
+  }
+
+  /** Call when the object wakes. Batches are stored one straight after another, so half of them means a crash. */
+  recover(): void {
+    const sql = this.#sql;
+    const job = unfinishedRestore(sql);
+    this.#possible = job !== undefined;
+    if (job && !isEmpty(sql)) sql.atomically(() => abandonRestore(sql, job));
   }
 
   /** A restore whose Worker has gone is cleared away here. */
@@ -30,12 +48,22 @@ export class RestoreLock {
     if (job && Date.now() - job.updated_at <= JOB_TIMEOUT_MS) return true;
     if (job) sql.atomically(() => abandonRestore(sql, job));
     this.#possible = false;
+    this.#isHalfStored = false;
     return false;
   }
 
   /** Does the work at once if it can, and otherwise when the restore ends or the wait is over. */
   after<Value>(work: () => Value): Value | Promise<Value> {
     return this.isHeld() ? this.#released().then(work) : work();
+  }
+
+  /** As `after`, for a read. */
+  onceWhole<Value>(read: () => Value): Value | Promise<Value> {
+    return this.#isHalfStored ? this.after(read) : read();
+  }
+
+  checkWhole(): void {
+    if (this.#isHalfStored) this.check();
   }
 
   check(): void {

@@ -52,6 +52,7 @@ export function transact<Value>(
 
   state.listeners.announce(db.sql, change);
   if (change.offersWork) state.waiters.offerWork();
+  state.backups.noteChange(db.now);
   if (change.id !== undefined) state.alarm.planDeliveries(db.now);
   return result;
 }

@@ -1,4 +1,4 @@
-import { type Credential, type RetryKey, requireToolAllowed } from "../model/access.ts";
+import { type AdminCredential, type RetryKey, requireToolAllowed } from "../model/access.ts";
 import type { ArchiveHeader, ArchiveRecord } from "../model/archive.ts";
 import { reply } from "../model/failure.ts";
 import type { DownloadOptions, Upload } from "../model/file.ts";
@@ -125,14 +125,23 @@ const TABLE = {
   restoreBatch: {
     run: (state, db, batch: { job: number; records: ArchiveRecord[]; done: number }) =>
       writeRestore(state, db, { restoring: true }, () =>
-        restores.restoreBatch(db, batch.job, batch.records, batch.done),
+        restores.spoolBatch(db, batch.job, batch.records, batch.done),
       ),
+  },
+  storeSpooledBatch: {
+    run: (state, db, job: number) =>
+      writeRestore(state, db, { restoring: true, freesSpace: true }, () => {
+        state.restoreLock.hideFromReaders();
+        return restores.storeSpooledBatch(db, job);
+      }),
   },
   finishRestore: {
     run(state, db, job: number) {
-      writeRestore(state, db, { restoring: true, freesSpace: true }, (tx) =>
-        restores.finishRestore(tx, job),
-      );
+      writeRestore(state, db, { restoring: true, freesSpace: true }, (tx) => {
+        // A Worker of an earlier release leaves all of them to this step.
+        while (restores.storeSpooledBatch(db, job));
+        restores.finishRestore(tx, job);
+      });
       state.listeners.announceWideChange();
     },
   },
@@ -163,7 +172,11 @@ export type StepOutput<Name extends StepName> = ReturnType<(typeof TABLE)[Name][
 const STEPS: { [Name in StepName]: Step<StepInput<Name>, StepOutput<Name>> } = TABLE;
 
 /** Lets a transfer in before the Worker reads anything. Its steps are not charged again. */
-export function openTransfer(state: WorkspaceState, credential: Credential, kind: TransferKind) {
+export function openTransfer(
+  state: WorkspaceState,
+  credential: AdminCredential,
+  kind: TransferKind,
+) {
   const db = authorize(state, credential, { usage: kind === "read" ? "reads" : "writes" });
   if (kind !== "read") requireEnabled(state, db, kind);
   return { timezone: db.settings.timezone };
@@ -171,7 +184,7 @@ export function openTransfer(state: WorkspaceState, credential: Credential, kind
 
 export function takeStep<Name extends StepName>(
   state: WorkspaceState,
-  credential: Credential,
+  credential: AdminCredential,
   name: Name,
   input: StepInput<Name>,
 ) {

@@ -1,9 +1,9 @@
-import type { Access, Credential, RetryKey } from "../model/access.ts";
-import { LogLevel } from "../model/config.ts";
+import type { Access, AdminCredential, Credential, RetryKey } from "../model/access.ts";
 import { attempt, type Outcome, Refusal, reply } from "../model/failure.ts";
 import { KINDS, type Kind, type Ref, refOf } from "../model/item.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
 import type { Reading } from "../store/context.ts";
+import { expireReaders } from "../store/copy/tracking.ts";
 import { inboxOf } from "../store/inbox/inbox.ts";
 import { dismissMention } from "../store/inbox/mentions.ts";
 import { ITEM_KINDS } from "../store/kinds.ts";
@@ -13,7 +13,6 @@ import { sessionKey, subscribe, unsubscribe } from "../store/subscriptions.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
 import { type Call, runRead, runWrite } from "../tools/run.ts";
 import type { Result } from "../tools/tool.ts";
-import { Admissions } from "./admissions.ts";
 import {
   authorize,
   authorizeCall,
@@ -22,6 +21,8 @@ import {
   toolNamed,
   UNCHARGED,
 } from "./authorize.ts";
+import { Copies } from "./copies.ts";
+import type { ObjectEnv } from "./peers.ts";
 import { type WorkspaceOptions, WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
 import {
@@ -38,13 +39,11 @@ const READING_INBOX: Policy = {
 };
 
 /** One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy. */
-export class Workspace extends Admissions {
+export class Workspace extends Copies {
   readonly #state: WorkspaceState;
 
-  constructor(ctx: DurableObjectState, env: { LOG_LEVEL?: unknown }, options: WorkspaceOptions) {
-    // The Worker refuses every request while the setting is bad.
-    const LOG_LEVEL = LogLevel.catch("info").parse(env.LOG_LEVEL);
-    const state = new WorkspaceState(ctx, { LOG_LEVEL }, options);
+  constructor(ctx: DurableObjectState, env: ObjectEnv, options: WorkspaceOptions) {
+    const state = new WorkspaceState(ctx, env, options);
     super(ctx, env, state);
     this.#state = state;
   }
@@ -54,7 +53,8 @@ export class Workspace extends Admissions {
     const [credential, call]: [Credential, Call] = JSON.parse(json);
     const run = () => JSON.stringify(reply(() => this.#runTool(credential, call)));
     const writes = this.#state.options.tools.get(call.tool)?.kind === "write";
-    return writes ? this.#state.restoreLock.after(run) : run();
+    const { restoreLock } = this.#state;
+    return writes ? restoreLock.after(run) : restoreLock.onceWhole(run);
   }
 
   #runTool(credential: Credential, call: Call): Result {
@@ -117,13 +117,13 @@ export class Workspace extends Admissions {
 
   // Files
 
-  openTransfer(credential: Credential, kind: TransferKind) {
+  openTransfer(credential: AdminCredential, kind: TransferKind) {
     return reply(() => openTransfer(this.#state, credential, kind));
   }
 
   /** Input that holds no bytes comes as JSON, which crosses RPC faster than many small objects. */
   transfer<Name extends StepName>(
-    credential: Credential,
+    credential: AdminCredential,
     step: Name,
     input: string | StepInput<Name>,
   ) {
@@ -222,11 +222,20 @@ export class Workspace extends Admissions {
   }
 
   override async alarm(): Promise<void> {
-    const { settings, restoreLock, alarm, listeners } = this.#state;
-    if (!settings) return;
+    const state = this.#state;
+    const { restoreLock, alarm, listeners } = state;
+    alarm.hasRung();
+    if (state.isDamaged) return;
+    if ((state.upload.value?.until ?? Infinity) <= Date.now()) await state.wipe();
+    alarm.wakeAt(state.upload.value?.until);
+    alarm.wakeAt(await state.takeover.onAlarm());
+
+    if (!state.settings) return;
     // Half a history must be neither delivered nor pruned.
-    if (restoreLock.isHeld()) alarm.postpone();
-    else await alarm.run(settings.id, listeners.sessions());
+    if (restoreLock.isHeld()) return alarm.postpone();
+    await alarm.run(state.settings.id, listeners.sessions());
+    alarm.wakeAt(await state.backups.onAlarm());
+    if (state.settings) alarm.wakeAt(expireReaders(state.sql, Date.now()));
   }
 }
 

@@ -76,6 +76,15 @@ export function rename(sql: Sql, id: string, name: string): void {
   sql.run("UPDATE workspaces SET listing = json_set(listing, '$.name', ?) WHERE id = ?", name, id);
 }
 
+export function relocate(sql: Sql, id: string, objectId: string, locationHint: string): void {
+  sql.run(
+    "UPDATE workspaces SET listing = json_set(listing, '$.location_hint', ?) WHERE id = ? AND object_id = ?",
+    locationHint,
+    id,
+    objectId,
+  );
+}
+
 /** The object of a workspace that exists or once did. */
 export function objectOf(sql: Sql, id: string): string {
   const row = find(sql, id);

@@ -63,16 +63,21 @@ export function prunedThrough(sql: Sql): number {
   return sql.number("SELECT through FROM pruned");
 }
 
+/** The last id of the history that a restore replaced, which is not given out again. */
+const FLOOR = "ifnull((SELECT change FROM id_floors), 0)";
+
 export function lastSeq(sql: Sql): number {
-  return sql.number("SELECT max(seq) FROM log") || prunedThrough(sql);
+  return sql.number(
+    `SELECT max(ifnull((SELECT max(seq) FROM log), (SELECT through FROM pruned)), ${FLOOR})`,
+  );
 }
 
 /** Begins the change if this is its first entry. Returns what the next entries have in common. */
 function nextEntry(tx: Writing, kind: Kind, action: Action) {
   const last = tx.sql.first<Pick<Entry, "seq" | "at">>(
-    "SELECT seq, at FROM log ORDER BY seq DESC LIMIT 1",
+    `SELECT max(seq, ${FLOOR}) AS seq, at FROM log ORDER BY log.seq DESC LIMIT 1`,
   );
-  const seq = (last?.seq ?? prunedThrough(tx.sql)) + 1;
+  const seq = (last?.seq ?? lastSeq(tx.sql)) + 1;
   tx.change.id ??= seq;
   tx.change.listChanged ||= action !== "updated" && action !== "claimed" && action !== "resumed";
   return {

@@ -467,4 +467,17 @@ export const WORKSPACE_MIGRATIONS = [
   CREATE TABLE reindexing (source TEXT PRIMARY KEY, done_through INTEGER NOT NULL) STRICT, WITHOUT ROWID;
   INSERT INTO reindexing VALUES ('task', 0), ('note', 0), ('piece', 0), ('document', 0);
   `,
+  `
+  CREATE TABLE id_floors (change INTEGER NOT NULL, task INTEGER NOT NULL) STRICT;
+
+  CREATE TABLE restore_spool (
+    batch INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    json TEXT NOT NULL,
+    PRIMARY KEY (batch, part)
+  ) STRICT;
+
+  CREATE TABLE copy_readers (id TEXT PRIMARY KEY, until INTEGER NOT NULL) STRICT, WITHOUT ROWID;
+  CREATE TABLE copy_changes (seq INTEGER PRIMARY KEY, name TEXT NOT NULL, key TEXT NOT NULL) STRICT;
+  `,
 ];

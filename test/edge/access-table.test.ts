@@ -119,6 +119,14 @@ const NEEDS = {
   [`DELETE ${W}/:id/webhooks/:webhook_id`]: "operator",
   [`POST ${W}/:id/webhooks/:webhook_id/replay`]: "operator",
   [`POST ${W}/:id/webhooks/:webhook_id/rotate`]: "operator",
+  [`GET ${W}/:id/export`]: "operator",
+  [`GET ${W}/:id/backups`]: "operator",
+  [`POST ${W}/:id/backups`]: "operator",
+  [`POST ${W}/:id/uploads`]: "operator",
+  [`PUT ${W}/:id/uploads/:upload`]: "operator",
+  [`POST ${W}/:id/restore`]: "operator",
+  [`POST ${W}/:id/move`]: "operator",
+  [`GET ${W}/:id/operations/:operation`]: "operator",
   [`DELETE ${W}/:id`]: "operator",
 };
 

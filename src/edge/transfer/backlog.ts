@@ -1,4 +1,5 @@
 import type { Backlog } from "../../formats/backlogs/read.ts";
+import { BATCH_ROWS, batchesOf } from "../../model/batches.ts";
 import { Refusal } from "../../model/failure.ts";
 import {
   type BacklogFormat,
@@ -12,7 +13,7 @@ import {
 import { LIMITS } from "../../model/limits.ts";
 import { retryKeyOf, sha256 } from "../digest.ts";
 import { withParserLock } from "./parser-lock.ts";
-import { BATCH_ROWS, batchesOf, type Transfer } from "./steps.ts";
+import type { Transfer } from "./steps.ts";
 
 type Options = ImportOptions & { format?: BacklogFormat | undefined };
 

@@ -3,12 +3,13 @@ import { ArchiveWriter } from "../../formats/archive.ts";
 import { CSV_HEADER, csvRow } from "../../formats/backlogs/export.ts";
 import { Refusal } from "../../model/failure.ts";
 import { strict } from "../../model/parse.ts";
+import { locate, type Target } from "../api/target.ts";
 import type { Context } from "../context.ts";
 import { toFailure } from "../failure.ts";
 import { type Route, readQuery } from "../route.ts";
 import type { StepOutput } from "../rpc.ts";
 import { download } from "./download.ts";
-import { openTransfer, type Transfer } from "./steps.ts";
+import { openTransferFor, type Transfer } from "./steps.ts";
 
 const Query = strict({ format: z.enum(["jsonl", "csv"]).optional() });
 
@@ -42,21 +43,35 @@ async function* sheet({ step }: Transfer) {
   }
 }
 
-export const exportRoute: Route = {
+async function serve(c: Context, target: Target): Promise<Response> {
+  const transfer = await openTransferFor(c, target, "read");
+  const { format = "jsonl" } = readQuery(c, Query);
+  const start = await transfer.step("beginExport", null);
+  const name = `${start.header.workspace}-${start.header.exported_at.slice(0, 10)}.${format}`;
+  return format === "csv"
+    ? download(c, { name, mediaType: "text/csv; charset=utf-8" }, sheet(transfer))
+    : download(c, { name, mediaType: "application/x-ndjson" }, archive(c, transfer, start));
+}
+
+const DESCRIBED = {
   method: "GET",
-  path: "/v1/export",
   summary: "The whole workspace as JSON Lines, or its tasks as CSV",
-  credential: "workspace",
-  checkedByItsCall: true,
   input: Query,
   produces: "application/x-ndjson",
-  async serve(c) {
-    const transfer = await openTransfer(c, "read");
-    const { format = "jsonl" } = readQuery(c, Query);
-    const start = await transfer.step("beginExport", null);
-    const name = `${start.header.workspace}-${start.header.exported_at.slice(0, 10)}.${format}`;
-    return format === "csv"
-      ? download(c, { name, mediaType: "text/csv; charset=utf-8" }, sheet(transfer))
-      : download(c, { name, mediaType: "application/x-ndjson" }, archive(c, transfer, start));
+} as const;
+
+export const exportRoutes: Route[] = [
+  {
+    ...DESCRIBED,
+    path: "/v1/export",
+    credential: "workspace",
+    checkedByItsCall: true,
+    serve: (c) => serve(c, c.caller),
   },
-};
+  {
+    ...DESCRIBED,
+    path: "/admin/v1/workspaces/:id/export",
+    credential: "operator",
+    serve: async (c) => serve(c, await locate(c)),
+  },
+];

@@ -1,7 +1,8 @@
 import { readArchive } from "../../formats/archive.ts";
+import { batchesOf } from "../../model/batches.ts";
 import { Refusal } from "../../model/failure.ts";
 import type { ImportResult } from "../../model/import.ts";
-import { batchesOf, type Transfer } from "./steps.ts";
+import type { Transfer } from "./steps.ts";
 
 /** Stores an export as it arrives, so that its size does not matter, and takes it all back on a fault. */
 export async function restore(
@@ -23,7 +24,11 @@ export async function restore(
       done += records.length;
       if (job) await step("restoreBatch", { job, records, done });
     }
-    if (job) await step("finishRestore", job);
+    if (job) {
+      // Where the Worker and its objects share a thread, only a timer lets other requests in.
+      while (await step("storeSpooledBatch", job)) await scheduler.wait(1);
+      await step("finishRestore", job);
+    }
   } catch (error) {
     // If this fails too, the workspace clears the restore away by itself within a minute or so.
     if (job) await step("abandonRestore", job).catch(() => {});

@@ -11,7 +11,7 @@ import type { Sql } from "../sql.ts";
 // The audit log: each sign-in, and each change to access or settings. It holds no secret.
 
 export type AuditAction =
-  | `workspace.${"created" | "changed"}`
+  | `workspace.${"created" | "changed" | "moved" | "restored"}`
   | `member.${"joined" | "changed" | "removed" | "erased" | "recovered"}`
   | `key.${"created" | "rotated" | "revoked"}`
   | `invitation.${"created" | "revoked"}`

@@ -52,8 +52,12 @@ export function expireDocumentEntry(sql: Sql, entry: Entry, now: number): void {
   const document = loadDocument(sql, entry.item);
   if (!document) return;
   expireOriginal(sql, document, entry);
-  if (entry.action !== "deleted" || document.last_entry !== entry.seq) return;
+  if (entry.action === "deleted" && document.last_entry === entry.seq)
+    emptyDocument(sql, document, now);
+}
 
+/** Removes all that a document in the trash holds, with no entry in the log. */
+export function emptyDocument(sql: Sql, document: Document, now: number): void {
   sql.update("documents", document.id, toRow(document), toRow({ ...document, ...emptied(now) }));
   erasePieces(sql, document.layout);
   eraseOriginals(sql, document.id);

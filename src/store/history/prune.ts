@@ -1,4 +1,4 @@
-import { DAY, LIMITS } from "../../model/limits.ts";
+import { DAY, LIMITS, MINUTE } from "../../model/limits.ts";
 import { dropOldAudit } from "../access/audit.ts";
 import { dropEndedCredentials } from "../access/credentials.ts";
 import { ITEM_KINDS } from "../kinds.ts";
@@ -28,6 +28,16 @@ export function prune(sql: Sql, now: number, listening: string[]): number | unde
     return tomorrow;
   const oldest = sql.number("SELECT at FROM log ORDER BY seq LIMIT 1");
   return oldest ? Math.max(oldest + LIMITS.retentionMs, tomorrow) : undefined;
+}
+
+/** Keeps history from expiring for a few minutes, as that would break off an export. It writes only if some would. */
+export function postponePruning(sql: Sql, now: number): void {
+  const until = now + 10 * MINUTE;
+  sql.run(
+    "UPDATE pruned SET at = ?1 WHERE at < ?1 AND (SELECT at FROM log ORDER BY seq LIMIT 1) < ?2",
+    until - DAY,
+    until - LIMITS.retentionMs,
+  );
 }
 
 /** Returns how many entries it removed. */

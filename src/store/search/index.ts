@@ -4,6 +4,8 @@ import { indexable } from "./words.ts";
 /** One index serves four tables: a row's id is its source's id, times four, plus one of these. */
 export const SOURCES = { task: 0, note: 1, piece: 2, document: 3 } as const;
 export type Source = keyof typeof SOURCES;
+// Object.keys forgets the type of the keys.
+export const SOURCE_NAMES = Object.keys(SOURCES) as Source[];
 
 export interface Words {
   title?: string | undefined;
@@ -39,4 +41,8 @@ export function unindex(sql: Sql, source: Source, id: number): void {
  */
 export function forgetDeletedWords(sql: Sql): void {
   sql.run("INSERT INTO search (search) VALUES ('optimize')");
+}
+
+export function clearIndex(sql: Sql): void {
+  sql.run("INSERT INTO search (search) VALUES ('delete-all')");
 }

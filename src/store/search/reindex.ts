@@ -2,7 +2,7 @@ import { loadDocument } from "../documents/document.ts";
 import type { Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { loadTask, wordsOf } from "../tasks/task.ts";
-import { indexAll, type Source, type Words } from "./index.ts";
+import { indexAll, SOURCE_NAMES, type Source, unindex, type Words } from "./index.ts";
 
 // A migration that changes what the index holds lists each source in the table `reindexing`. Their
 // rows are then replaced where they are, a step at a time, so search goes on working meanwhile.
@@ -16,13 +16,35 @@ const WORDS_OF: Record<Source, (sql: Sql, id: number) => Words | undefined> = {
     const task = loadTask(sql, id);
     return task?.purged_at === null ? wordsOf(task) : undefined;
   },
-  note: (sql, id) => ({ body: loadNote(sql, id)?.text }),
-  piece: (sql, id) => ({ body: sql.column<string>("SELECT text FROM pieces WHERE id = ?", id)[0] }),
+  note(sql, id) {
+    const note = loadNote(sql, id);
+    return note && { body: note.text };
+  },
+  piece: (sql, id) => sql.first<Words>("SELECT text AS body FROM pieces WHERE id = ?", id),
   document(sql, id) {
     const document = loadDocument(sql, id);
     return document?.purged_at === null ? { title: document.path } : undefined;
   },
 };
+
+/** Indexes some rows as they are now, and forgets those that are gone. */
+export function reindexRows(sql: Sql, source: Source, ids: number[]): void {
+  const rows = [];
+  for (const id of ids) {
+    const words = WORDS_OF[source](sql, id);
+    if (words) rows.push({ id, ...words });
+    else unindex(sql, source, id);
+  }
+  indexAll(sql, source, rows);
+}
+
+/** Has `reindexStep` go through every row. */
+export function beginReindexing(sql: Sql): void {
+  sql.insertAll(
+    "reindexing",
+    SOURCE_NAMES.map((source) => ({ source, done_through: 0 })),
+  );
+}
 
 /** Indexes the next rows again. Returns whether any are left. */
 export function reindexStep(sql: Sql): boolean {

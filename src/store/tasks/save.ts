@@ -38,7 +38,10 @@ import {
 // holds it to the rules of review and paths, and keeps the log, its claim, the indexes, drift, and what other tasks take from it in step.
 
 export function nextTaskId(sql: Sql): number {
-  return sql.number("SELECT max(id) FROM tasks") + 1;
+  // A restore leaves a floor, so that the ids of the tasks that it dropped are not used again.
+  const last =
+    "max(ifnull((SELECT max(id) FROM tasks), 0), ifnull((SELECT task FROM id_floors), 0))";
+  return sql.number(`SELECT ${last}`) + 1;
 }
 
 export interface Place {

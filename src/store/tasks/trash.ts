@@ -74,7 +74,11 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
 /** When the entry that put a task in the trash expires, its time there is up, and it is emptied. */
 export function expireTaskEntry(sql: Sql, entry: Entry, now: number): void {
   const task = entry.action === "deleted" ? loadTask(sql, entry.item) : undefined;
-  if (!task || task.last_entry !== entry.seq) return;
+  if (task?.last_entry === entry.seq) emptyTask(sql, task, now);
+}
+
+/** Removes all that a task in the trash holds, with no entry in the log. */
+export function emptyTask(sql: Sql, task: Task, now: number): void {
   sql.update("tasks", task.id, toRow(task), toRow({ ...task, ...emptied(now) }));
   unindexTask(sql, task);
   clearDrift(sql, task.id);

@@ -5,6 +5,7 @@ import { randomToken } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import { erasureCount } from "../access/erasure.ts";
 import type { Reading } from "../context.ts";
+import { postponePruning } from "../history/prune.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq, prunedThrough } from "../log.ts";
 import type { Sql } from "../sql.ts";
@@ -99,12 +100,15 @@ export function beginExport(db: Reading) {
 }
 
 /** The next lines, and where to go on unless they are the last. */
-export function exportPage({ sql }: Reading, from: ExportPosition) {
+export function exportPage({ sql, now }: Reading, from: ExportPosition) {
   checkNothingErased(sql, from);
+  postponePruning(sql, now);
   const lines: string[] = [];
   // A round must fit in one page to be sure of ending, so later ones have more room.
   let room = PAGE_BYTES * (from.round < 3 ? 1 : 5);
   const at = { ...from };
+  // A round covers all that was written before its own first page, so one that fits a page is the last.
+  if (at.round > 0 && at.section === 0 && !at.after) at.mark = lastSeq(sql);
   for (let section = SECTIONS[at.section]; section; section = SECTIONS[at.section]) {
     if (room <= 0) return { lines, next: at };
     const rows = nextRows(sql, section, at, room);

@@ -7,7 +7,8 @@ import type { Reading, ToolUse, Writing } from "../context.ts";
 import { readDelta } from "../documents/versions.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq } from "../log.ts";
-import type { Sql } from "../sql.ts";
+import { clearIndex } from "../search/index.ts";
+import { partsOf, type Sql } from "../sql.ts";
 import { inheritAll } from "../tasks/inheritance.ts";
 import { countAllProgress } from "../tasks/progress.ts";
 import { settleAll } from "../tasks/readiness.ts";
@@ -17,17 +18,25 @@ import { recordsOf } from "./archive.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 
 const FORMAT = "docket";
-const TABLES = [...KINDS.flatMap((kind) => ITEM_KINDS[kind].archive.tables), "log"];
+const TABLES = [
+  ...KINDS.flatMap((kind) => ITEM_KINDS[kind].archive.tables),
+  "log",
+  "restore_spool",
+];
 
 export function unfinishedRestore(sql: Sql): Job | undefined {
   return latestJob(sql, "format = ? AND finished_at IS NULL", FORMAT);
+}
+
+export function isEmpty(sql: Sql): boolean {
+  return !sql.first("SELECT 1 FROM tasks UNION ALL SELECT 1 FROM documents LIMIT 1");
 }
 
 /** Returns whether this export has been restored here, and nothing has changed since. */
 export function checkRestorable(sql: Sql, header: ArchiveHeader): boolean {
   const untouched = "fingerprint = ? AND finished_at AND through = ?";
   if (latestJob(sql, untouched, header.id, lastSeq(sql))) return true;
-  if (!sql.first("SELECT 1 FROM tasks UNION ALL SELECT 1 FROM documents LIMIT 1")) return false;
+  if (isEmpty(sql)) return false;
   throw new Refusal(
     "conflict",
     "An export keeps its ids, so it restores only into a workspace that has never held a task or a document.",
@@ -44,18 +53,36 @@ export function beginRestore(db: Reading, header: ArchiveHeader): number {
   return startJob(db, { format: FORMAT, fingerprint: header.id, total: null });
 }
 
-/** A later line for an item replaces an earlier one, so a batch is also safe to repeat. */
-export function restoreBatch(db: Reading, id: number, records: ArchiveRecord[], done: number) {
+/** Keeps a batch out of sight until the whole file has come, and has matched its checksum. It is safe to repeat. */
+export function spoolBatch(db: Reading, id: number, records: ArchiveRecord[], done: number) {
+  const job = requireJob(db.sql, id);
+  if (db.checkCall) checkEach(db.checkCall, records);
+  for (const [part, json] of partsOf(JSON.stringify(records)).entries())
+    db.sql.insertAll("restore_spool", [{ batch: done, part, json }]);
+  advanceJob(db, job, { done });
+}
+
+/** Stores the first batch that was spooled. Returns whether there was one. */
+export function storeSpooledBatch(db: Reading, id: number): boolean {
   const { sql } = db;
   const job = requireJob(sql, id);
-  if (db.checkCall) checkEach(db.checkCall, records);
+  const batch = sql.number("SELECT min(batch) FROM restore_spool");
+  if (!batch) return false;
+  const query = "SELECT json FROM restore_spool WHERE batch = ? ORDER BY part";
+  storeRecords(sql, JSON.parse(sql.column<string>(query, batch).join("")));
+  sql.run("DELETE FROM restore_spool WHERE batch = ?", batch);
+  advanceJob(db, job, {});
+  return true;
+}
+
+/** A later line for an item replaces an earlier one. */
+export function storeRecords(sql: Sql, records: ArchiveRecord[]): void {
   for (const kind of KINDS) ITEM_KINDS[kind].archive.restore(sql, records);
   const entries = recordsOf(records, "change").map((entry) => ({
     ...entry,
     detail: JSON.stringify(entry.detail),
   }));
   sql.insertAll("log", entries);
-  advanceJob(db, job, { done });
 }
 
 /** Each item stands for the call that would create it. */
@@ -152,7 +179,7 @@ export function finishRestore(db: Writing, id: number): void {
 /** Leaves the workspace as empty as it was. */
 export function abandonRestore(sql: Sql, job: Job): void {
   for (const table of TABLES) sql.run(`DELETE FROM ${table}`);
-  sql.run("INSERT INTO search (search) VALUES ('delete-all')");
+  clearIndex(sql);
   sql.run("UPDATE pruned SET through = 0");
   sql.run("DELETE FROM jobs WHERE id = ?", job.id);
 }

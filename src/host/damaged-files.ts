@@ -1,0 +1,33 @@
+import { globSync, rmSync } from "node:fs";
+import path from "node:path";
+import { DatabaseSync } from "node:sqlite";
+import { type Request, Response } from "miniflare";
+
+const SQLITE_CORRUPT = 11;
+const SQLITE_NOTADB = 26;
+
+/** Whether SQLite cannot even read what tables a database has. */
+function isUnopenable(file: string): boolean {
+  let database: DatabaseSync | undefined;
+  try {
+    database = new DatabaseSync(file, { readOnly: true });
+    database.exec("SELECT * FROM sqlite_master");
+    return false;
+  } catch (error) {
+    return [SQLITE_CORRUPT, SQLITE_NOTADB].includes(Object(error).errcode);
+  } finally {
+    database?.close();
+  }
+}
+
+/** Removes an object's database if it cannot be opened, for a restore or an erasure. edge/damage.ts asks for it. */
+export function damagedFiles(dataDir: string) {
+  return (request: Request): Response => {
+    const [, object] = /^\/([\da-f]{64})$/.exec(new URL(request.url).pathname) ?? [];
+    const [found] = object ? globSync(`do/*/${object}.sqlite`, { cwd: dataDir }) : [];
+    const file = found && path.join(dataDir, found);
+    if (!file || !isUnopenable(file)) return new Response(null, { status: 404 });
+    for (const ending of ["-wal", "-shm", ""]) rmSync(file + ending, { force: true });
+    return new Response(null, { status: 204 });
+  };
+}
