@@ -262,6 +262,26 @@ test("other writes wait for a restore", async () => {
   expect(await audit(copy.sql)).toEqual([]);
 });
 
+test("readers see none of a restore until all of it is there, even after a crash", async () => {
+  const copy = await filing();
+  const finish = await halfRestore(copy);
+  expect(await copy.tasks()).toEqual([]);
+  let isDone = false;
+  const finishing = finish().then(() => {
+    isDone = true;
+  });
+  while (!isDone) expect([0, 600]).toContain((await copy.call("list_tasks")).total);
+  await finishing;
+
+  const crashed = await filing();
+  const tryToFinish = await halfRestore(crashed);
+  await crashed.stub().transfer("operator", "storeSpooledBatch", "1");
+  expect(await crashed.sql("SELECT count(*) AS n FROM tasks")).toEqual([{ n: 500 }]);
+  await crashed.evict();
+  expect(await crashed.tasks()).toEqual([]);
+  expect((await tryToFinish())[0].status).toBe(409);
+});
+
 test("a restore whose sender has gone is cleared away", async () => {
   const copy = await filing();
   const finish = await halfRestore(copy);
