@@ -61,7 +61,11 @@ test("no write is lost or repeated, whichever page of the copy it follows", asyn
     await w.docket.call("delete_document", { doc_id: `${round}.md`, permanent: true });
   }
   const writer = async (name) => {
-    for (let round = 0; isMoving; round++) await write(`${name}${round}`);
+    for (let round = 0; isMoving; round++) {
+      await write(`${name}${round}`);
+      // Calls between objects on one thread would otherwise let no timer run.
+      await scheduler.wait(1);
+    }
   };
   aroundSteps(async (_, step, context) => {
     // The writers get well ahead of each step.
@@ -69,14 +73,15 @@ test("no write is lost or repeated, whichever page of the copy it follows", asyn
     return step(context);
   });
   const writing = Promise.all([writer("a"), writer("b"), writer("c")]);
-  const { id } = await w.move();
-  isMoving = false;
+  const { id } = await w.move().finally(() => {
+    isMoving = false;
+  });
   await writing;
 
   const sql = sqlIn(stubOf(id));
-  expect(await sql("SELECT count(DISTINCT text) AS n, count(*) AS rows FROM notes WHERE task = 8")).toEqual([
-    { n: notes, rows: notes },
-  ]);
+  expect(
+    await sql("SELECT count(DISTINCT text) AS n, count(*) AS rows FROM notes WHERE task = 8"),
+  ).toEqual([{ n: notes, rows: notes }]);
   expect(await w.tasks({ with_label: "z" })).toEqual([]);
   expect((await w.call("search", { query: "giraffe" })).results).toEqual([]);
 });
@@ -130,7 +135,9 @@ describe.each(["move", "restore"])("a %s whose objects both crash", (kind) => {
       });
       expect(crashed.size).toBeGreaterThan(4);
       const expected = kind === "move" ? restored + 1 : restored;
-      expect(seen.filter((total) => ![restored + 1, expected, "unavailable"].includes(total))).toEqual([]);
+      expect(
+        seen.filter((total) => ![restored + 1, expected, "unavailable"].includes(total)),
+      ).toEqual([]);
       await w.finished(await request());
       expect(await w.tasks()).toHaveLength(expected);
       expect(await w.download("noise.bin")).toHaveLength(2_500_000);
@@ -155,13 +162,13 @@ test("if the new object cannot start serving, the old one takes the workspace ba
 test("a second move is refused while one runs, and erasing then leaves nothing in any object", async () => {
   const w = await operated({ pages: true });
   const { id: earlier } = await w.move();
-  let latest;
+  let latest = "";
   aroundSteps((_, step, context) => {
     latest = context.state.objectId;
     return context.job.position ? scheduler.wait(20) : step(context);
   });
   const moving = admin("POST", `/${w.id}/move`, { location_hint: "oc" });
-  await eventually(() => expect(latest).toBeDefined());
+  await eventually(() => expect(latest).not.toBe(""));
   const second = await admin("POST", `/${w.id}/move`, { location_hint: "me" });
   expect(second.body.detail).toMatch(/being moved or restored/);
   await w.upload("more.bin", noise(1000), { keep: true });
@@ -169,7 +176,9 @@ test("a second move is refused while one runs, and erasing then leaves nothing i
   expect((await admin("DELETE", `/${w.id}`)).status).toBe(200);
   expect((await moving).status).toBe(404);
   for (const stub of [w.stub(), stubOf(earlier), stubOf(latest)]) {
-    expect(await sqlIn(stub)("SELECT name FROM sqlite_master WHERE name NOT GLOB '_cf_*'")).toEqual([]);
+    expect(await sqlIn(stub)("SELECT name FROM sqlite_master WHERE name NOT GLOB '_cf_*'")).toEqual(
+      [],
+    );
     expect(await runInDurableObject(stub, (_, { storage }) => [...storage.kv.list()])).toEqual([]);
   }
   expect((await listWith(w.key)).status).toBe(401);

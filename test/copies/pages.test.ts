@@ -41,33 +41,38 @@ function database() {
   return (work) => runInDurableObject(stub, (_, ctx) => work(new Sql(ctx.storage), ctx));
 }
 
-test.each([1, 2, 3, 4])("a copy equals its source, whatever is written between pages (seed %i)", async (seed) => {
-  const random = (below) => {
-    seed = (seed * 48_271) % 2_147_483_647;
-    return seed % below;
-  };
-  const write = (sql, count) => {
-    for (let n = 0; n < count; n++) sql.run(WRITES[random(WRITES.length)], random(12));
-  };
-  const [source, target] = [database(), database()];
-  await source((sql) => {
-    migrate(sql, WORKSPACE_MIGRATIONS);
-    migrate(sql, MIGRATIONS, "vendor_migrations");
-    sql.run("INSERT INTO originals SELECT 1, 1, value, zeroblob(1000000) FROM json_each('[1,2,3,4,5,6,7,8]')");
-    write(sql, 200);
-  });
+test.each([1, 2, 3, 4])(
+  "a copy equals its source, whatever is written between pages (seed %i)",
+  async (seed) => {
+    const random = (below) => {
+      seed = (seed * 48_271) % 2_147_483_647;
+      return seed % below;
+    };
+    const write = (sql, count) => {
+      for (let n = 0; n < count; n++) sql.run(WRITES[random(WRITES.length)], random(12));
+    };
+    const [source, target] = [database(), database()];
+    await source((sql) => {
+      migrate(sql, WORKSPACE_MIGRATIONS);
+      migrate(sql, MIGRATIONS, "vendor_migrations");
+      sql.run(
+        "INSERT INTO originals SELECT 1, 1, value, zeroblob(1000000) FROM json_each('[1,2,3,4,5,6,7,8]')",
+      );
+      write(sql, 200);
+    });
 
-  let pages = 0;
-  for (let position, isLast = false; !isLast; pages++) {
-    const request = { reader: "test", selection: "all", position };
-    const { page, next } = await source((sql) => readPage(sql, request, Date.now()));
-    const sent = JSON.parse(JSON.stringify(page));
-    const options = { migrations: MIGRATIONS };
-    await target((sql, ctx) => receivePage({ sql, ctx, options }, sent, { index: true }));
-    if (next) await source((sql) => write(sql, 25));
-    position = next;
-    isLast = !next;
-  }
-  expect(pages).toBeGreaterThan(4);
-  expect(await target(contents)).toEqual(await source(contents));
-});
+    let pages = 0;
+    for (let position: unknown, isLast = false; !isLast; pages++) {
+      const request = { reader: "test", selection: "all", position };
+      const { page, next } = await source((sql) => readPage(sql, request, Date.now()));
+      const sent = JSON.parse(JSON.stringify(page));
+      const options = { migrations: MIGRATIONS };
+      await target((sql, ctx) => receivePage({ sql, ctx, options }, sent, { index: true }));
+      if (next) await source((sql) => write(sql, 25));
+      position = next;
+      isLast = !next;
+    }
+    expect(pages).toBeGreaterThan(4);
+    expect(await target(contents)).toEqual(await source(contents));
+  },
+);

@@ -179,7 +179,8 @@ test("after a server's loss, a new workspace of the same id is restored from the
   const before = await w.answers();
   const backup = await w.backUp();
   const kept = [];
-  for (const key of await filesOf(w.id)) kept.push([key, await (await env.BACKUPS.get(key)).bytes()]);
+  for (const key of await filesOf(w.id))
+    kept.push([key, await (await env.BACKUPS.get(key)).bytes()]);
   await admin("DELETE", `/${w.id}`);
   for (const [key, bytes] of kept) await env.BACKUPS.put(key, bytes);
 

@@ -27,8 +27,10 @@ test("a new workspace has its template's tasks and documents, and nothing of its
   expect(await copy.task(3)).toMatchObject({ status: "pending", ready: true, notes: [] });
   expect((await copy.call("list_changes")).changes).toEqual([]);
   expect((await copy.call("search", { query: "declined" })).results).not.toEqual([]);
-  expect(await copy.dump()).not.toMatch(/secret (remark|first|in|task)|secret\.md|Quintero|backend-1|order ships/);
-  expect(await copy.fails("read_doc_contents", { doc_id: "logo.txt", version: 1 })).toBeDefined();
+  expect(await copy.dump()).not.toMatch(
+    /secret (remark|first|in|task)|secret\.md|Quintero|backend-1|order ships/,
+  );
+  expect(await copy.fail("read_doc_contents", { doc_id: "logo.txt", version: 1 })).toBeDefined();
 
   const { claim } = await copy.call("claim_task", { task_id: 3 });
   const edit = { doc_id: "specs/checkout.md", old_str: "at once", new_str: "later" };
@@ -60,5 +62,7 @@ test("WORKSPACE_TEMPLATE serves creation on first use, and sign-up", async () =>
   const person = browser(vars);
   await person.status();
   const { body } = await person.send("POST", "/v1/workspaces", { name: "Mine", member_name: "Bo" });
-  expect((await admin("GET", `/${body.id}/export?format=csv`)).text).toContain("Take card payments");
+  expect((await admin("GET", `/${body.id}/export?format=csv`)).text).toContain(
+    "Take card payments",
+  );
 });

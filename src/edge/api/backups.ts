@@ -26,6 +26,8 @@ export const backupRoutes = [
         );
         if (step.stored) return step.stored;
         id = step.id;
+        // Where the Worker and its objects share a thread, only a timer lets other requests in.
+        await scheduler.wait(1);
       }
     },
   }),

@@ -75,6 +75,7 @@ function checkReadOfEverything({ sql, checkCall }: Reading): void {
 export function beginExport(db: Reading) {
   const { sql, settings, now } = db;
   checkReadOfEverything(db);
+  postponePruning(sql, now);
   const vendorTables = sql.column<string>(
     "SELECT name FROM sqlite_master WHERE type = 'table' AND name GLOB 'app_*'",
   );
