@@ -1,12 +1,12 @@
 // Builds the modules that the Worker loads lazily: the file parsers, the sign-in libraries, and the files
-// of the console and of the board for chat apps. With --watch, goes on building the last.
+// of the console and of the boards for chat apps and vendors' pages. With --watch, goes on building the last.
 import { watch, writeFileSync } from "node:fs";
 import { build as bundle } from "esbuild";
 import { build, type InlineConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
 
-/** Returns each file of a page, as its path and its text. */
-async function buildPage(name: string, plugins: InlineConfig["plugins"] = []) {
+/** Returns each file of some pages, as its path and its text. The pages share what code they can. */
+async function buildPages(names: string[], plugins: InlineConfig["plugins"] = []) {
   const built = await build({
     root: "src/console",
     // The server puts its own base path in place of the dot.
@@ -21,7 +21,7 @@ async function buildPage(name: string, plugins: InlineConfig["plugins"] = []) {
       assetsInlineLimit: 0,
       chunkSizeWarningLimit: 1000,
       modulePreload: { polyfill: false },
-      rolldownOptions: { input: `src/console/${name}.html` },
+      rolldownOptions: { input: names.map((name) => `src/console/${name}.html`) },
     },
   });
   const files = [built].flat().flatMap((result) => ("output" in result ? result.output : []));
@@ -32,7 +32,10 @@ async function buildPage(name: string, plugins: InlineConfig["plugins"] = []) {
 }
 
 async function buildConsole(): Promise<void> {
-  const files = [...(await buildPage("index")), ...(await buildPage("board", [viteSingleFile()]))];
+  const files = [
+    ...(await buildPages(["index", "embed"])),
+    ...(await buildPages(["board"], [viteSingleFile()])),
+  ];
   writeFileSync(
     "src/lazy/console-files.js",
     `export const files = new Map(${JSON.stringify(files)});\n`,

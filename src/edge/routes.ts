@@ -21,6 +21,7 @@ import { exportRoutes } from "./transfer/export.ts";
 import { fileRoutes } from "./transfer/files.ts";
 import { importRoutes } from "./transfer/import.ts";
 import { assetRoutes } from "./web/assets.ts";
+import { embedRoutes } from "./web/embed.ts";
 import { eventsRoute } from "./web/events.ts";
 import { sessionRoutes } from "./web/session.ts";
 import { statusRoute } from "./web/status.ts";
@@ -72,6 +73,7 @@ export const ROUTES: Route[] = [
   ...providerRoutes,
   signUpRoute,
   eventsRoute,
+  ...embedRoutes,
   ...assetRoutes,
   health,
   metrics,

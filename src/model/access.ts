@@ -192,6 +192,11 @@ export const SessionView = z.object({
 });
 export type SessionView = z.infer<typeof SessionView>;
 
+export const EmbedSession = SessionView.extend({
+  expires_in: z.number().describe("The seconds that its token has left, at most"),
+});
+export type EmbedSession = z.infer<typeof EmbedSession>;
+
 export function requireToolAllowed({ tools }: Pick<Actor, "tools">, tool: string): void {
   if (!tools || tools.includes(tool)) return;
   throw new Refusal("forbidden", `This credential may not use ${tool}.`, {

@@ -48,6 +48,20 @@ const SignUp = List.transform((items) => items.map((item) => item.toLowerCase().
   )
   .transform((items) => (["open", "closed"] as const).find((word) => word === `${items}`) ?? items);
 
+/** A host as a Content-Security-Policy can name it. A wildcard must leave at least two labels. */
+const FRAMING_HOST = /^(\*\.[a-z\d-]+\.)?[a-z\d-]+(\.[a-z\d-]+)*$/;
+
+function isFramingOrigin(text: string): boolean {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol)) return false;
+  return url.href === `${url.origin}/` && FRAMING_HOST.test(url.hostname);
+}
+
+const FrameAncestors = List.refine(
+  (items) => items.every(isFramingOrigin),
+  "must be origins with commas between them and no path, such as https://app.example.com or https://*.example.com",
+).transform((items) => items.map((item) => new URL(item).origin));
+
 export const LogLevel = z
   .string()
   .trim()
@@ -66,6 +80,7 @@ const Settings = z.object({
   PUBLIC_URL: HttpUrl.transform((url) => new URL(url)).optional(),
   ALLOWED_HOSTS: List.transform((hosts) => hosts.map((host) => host.toLowerCase())).default([]),
   ALLOWED_ORIGINS: List.default([]),
+  FRAME_ANCESTORS: FrameAncestors.default([]),
   LOG_LEVEL: LogLevel.default("info"),
   OAUTH_CLIENT_DOCUMENTS: Switch.default(true),
   JWT_ISSUER: Text.optional(),

@@ -54,6 +54,7 @@ export type Reason =
   | "removed"
   | "suspended"
   | "other_workspace"
+  | "long_lived"
   | "already_member"
   | "last_admin"
   | "last_way_in"

@@ -37,6 +37,8 @@ export interface Site {
   basePath: string;
   logo?: string | undefined;
   accent?: string | undefined;
+  /** The origins that may frame this page. Only the embedded board has any. */
+  frameAncestors?: string[];
 }
 
 /** The `name` of the page's `<meta>` element that holds the `Site`. */

@@ -49,6 +49,8 @@ const NEEDS = {
   "POST /v1/session/passkey": "nothing",
   "POST /v1/workspaces": "nothing",
   "GET /assets/:file": "nothing",
+  "GET /embed": "nothing",
+  "GET /v1/embed/session": "a vendor's token",
   "GET /sign-in/vendor": "nothing",
   "GET /v1/session": "nothing",
   "POST /v1/session": "nothing",
@@ -136,6 +138,8 @@ const LADDER = ["read", "write", "admin", "admin key"];
 function expected(needs, has, name) {
   if (needs === "account") return 401;
   if (needs === "a login") return LADDER.includes(has) ? 403 : 401;
+  if (needs === "a vendor's token")
+    return LADDER.includes(has) && !name.endsWith(" JWT") ? 403 : expected("read", has);
   if (needs === "any key")
     return LADDER.includes(has) && !name.endsWith(" key") ? 403 : expected("read", has);
   if (!LADDER.includes(needs)) return has === needs || has === "operator" ? "let in" : 401;
@@ -242,7 +246,11 @@ test("the table lists every route", () => {
 
 test("every route answers every kind of credential as the table says", async () => {
   const [w, trusted] = [await workspace(), await vendor()];
-  const vars = { ...trusted.vars, METRICS_TOKEN: "metrics-token" };
+  const vars = {
+    ...trusted.vars,
+    METRICS_TOKEN: "metrics-token",
+    FRAME_ANCESTORS: "https://app.example",
+  };
   for (const [name, token, has] of await credentialsFor(w, trusted)) {
     for (const [route, needs] of Object.entries(NEEDS)) {
       const status = await send(route, token, vars, { id: w.id });

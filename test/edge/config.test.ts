@@ -7,6 +7,12 @@ test.each([
   ["PUBLIC_URL", "https://docket.example/tasks", "must have no path"],
   ["JWT_JWKS", '{"kty": "secret"', "must be a JSON key set"],
   ["JWT_CREATE_WORKSPACES", "yes please", "must be true or false"],
+  ["FRAME_ANCESTORS", "app.acme.test", "must be origins"],
+  ["FRAME_ANCESTORS", "https://app.acme.test/tasks", "must be origins"],
+  ["FRAME_ANCESTORS", "https://a.acme.test https://b.acme.test", "must be origins"],
+  ["FRAME_ANCESTORS", "https://a.acme.test;sandbox", "must be origins"],
+  ["FRAME_ANCESTORS", "https://*.test", "must be origins"],
+  ["FRAME_ANCESTORS", "https://a.acme.test, *", "must be origins"],
   ["VENDOR_GRANT_DAYS", "a week", "must be a number"],
 ])("a bad %s is named, and not quoted", async (setting, value, problem) => {
   const logged = vi.spyOn(console, "error").mockImplementation(() => {});

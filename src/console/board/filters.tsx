@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import { amendPage, setParameter } from "../data/address.ts";
 import { useBackend } from "../data/backend.ts";
 import { assigneeFor, loadMembers } from "../data/members.ts";
-import { signInState } from "../data/session.ts";
+import { docket, signInState } from "../data/session.ts";
 import { type Picker, taskPicker } from "../task/pickers.ts";
 import { Field } from "../ui/field.tsx";
 
@@ -34,7 +34,7 @@ export function filtersIn({ searchParams, pathname }: URL): Filters {
 async function ownAssignee(): Promise<string> {
   const { name = "", member_id: id } = signInState.value?.session ?? {};
   return id
-    ? loadMembers().then(
+    ? loadMembers(docket).then(
         (members) => assigneeFor({ id, name }, members),
         () => id,
       )

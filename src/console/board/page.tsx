@@ -1,6 +1,6 @@
 import { Plus } from "lucide-preact";
 import { useBackend } from "../data/backend.ts";
-import { useTool } from "../data/query.ts";
+import { isBadFilter, useTool } from "../data/query.ts";
 import { ProjectBar } from "../projects/bar.tsx";
 import { Connect } from "../shell/connect.tsx";
 import { newTask } from "../task/creating.ts";
@@ -25,9 +25,6 @@ export function TasksPage({ url }: { url: URL }) {
   const filters = filtersIn(url);
   const { value, error } = useTool("list_tasks", { ...filters, sort: undefined, limit: 1 });
   const isEmpty = value?.total === 0 && !url.search;
-  const misfiltered = ["invalid_argument", "not_found", "limit_exceeded"].includes(
-    Object(error).code,
-  );
   return (
     <>
       <header class="bar">
@@ -62,7 +59,7 @@ export function TasksPage({ url }: { url: URL }) {
       ) : (
         <>
           <FilterBar url={url} />
-          {misfiltered ? (
+          {isBadFilter(error) ? (
             <div class="padded">
               <Problem error={error} />
             </div>

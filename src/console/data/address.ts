@@ -1,11 +1,9 @@
 import { navigate, useLocationProperty } from "wouter-preact/use-browser-location";
-import { decoded, taskPath } from "./paths.ts";
+import { taskIn, taskPath } from "./paths.ts";
 import { pagesPath } from "./workspace.ts";
 
 // The console speaks of its pages without the server's base path or the workspace. A task opens over a page: its address
 // keeps that page's query, and names the page's path in `over`, so that a reload or a link shows both.
-
-const TASK_PATH = /^\/tasks\/([^/]+)\/?$/;
 
 export interface Address {
   /** The page, which may be behind a task. */
@@ -16,10 +14,10 @@ export interface Address {
 function addressOf(href: string): Address {
   const page = new URL(href);
   const path = page.pathname.slice(pagesPath().length) || "/";
-  const task = TASK_PATH.exec(path)?.[1];
+  const task = taskIn(path);
   page.pathname = task ? (page.searchParams.get("over") ?? "/") : path;
   if (task) page.searchParams.delete("over");
-  return { page, task: task && decoded(task) };
+  return { page, task };
 }
 
 export const here = () => addressOf(location.href);
@@ -40,8 +38,8 @@ export function show({ page, task }: Address, replace = false): void {
 export function go(to: string, replace = false): void {
   const { page } = here();
   const target = new URL(to, page);
-  const task = TASK_PATH.exec(target.pathname)?.[1];
-  show(task ? { page, task: decoded(task) } : { page: target, task: undefined }, replace);
+  const task = taskIn(target.pathname);
+  show(task ? { page, task } : { page: target, task: undefined }, replace);
 }
 
 /** Changes the page's address in place. An open task stays open. */

@@ -29,6 +29,13 @@ let owner = "";
 /** The drafts that storage has not got yet, or has refused. */
 const unstored = new Map<string, unknown>();
 
+let isStorageUsed = true;
+
+/** For a page that must leave nothing in the browser. Its drafts last as long as it does. */
+export function keepDraftsInMemory(): void {
+  isStorageUsed = false;
+}
+
 addEventListener("beforeunload", (event) => unstored.size > 0 && event.preventDefault());
 
 /** Call before anything of a session is shown. Another person's drafts, or another workspace's, stay out of sight. */
@@ -81,7 +88,9 @@ export function draftOf<Value>(name: string): Draft<Value> {
         draftNames.value = isListed
           ? draftNames.peek().filter((other) => other !== name)
           : [...draftNames.peek(), name];
-      store(name, next);
+      if (isStorageUsed) store(name, next);
+      else if (next === undefined) unstored.delete(name);
+      else unstored.set(name, next);
     },
   };
 }

@@ -1,10 +1,7 @@
 import { signal } from "@preact/signals";
 import { useEffect, useState } from "preact/hooks";
 import { sleep } from "../../client/retry.ts";
-import { refreshInbox } from "./inbox.ts";
 import { refresh } from "./query.ts";
-import { checkSession } from "./session.ts";
-import { routeUrl } from "./workspace.ts";
 
 /** However busy the agents are, a screen asks at most this often, which keeps it under its rate limit. */
 const PAUSE_MS = 750;
@@ -13,49 +10,63 @@ const LONGEST_RETRY_MS = 5000;
 /** This tab goes on listening while it is hidden, in order to announce what reaches the inbox. */
 export const listensWhileHidden = signal(false);
 
+export interface StreamHandlers {
+  onOpen(): void;
+  onChange(): void;
+  /** The stream failed or ended. This is not called for one that was closed from here. */
+  onEnd(): void;
+}
+
+/** How a page hears of changes. */
+export interface Events {
+  /** Opens the server's stream of events, and returns a function that closes it. */
+  connect(handlers: StreamHandlers): () => void;
+  /** Refreshes what matters even while the page is hidden. */
+  refreshHidden?(): Promise<void>;
+}
+
 let stale = false;
 let refreshing = false;
 
-async function refreshSoon(): Promise<void> {
+async function refreshSoon(events: Events): Promise<void> {
   stale = true;
   if (refreshing) return;
   for (refreshing = true; stale; await sleep(PAUSE_MS)) {
     stale = false;
-    await (document.hidden ? refreshInbox() : refresh());
+    await (document.hidden ? events.refreshHidden?.() : refresh());
   }
   refreshing = false;
 }
 
 /** Keeps the screen up to date. Returns false while the server cannot be reached. */
-export function useLive(): boolean {
+export function useLive(events: Events): boolean {
   const [online, setOnline] = useState(true);
   useEffect(() => {
-    let events: EventSource | undefined;
+    let disconnect: (() => void) | undefined;
     let retry: number | undefined;
     let failures = 0;
 
     function close() {
       clearTimeout(retry);
-      events?.close();
+      disconnect?.();
     }
     function open() {
       close();
       // A browser has few connections for each server, and shares them between its tabs.
       if (document.hidden && !listensWhileHidden.value) return;
-      events = new EventSource(routeUrl("/v1/events"));
-      events.onmessage = refreshSoon;
-      events.addEventListener("access", checkSession);
-      events.onopen = () => {
-        failures = 0;
-        setOnline(true);
-        refreshSoon();
-      };
-      events.onerror = () => {
-        close();
-        setOnline(failures === 0);
-        checkSession();
-        retry = setTimeout(open, Math.min(250 * 2 ** failures++, LONGEST_RETRY_MS));
-      };
+      disconnect = events.connect({
+        onChange: () => refreshSoon(events),
+        onOpen() {
+          failures = 0;
+          setOnline(true);
+          refreshSoon(events);
+        },
+        onEnd() {
+          close();
+          setOnline(failures === 0);
+          retry = setTimeout(open, Math.min(250 * 2 ** failures++, LONGEST_RETRY_MS));
+        },
+      });
     }
 
     const stop = new AbortController();
@@ -70,6 +81,6 @@ export function useLive(): boolean {
       stop.abort();
       close();
     };
-  }, []);
+  }, [events]);
   return online;
 }

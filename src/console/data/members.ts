@@ -1,11 +1,11 @@
+import type { DocketClient } from "../../client/index.ts";
 import { pagesOf } from "../../client/pages.ts";
 import type { Named } from "../../model/access.ts";
 import type { MemberPage, MemberView } from "../../model/member.ts";
 import type { Suggestion } from "../ui/suggestions.tsx";
 import { queryClient } from "./query.ts";
-import { docket, signInState } from "./session.ts";
 
-export async function loadMembers(removed = false): Promise<MemberView[]> {
+export async function loadMembers(docket: DocketClient, removed = false): Promise<MemberView[]> {
   const get = (path: string) => docket.request<MemberPage>("GET", path);
   const members: MemberView[] = [];
   for await (const page of pagesOf(get, "/v1/members", { removed: `${removed}` }))
@@ -27,10 +27,14 @@ export function labelOf(member: Named, members: MemberView[]): string {
     : `${member.name} (${member.id.slice(-4)})`;
 }
 
-export async function suggestMembers(typed: string): Promise<Suggestion[]> {
+export async function suggestMembers(
+  docket: DocketClient,
+  ownId: string | undefined,
+  typed: string,
+): Promise<Suggestion[]> {
   const members = await queryClient.fetchQuery({
     queryKey: ["assignees"],
-    queryFn: () => loadMembers(),
+    queryFn: () => loadMembers(docket),
     staleTime: 10_000,
     gcTime: 10_000,
   });
@@ -39,7 +43,7 @@ export async function suggestMembers(typed: string): Promise<Suggestion[]> {
   );
   return matching.slice(0, 8).map((member) => {
     const value = assigneeFor(member, members);
-    const isMe = member.id === signInState.value?.session?.member_id;
+    const isMe = member.id === ownId;
     const details = [
       value !== member.name && labelOf(member, members),
       isMe && "you",

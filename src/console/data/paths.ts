@@ -3,6 +3,12 @@ import { encodePath } from "../../model/web.ts";
 export const taskPath = (id: string) => `/tasks/${id}`;
 export const documentPath = (id: string) => `/documents/${encodePath(id)}`;
 
+/** The id of the task that a path leads to, if it leads to one. */
+export function taskIn(path: string): string | undefined {
+  const id = /^\/tasks\/([^/]+)\/?$/.exec(path)?.[1];
+  return id && decoded(id);
+}
+
 /** Reads `spec.md`, `spec.md#Heading` or `README#Heading`. */
 export function parseLink(link: string): { id: string; section: string | undefined } {
   const [, id = link, section] =

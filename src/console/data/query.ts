@@ -23,9 +23,18 @@ export const queryClient = new tanstack.QueryClient({
   },
 });
 
+export function isTemporary(error: unknown): boolean {
+  const codes = ["network", "timeout", "unavailable", "rate_limited", "internal"];
+  return codes.includes(Object(error).code);
+}
+
+/** Whether a list failed because of what it was asked for. */
+export function isBadFilter(error: unknown): boolean {
+  return ["invalid_argument", "not_found", "limit_exceeded"].includes(Object(error).code);
+}
+
 export function retryInterval(error: unknown): number | false {
-  const passes = ["network", "timeout", "unavailable", "rate_limited", "internal"];
-  return passes.includes(Object(error).code) && RETRY_MS;
+  return isTemporary(error) && RETRY_MS;
 }
 
 /** Something on screen could not be brought up to date. */

@@ -15,8 +15,10 @@ const SHOWN = 50;
 
 export function Members({ session }: { session: SessionView }) {
   const isAdmin = session.scope === "admin" && !session.tools;
-  const query = useQuery(["members"], () => loadMembers());
-  const removed = useQuery(["members", "removed"], () => loadMembers(true), { enabled: isAdmin });
+  const query = useQuery(["members"], () => loadMembers(docket));
+  const removed = useQuery(["members", "removed"], () => loadMembers(docket, true), {
+    enabled: isAdmin,
+  });
   const erasable = removed.value?.filter(({ erased }) => !erased) ?? [];
   const [most, setMost] = useState(SHOWN);
   const [leaving, setLeaving] = useState<MemberView>();

@@ -6,12 +6,13 @@ import type { Inbox } from "../../model/inbox.ts";
 import { TasksPage } from "../board/page.tsx";
 import { go, here, show, useAddress } from "../data/address.ts";
 import { Backend } from "../data/backend.ts";
+import { consoleEvents } from "../data/events.ts";
 import { useInbox } from "../data/inbox.ts";
 import { useLive } from "../data/live.ts";
 import { decoded } from "../data/paths.ts";
 import type { Query } from "../data/query.ts";
+import { backendFor } from "../data/rest-backend.ts";
 import { docket, signInState } from "../data/session.ts";
-import { writeOnce } from "../data/writes.ts";
 import { countOf } from "../inbox/count.ts";
 import { Notifier } from "../inbox/notifier.ts";
 import { notifies } from "../inbox/notify-setting.ts";
@@ -38,18 +39,6 @@ const OverviewPage = lazy(async () => (await import("../overview/page.tsx")).Ove
 const TrashPage = lazy(async () => (await import("../trash/page.tsx")).TrashPage);
 const ActivityPage = lazy(async () => (await import("../activity/page.tsx")).ActivityPage);
 const SettingsPage = lazy(async () => (await import("../settings/page.tsx")).SettingsPage);
-
-function backendFor({ scope, disabled_tools, tools, workspace }: SessionView): Backend {
-  return {
-    call: (name, args) => docket.call(name, args),
-    write: (name, args, key) =>
-      writeOnce([name, args], (once) => docket.call(name, args, { idempotencyKey: key ?? once })),
-    can: (tool) =>
-      scope !== "read" && !disabled_tools.includes(tool) && (tools?.includes(tool) ?? true),
-    open: go,
-    timeZone: workspace.timezone,
-  };
-}
 
 function Page({ page, session, inbox }: { page: URL; session: SessionView; inbox: Query<Inbox> }) {
   return (
@@ -100,8 +89,8 @@ function documentIn({ pathname }: URL): string | undefined {
 }
 
 export function Shell({ session }: { session: SessionView }) {
-  const backend = useMemo(() => backendFor(session), [session]);
-  const online = useLive();
+  const backend = useMemo(() => backendFor(docket, session, go), [session]);
+  const online = useLive(consoleEvents);
   const inbox = useInbox();
   const inboxCount = countOf(inbox.value);
   const [isSearching, setSearching] = useState(false);

@@ -1,6 +1,5 @@
 import { PRIORITY_OPTIONS } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
-import { suggestMembers } from "../data/members.ts";
 import { Check } from "../review/checks.tsx";
 import { DocumentLink, Reference } from "../ui/reference.tsx";
 import { useMentions } from "./mentions.tsx";
@@ -45,7 +44,7 @@ export function FieldRows(form: Form) {
         name="Assignee"
         field="assignee"
         placeholder="Nobody"
-        suggest={suggestMembers}
+        suggest={backend.suggestMembers}
       />
       <DateRow form={form} name="Start" field="start" />
       <DateRow form={form} name="Due" field="due" />

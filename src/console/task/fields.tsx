@@ -4,7 +4,6 @@ import type { TaskDetail } from "../../model/task-views.ts";
 import { lookOf, statusOptionsOf } from "../board/marks.tsx";
 import { moveTask } from "../board/move.ts";
 import { useBackend } from "../data/backend.ts";
-import { suggestMembers } from "../data/members.ts";
 import { refresh } from "../data/query.ts";
 import { Choice } from "../ui/choice.tsx";
 import { toast } from "../ui/toasts.tsx";
@@ -49,7 +48,7 @@ export function Fields({ task }: { task: TaskDetail }) {
           name="Ask"
           field="ask"
           placeholder="Anyone"
-          suggest={suggestMembers}
+          suggest={backend.suggestMembers}
           blank={{ ask: "anyone" }}
         />
       )}

@@ -89,7 +89,7 @@ const setting = (field: TextName, text: string): Edit =>
 interface TextProps extends RowProps {
   field: TextName;
   placeholder: string;
-  suggest: Suggest;
+  suggest: Suggest | undefined;
   /** The edit that empties the field, if `clear` does not take it. */
   blank?: Edit;
 }

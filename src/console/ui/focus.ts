@@ -14,6 +14,8 @@ export function keepFocus(): void {
     lost = undefined;
   });
   new MutationObserver(() => {
+    // A frame must not take the focus from the page around it.
+    if (window !== parent && !document.hasFocus()) return;
     const [focused] = path;
     if (focused && (!focused.isConnected || focused.matches(":disabled"))) {
       const standIn = path.slice(1).find(({ isConnected }) => isConnected);

@@ -27,7 +27,7 @@ function policyOf(site: Site): string {
     "connect-src 'self'",
     "base-uri 'none'",
     "form-action 'none'",
-    "frame-ancestors 'none'",
+    `frame-ancestors ${site.frameAncestors?.join(" ") ?? "'none'"}`,
     // With this, the browser itself refuses to parse a string as markup.
     "require-trusted-types-for 'script'",
   ];
@@ -49,13 +49,12 @@ export async function consoleFile(site: Site, name: string): Promise<string> {
     .replace(/<title>.*?<\/title>/, () => `${head}`);
 }
 
-async function serveAsset(
+export async function serveAsset(
   c: Context,
   name: string,
   caching: string,
-  status = 200,
+  { status = 200, site = c.docket.site } = {},
 ): Promise<Response> {
-  const { site } = c.docket;
   const text = await consoleFile(site, name);
   c.trace.read = true;
   const headers = {
@@ -72,7 +71,7 @@ async function serveAsset(
 export function unknownPage(c: Context): Promise<Response> | undefined {
   const isBrowsing = c.req.method === "GET" && c.req.header("accept")?.includes("text/html");
   return isBrowsing && c.req.path.startsWith(c.docket.site.basePath)
-    ? serveAsset(c, "index.html", "no-cache", 404)
+    ? serveAsset(c, "index.html", "no-cache", { status: 404 })
     : undefined;
 }
 
