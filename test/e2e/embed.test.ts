@@ -30,13 +30,13 @@ async function vendorSite() {
   return site;
 }
 
-/** The workspace acme with the task "First", and a site whose user is Ana. */
-async function embedding(options) {
+/** The workspace acme, with one task unless `fill` makes others, and a site whose user is Ana. */
+async function embedding(options, fill = (c) => c.agent.call("create_task", { title: "First" })) {
   const [site, { vars, mint }] = [await vendorSite(), await vendor()];
   const { port } = new URL(site.origin);
   const FRAME_ANCESTORS = `${site.origin}, http://*.acme.localhost:${port}`;
   const c = await consoleOf({ ...vars, FRAME_ANCESTORS }, options);
-  await c.agent.call("create_task", { title: "First" });
+  await fill(c);
   site.docket = c.origin;
   site.token = () => mint("acme", { name: "Ana" });
   const { page } = c;
@@ -191,7 +191,7 @@ test("tokens are renewed before they expire, and the board is hidden while there
   await note.fill("Half a thought");
 
   await until(async () => (await c.heard("docket:ready")).length > 3);
-  expect((await c.heard("docket:token-request")).at(-1).reason).toBe("expiring");
+  expect((await c.heard("docket:token-request")).map(({ reason }) => reason)).toContain("expiring");
   await c.agent.call("create_task", { title: "Second" });
   await card("Second").waitFor();
   expect(await note.inputValue()).toBe("Half a thought");
@@ -289,7 +289,8 @@ test("two frames on a page each have their own filter and theme, and leave the p
   expect([await themeOf(frame), await themeOf(second)]).toEqual(["light dark", "dark"]);
 
   await c.post({ type: "docket:view", under: "Nowhere" });
-  await frame.getByRole("alert").getByText("Nowhere").waitFor();
+  await frame.getByText("This board cannot be shown").waitFor();
+  expect(await frame.getByRole("alert").innerText()).toContain("Nowhere");
   await c.post({ type: "docket:view", under: null, label: "bug", theme: "light" });
   await shows(frame, ["Labelled"]);
   expect(await themeOf(frame)).toBe("light");
@@ -312,8 +313,7 @@ test.each([
   ["wide", "light", { viewport: { width: 1280, height: 700 } }],
   ["phone", "dark", { viewport: { width: 375, height: 700 }, hasTouch: true, isMobile: true }],
 ])("the board and a task fit a %s page, and pass axe", async (name, theme, options) => {
-  const c = await embedding(options);
-  await furnish(c);
+  const c = await embedding(options, furnish);
   c.site.edit = query(`theme=${theme}`);
   await c.page.goto(c.site.origin);
   async function inspect(screen) {

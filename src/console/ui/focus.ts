@@ -1,6 +1,11 @@
 /** How long an element may be gone, as a card is between two columns, and still get the focus back. */
 const ABSENCE_MS = 2000;
 
+/** A frame that is not in use must neither take the focus from the page around it, nor scroll that page. */
+export function isUnfocusedFrame(): boolean {
+  return window !== parent && !document.hasFocus();
+}
+
 /** When a redraw removes what had the focus, gives it to its successor, or else to what was around it. */
 export function keepFocus(): void {
   let path: HTMLElement[] = [];
@@ -14,8 +19,7 @@ export function keepFocus(): void {
     lost = undefined;
   });
   new MutationObserver(() => {
-    // A frame must not take the focus from the page around it.
-    if (window !== parent && !document.hasFocus()) return;
+    if (isUnfocusedFrame()) return;
     const [focused] = path;
     if (focused && (!focused.isConnected || focused.matches(":disabled"))) {
       const standIn = path.slice(1).find(({ isConnected }) => isConnected);

@@ -3,6 +3,7 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useRef } from "preact/hooks";
 import { isStale, type Query, refresh } from "../data/query.ts";
 import { messageOf } from "./failure.ts";
+import { isUnfocusedFrame } from "./focus.ts";
 
 export function Loading() {
   return (
@@ -18,7 +19,7 @@ export function Problem({ error, retry }: { error: unknown; retry?: () => unknow
   const box = useRef<HTMLParagraphElement>(null);
   const message = error ? messageOf(error) : "";
   useEffect(() => {
-    if (message) box.current?.scrollIntoView({ block: "nearest" });
+    if (message && !isUnfocusedFrame()) box.current?.scrollIntoView({ block: "nearest" });
   }, [message]);
   if (!error) return null;
   return (
