@@ -81,6 +81,15 @@ test("the manual's snippet shows a live board from another site, where tasks are
   await frame.getByRole("combobox", { name: "Assignee" }).fill("An");
   await frame.getByRole("option", { name: /Ana/ }).click();
   await becomes(c, "T-1", { assignee: "Ana" });
+  expect(await c.button("Pick the due date", frame).count()).toBe(0);
+  await c.field("Due", frame).fill("2031-05-06");
+  await page.keyboard.press("Enter");
+  await becomes(c, "T-1", { due: "2031-05-06" });
+  await c.button("Add subtask", frame).click();
+  await c.field("Title", frame).fill("A part");
+  await c.button("Create", frame).click();
+  await frame.getByRole("dialog").waitFor({ state: "detached" });
+  await becomes(c, "T-3", { title: "A part", parent_id: "T-1" });
   await c.button("Close", frame).press("Escape");
   await frame.getByRole("complementary").waitFor({ state: "detached" });
 

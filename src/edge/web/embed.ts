@@ -46,7 +46,9 @@ const sessionRoute = route({
     const { workspace, credential } = c.caller;
     const session = await callWorkspace(c, workspace, (stub) => stub.showSession(credential));
     if (credential.kind === "key")
-      throw refuseLongLived("This is a key, which must never be given to a browser. Revoke it.");
+      throw refuseLongLived(
+        "This is a key, which anyone who opened this page could copy. Revoke it.",
+      );
     if (credential.kind !== "jwt")
       throw refuseLongLived("This is an app's or a browser's sign-in.");
     const leftMs = credential.until - Date.now();
