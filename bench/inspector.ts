@@ -36,14 +36,14 @@ export async function inspect({ inspector, origin }: Server) {
     return (usedSize + backingStorageSize) / 1e6;
   }
 
-  async function peakDuring(work: () => Promise<unknown>): Promise<number> {
+  async function peakDuring(work: () => Promise<unknown>, pauseMs = 10): Promise<number> {
     let peak = 0;
     let running = true;
     const working = work().finally(() => {
       running = false;
     });
     working.catch(() => {});
-    for (; running; await sleep(10)) peak = Math.max(peak, await live());
+    for (; running; await sleep(pauseMs)) peak = Math.max(peak, await live());
     await working;
     return peak;
   }

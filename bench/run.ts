@@ -2,6 +2,7 @@
 import os from "node:os";
 import { parseArgs } from "node:util";
 import { measureAgents } from "./agents.ts";
+import { measureCopies } from "./backups.ts";
 import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
 import { HEAP_LIMIT } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
@@ -74,6 +75,12 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     const docket = await bench.docket({ inspect: true });
     delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
     await measureHeap(docket);
+  },
+  async backups(bench) {
+    process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
+    const docket = await bench.docket({ inspect: true });
+    delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
+    await measureCopies(docket, bench.scratch);
   },
   async startup(bench) {
     measureWorkerStartup(bench.scratch);

@@ -75,7 +75,7 @@ export class Bench {
         { ...server, name: "docket, JWT", token: await jwt.sign(privateKey) },
       ];
     }
-    return { ...server, ...first, newWorkspace, otherCredentials };
+    return { ...server, ...first, operator, newWorkspace, otherCredentials };
   }
 
   async #start(name: string, built: Bundle, hosting?: Partial<Hosting>) {

@@ -165,6 +165,7 @@ export class Backups {
     // What is written from here on is not in this backup, and makes the next one due.
     if (!next) this.#dueAt.value = undefined;
 
+    log(logging, "debug", "backup_part", { workspace, part: progress.sha256.length });
     const part = await archive.writePart(id, progress.sha256.length, JSON.stringify(page));
     const sha256 = [...progress.sha256, part.sha256];
     const bytes = progress.bytes + part.bytes;

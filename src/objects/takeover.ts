@@ -94,6 +94,7 @@ export class Takeover {
     if (!job || !step) return;
     const worked = { failures: 0, retryAt: undefined, error: undefined };
     const status = later.length > 0 ? "running" : "done";
+    log(this.#state.logging, "debug", "takeover_step", { workspace: job.workspace, step });
     try {
       await STEPS[step]({
         state: this.#state,

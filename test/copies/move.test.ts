@@ -1,5 +1,5 @@
 import { runInDurableObject } from "cloudflare:test";
-import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { STEPS } from "../../src/objects/takeover-steps.ts";
 import { Workspace } from "../../src/objects/workspace.ts";
 import { noise, operated, sqlIn, stubOf } from "../support/copies.ts";
@@ -82,13 +82,13 @@ test("no write is lost or repeated, whichever page of the copy it follows", asyn
   expect(
     await sql("SELECT count(DISTINCT text) AS n, count(*) AS rows FROM notes WHERE task = 8"),
   ).toEqual([{ n: notes, rows: notes }]);
-  expect(await w.tasks({ with_label: "z" })).toEqual([]);
+  expect(await w.tasks({ label: "z" })).toEqual([]);
   expect((await w.call("search", { query: "giraffe" })).results).toEqual([]);
 });
 
 test("a waiting agent is let go, and finds its task after the move", async () => {
   const w = await operated();
-  const wanted = { with_label: "later", wait_seconds: 50 };
+  const wanted = { with_label: "later", wait_seconds: 25 };
   const waiting = w.docket.call("claim_task", wanted);
   await eventually(async () => expect(await w.inside((ctx) => ctx.getWebSockets().length)).toBe(1));
   await w.move();
@@ -98,52 +98,32 @@ test("a waiting agent is let go, and finds its task after the move", async () =>
   expect((await again).task.title).toBe("Now");
 });
 
-describe.each(["move", "restore"])("a %s whose objects both crash", (kind) => {
-  test.each(["before it is recorded", "after it is recorded"])(
-    "in each step, %s, shows the old or the new, and finishes",
-    async (when) => {
-      const w = await operated({ pages: true });
-      const backup = await w.backUp();
-      const restored = (await w.tasks()).length;
-      await w.call("create_task", { title: "After the backup" });
-      const crashed = new Set();
-      const seen = [];
+// test/e2e/backups.test.ts kills the server instead.
+test.each(["move", "restore"])(
+  "each step of a %s can be repeated, as it is when its end was not recorded",
+  async (kind) => {
+    const w = await operated({ pages: true });
+    const restored = await w.answers();
+    const backup = await w.backUp();
+    await w.call("create_task", { title: "After the backup" });
+    const present = await w.answers();
 
-      aroundSteps(async (name, step, context) => {
-        const { job, state } = context;
-        const place = JSON.stringify([name, job.part, job.position, job.replacedBackup]);
-        if (job.workspace !== w.id || crashed.has(place)) return step(context);
-        crashed.add(place);
-        // Activation and the end of loading store their progress in their own transaction.
-        const crash = () => {
-          throw new Error("Crash");
-        };
-        const unrecorded = { ...context, save: crash, finish: crash };
-        await Promise.try(step, when.startsWith("before") ? unrecorded : context).catch(() => {});
-        await state.ctx.storage.sync();
-        await runInDurableObject(stubOf(job.source), (_, ctx) => ctx.abort()).catch(() => {});
-        await state.ctx.storage.setAlarm(Date.now());
-        state.ctx.abort();
+    const repeated = new Set();
+    aroundSteps(async (name, step, context) => {
+      const crash = () => {
+        throw new Error("Cut off");
+      };
+      await Promise.try(step, { ...context, save: crash, finish: crash }).catch((error) => {
+        if (error.message !== "Cut off") throw error;
       });
-
-      const body = kind === "move" ? { location_hint: "oc" } : { backup };
-      const request = () => admin("POST", `/${w.id}/${kind}`, body, { "idempotency-key": "k" });
-      await eventually(async () => {
-        const listed = await w.docket.call("list_tasks", {}).catch(({ code }) => ({ total: code }));
-        seen.push(listed.total);
-        expect((await request()).body.status).toBe("done");
-      });
-      expect(crashed.size).toBeGreaterThan(4);
-      const expected = kind === "move" ? restored + 1 : restored;
-      expect(
-        seen.filter((total) => ![restored + 1, expected, "unavailable"].includes(total)),
-      ).toEqual([]);
-      await w.finished(await request());
-      expect(await w.tasks()).toHaveLength(expected);
-      expect(await w.download("noise.bin")).toHaveLength(2_500_000);
-    },
-  );
-});
+      repeated.add(name);
+      return step(context);
+    });
+    const { status } = await (kind === "move" ? w.move() : w.restore({ backup }));
+    expect([status, repeated.size]).toEqual(["done", kind === "move" ? 4 : 7]);
+    expect(await w.answers()).toEqual(kind === "move" ? present : restored);
+  },
+);
 
 test("if the new object cannot start serving, the old one takes the workspace back", async () => {
   const w = await operated();

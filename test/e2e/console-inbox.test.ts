@@ -5,7 +5,7 @@ import { ask, consoleOfAna, create, nearlyStall, submit } from "../support/inbox
 const PHONE = { viewport: { width: 320, height: 640 }, hasTouch: true, isMobile: true };
 const editSpec = (c, old_str, new_str) =>
   c.docket.call("edit_document", { doc_id: "spec.md", old_str, new_str });
-const waitForCount = (c, count) => c.link(count ? `Inbox, ${count} waiting` : "Inbox").waitFor();
+const waitForCount = (c, count) => c.link(count ? `Inbox ${count} waiting` : "Inbox").waitFor();
 
 test("a question is counted as it arrives, and its answer outlasts a refresh, a failure and a reload", async () => {
   const c = await consoleOfAna("/inbox");
@@ -164,7 +164,7 @@ test("on a small phone the inbox is in sight, and mentions and outdated work are
   await waitForCount(c, 4);
   const bar = c.page.getByRole("navigation", { name: "Main" });
   expect(await bar.evaluate((nav) => nav.scrollWidth - nav.clientWidth)).toBe(0);
-  await c.link("Inbox, 4 waiting").tap();
+  await c.link("Inbox 4 waiting").tap();
   const within = (section, id) => c.region(section).getByRole("article", { name: id });
 
   await c.button("Dismiss", within("Mentions", "T-1")).tap();

@@ -111,6 +111,7 @@ test("the overview says where things stand, and reports what was finished", asyn
     "Ready1",
     "In progress1",
     "Needs a person1",
+    "In review0",
     "Blocked0",
     "Starts later0",
     "Overdue1",

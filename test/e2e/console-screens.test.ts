@@ -64,6 +64,13 @@ test("every screen fits its window and has no serious accessibility fault, light
   await visit("/graph?under=T-1", "project-graph", "outside the selection");
   await visit("/?under=T-1", "project-board", "Repeats weekly");
   await visit("/overview", "overview", "Compared three providers");
+  await c.docket.call("update_task", {
+    task_id: 9,
+    review: "any",
+    checks: ["Split orders add up"],
+  });
+  await c.agent.call("update_task", { task_id: 9, status: "completed", evidence: ["tax.test.ts"] });
+  await visit("/inbox", "inbox", "Split orders add up");
   await visit("/tasks/T-1", "project", "Held up by");
   await visit("/tasks/T-3", "task", "Declines are next");
   await visit("/documents/specs/checkout.md", "document", "Bank transfer");

@@ -21,11 +21,10 @@ export function SectionLinks({ page, inboxCount }: { page: URL; inboxCount: stri
         class={isExtra ? "extra" : undefined}
         href={byProject ? withProject(path, chosenProject(page)) : path}
         aria-current={section === current ? "page" : undefined}
-        aria-label={count && `${name}, ${count} waiting`}
+        aria-label={count && `${name} ${count} waiting`}
       >
         <Icon />
-        {name}
-        {count && <span class="count">{count}</span>}
+        {name} {count && <span class="count">{count}</span>}
       </Link>
     );
   }
