@@ -270,7 +270,8 @@ test("readers see none of a restore until all of it is there, even after a crash
   const finishing = finish().then(() => {
     isDone = true;
   });
-  while (!isDone) expect([0, 600]).toContain((await copy.call("list_tasks")).total);
+  for (; !isDone; await scheduler.wait(1))
+    expect([0, 600]).toContain((await copy.call("list_tasks")).total);
   await finishing;
 
   const crashed = await filing();
