@@ -8,11 +8,17 @@ import { type Connection, requireKey, requireUrl } from "./settings.ts";
 /** No retries: a diagnosis should be quick, and should not hide a fault that comes and goes. */
 const TIMEOUT = 4000;
 
+/** A trip to the workspace that takes longer than this has most likely crossed an ocean. */
+const FAR_MS = 75;
+const TRIPS_TIMED = 5;
+
 export interface Finding {
   step: string;
   ok: boolean;
   detail: string;
   fix?: string;
+  /** It works, but not as well as it could. */
+  warning?: true;
 }
 
 function causeOf(error: unknown): string {
@@ -106,6 +112,39 @@ function* steps(
   ];
 }
 
+/** How long the server says that one request's trip to the workspace took, if it says. */
+async function timeTrip(connection: Connection): Promise<number | undefined> {
+  const response = await fetch(`${connection.url}/v1/tools`, {
+    headers: { authorization: `Bearer ${connection.key}` },
+    signal: AbortSignal.timeout(TIMEOUT),
+  });
+  await response.arrayBuffer();
+  const timing = response.headers.get("server-timing") ?? "";
+  const ms = /(?:^|,)\s*workspace;dur=([\d.]+)/.exec(timing)?.[1];
+  return ms === undefined ? undefined : Number(ms);
+}
+
+/**
+ * Warns if the workspace is far from where this machine's requests arrive. Waking the workspace, or
+ * waiting behind another call, slows only some trips. Distance slows them all, so the quickest counts.
+ */
+async function* checkDistance(connection: Connection): AsyncGenerator<Finding> {
+  let quickest = Infinity;
+  for (let trip = 0; trip < TRIPS_TIMED; trip++) {
+    // The steps before this have shown that the server works, and a lost sample proves nothing.
+    const ms = await timeTrip(connection).catch(() => undefined);
+    if (ms === undefined || ms <= FAR_MS) return;
+    quickest = Math.min(quickest, ms);
+  }
+  yield {
+    step: "distance",
+    ok: true,
+    warning: true,
+    detail: `The workspace is far from here: each call spends ${Math.round(quickest)} ms or more on the trip to it.`,
+    fix: 'If most of its users are near here, the operator can run "docket workspaces move <id> --location-hint <hint>", with a hint such as weur, enam or apac.',
+  };
+}
+
 /** Walks from the network to a tool call, and stops at the first step that fails. */
 export async function* diagnose(connection: Connection): AsyncGenerator<Finding> {
   const client = new Client(
@@ -124,6 +163,7 @@ export async function* diagnose(connection: Connection): AsyncGenerator<Finding>
         return;
       }
     }
+    yield* checkDistance(connection);
   } finally {
     await client.close();
   }

@@ -127,11 +127,12 @@ program
   .action(async (_, command) => {
     const findings = [];
     for await (const finding of (await import("./doctor.ts")).diagnose(connectionOf(command))) {
-      const { step, ok, detail, fix } = finding;
+      const { step, ok, warning, detail, fix } = finding;
       findings.push(finding);
       if (!ok) process.exitCode = 1;
       if (program.opts().json) continue;
-      print(`${ok ? "ok  " : "FAIL"}  ${step.padEnd(12)} ${detail}`, ok ? undefined : "red");
+      const passed = warning ? "WARN" : "ok  ";
+      print(`${ok ? passed : "FAIL"}  ${step.padEnd(12)} ${detail}`, ok ? undefined : "red");
       if (fix) print(`Fix: ${fix}`);
     }
     if (program.opts().json) print(JSON.stringify({ findings }, null, 2));
