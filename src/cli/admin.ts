@@ -2,10 +2,11 @@ import type { Command } from "commander";
 import { DocketError } from "../client/errors.ts";
 import { pagesOf } from "../client/pages.ts";
 import type { CredentialView } from "../model/access.ts";
-import type { Listing, UsageDay } from "../model/workspace.ts";
+import type { Listing } from "../model/workspace.ts";
 import { examples, gather, show, wholeNumber } from "./command.ts";
 import { clientOf, operatorOf } from "./settings.ts";
 import { type Cell, print, printTable, warn, when } from "./terminal.ts";
+import { addUsageCommand } from "./usage.ts";
 
 const WORKSPACES = "/admin/v1/workspaces";
 export const workspacePath = (id: string) => `${WORKSPACES}/${encodeURIComponent(id)}`;
@@ -90,25 +91,7 @@ export function addWorkspaceCommands(program: Command): Command {
         ),
       );
   }
-  workspaces
-    .command("usage <id>")
-    .description("show calls and size by day")
-    .action(async (id, _, command) =>
-      show(
-        command,
-        await operatorOf(command).request<{ days: UsageDay[] }>(
-          "GET",
-          `${workspacePath(id)}/usage`,
-        ),
-        ({ days }) =>
-          printTable(days, {
-            day: ({ day }) => day,
-            reads: ({ reads }) => reads,
-            writes: ({ writes }) => writes,
-            bytes: ({ bytes }) => bytes,
-          }),
-      ),
-    );
+  addUsageCommand(workspaces);
   workspaces
     .command("erase <id>")
     .description("erase a workspace, with all its data and backups")

@@ -3,6 +3,7 @@ import type { Command } from "commander";
 import envPaths from "env-paths";
 import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
+import type { ClientOptions } from "../client/transport.ts";
 import { readIfThere, writePrivate } from "../host/files.ts";
 import { firstToken } from "../host/token.ts";
 import { progress } from "./terminal.ts";
@@ -63,8 +64,11 @@ export function requireKey({ key }: Connection): string {
   );
 }
 
-function newClient(url: string, key: string): DocketClient {
+type Timeouts = Pick<ClientOptions, "connectTimeoutMs" | "totalTimeoutMs">;
+
+function newClient(url: string, key: string, timeouts?: Timeouts): DocketClient {
   return new DocketClient({
+    ...timeouts,
     url,
     key,
     onRetry: ({ reason }) => progress(`${reason} Trying again…`),
@@ -76,9 +80,9 @@ export function clientOf(command: Command): DocketClient {
   return newClient(requireUrl(connection), requireKey(connection));
 }
 
-export function operatorOf(command: Command): DocketClient {
+export function operatorOf(command: Command, timeouts?: Timeouts): DocketClient {
   const url = requireUrl(connectionOf(command));
   const token = firstToken(process.env.ADMIN_TOKEN ?? "");
-  if (token) return newClient(url, token);
+  if (token) return newClient(url, token, timeouts);
   throw new DocketError("unauthorized", "This needs the server's ADMIN_TOKEN in the environment.");
 }

@@ -19,13 +19,19 @@ type Serve = (c: Context) => Promise<Response>;
 export function createApp(docket: Instance) {
   const app = new Hono<{ Bindings: Env }>({ strict: false });
   for (const route of ROUTES) {
-    const handler = handlerOf(docket, route.path, `${route.method} ${route.path}`, (c) =>
-      serveRoute(c, route),
-    );
+    const serve: Serve = mayChangeAccess(route)
+      ? (c) => serveRoute(c, route).finally(() => docket.handshakes.clear())
+      : (c) => serveRoute(c, route);
+    const handler = handlerOf(docket, route.path, `${route.method} ${route.path}`, serve);
     for (const path of pathsOf(route, docket.site.basePath)) app.on(route.method, path, handler);
   }
   app.notFound(handlerOf(docket, "", "none", refuseUnknownRoute));
   return app;
+}
+
+/** After such a request, what a client was told as it connected may be out of date. */
+function mayChangeAccess({ method, path }: Route): boolean {
+  return method !== "GET" && path !== "/mcp" && !path.startsWith("/v1/tools/");
 }
 
 /** OAuth clients look for metadata at the host's root, with the base path after the document's name (RFC 8414). */

@@ -13,12 +13,28 @@ export class TtlCache<Value> {
     this.#entries.delete(key);
   }
 
+  clear(): void {
+    this.#entries.clear();
+  }
+
   async get(key: string, load: () => Promise<Value>): Promise<Value> {
     const now = Date.now();
     const entry = this.#entries.get(key);
     if (entry && entry.until > now) return entry.value;
 
     const value = await load();
+    this.set(key, value, now);
+    return value;
+  }
+
+  /** Returns a value, and forgets it. */
+  take(key: string): Value | undefined {
+    const entry = this.#entries.get(key);
+    this.#entries.delete(key);
+    return entry && entry.until > Date.now() ? entry.value : undefined;
+  }
+
+  set(key: string, value: Value, now = Date.now()): void {
     this.#entries.delete(key);
     // Entries are in order of age, so the stale and the surplus come first.
     for (const [oldest, { until }] of this.#entries) {
@@ -26,6 +42,5 @@ export class TtlCache<Value> {
       this.#entries.delete(oldest);
     }
     this.#entries.set(key, { value, until: now + this.#lifetime });
-    return value;
   }
 }

@@ -1,4 +1,10 @@
-import { type Actor, covers, requireScope, requireToolAllowed } from "../model/access.ts";
+import {
+  type Access,
+  type Actor,
+  covers,
+  requireScope,
+  requireToolAllowed,
+} from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import { clip, quote } from "../model/text.ts";
 import { readArguments } from "../tools/manifest.ts";
@@ -10,9 +16,9 @@ import { retryKeyOf, sha256 } from "./digest.ts";
 import { callWorkspace, type WorkspaceStub } from "./rpc.ts";
 import { waitForWork } from "./wait.ts";
 
-/** Never from a cache: a client that is told of a change to the list asks for it at once. */
-export async function toolsFor(c: CallerContext): Promise<Tool[]> {
-  const { scope, disabledTools, onlyTools } = await freshAccessOf(c);
+/** Asks the workspace, unless given its answer: a client that is told of a change to the list asks for it at once. */
+export async function toolsFor(c: CallerContext, access?: Access): Promise<Tool[]> {
+  const { scope, disabledTools, onlyTools } = access ?? (await freshAccessOf(c));
   const tools = [...c.docket.tools.values()];
   return tools.filter(
     (tool) =>

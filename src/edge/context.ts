@@ -65,6 +65,8 @@ export interface Trace {
   tool?: string;
   /** The request changed nothing by design. Such requests are most of the traffic. */
   read?: boolean;
+  /** The workspace's id. */
+  workspace?: string | undefined;
   object?: string;
   code?: FailureCode;
 }

@@ -33,6 +33,10 @@ export interface Instance extends InstanceOptions {
   callers: TtlCache<Caller>;
   /** By workspace and credential. */
   access: TtlCache<Access>;
+  /** What callers that are just connecting were told, by session and caller. */
+  handshakes: TtlCache<Access>;
+  /** For the log, by object. */
+  workspaceIds: Map<string, string>;
   /** By workspace id. */
   directory: TtlCache<DirectoryEntry>;
   /** By its first object, the object that a workspace has been moved or restored to. */
@@ -57,6 +61,8 @@ export function createInstance(options: InstanceOptions): Instance {
     timeouts: new Timeouts(),
     callers: new TtlCache(15 * SECOND),
     access: new TtlCache(5 * SECOND),
+    handshakes: new TtlCache(5 * SECOND),
+    workspaceIds: new Map(),
     directory: new TtlCache(15 * SECOND),
     moves: new Map(),
     issuers: new TtlCache(10 * MINUTE),

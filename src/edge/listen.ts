@@ -1,5 +1,6 @@
 import type { Outcome } from "../model/failure.ts";
 import { LISTENER_HEADER, type Listener, type News } from "../model/live.ts";
+import { WORKSPACE_HEADER } from "../model/web.ts";
 import type { CallerContext } from "./context.ts";
 import { callWorkspace } from "./rpc.ts";
 
@@ -24,7 +25,9 @@ export async function listen(c: CallerContext, wanted: Omit<Listener, "proof">):
     c.caller.workspace,
     async (stub): Promise<Outcome<WebSocket>> => {
       const response = await stub.fetch(new Request("http://workspace/", { headers }));
-      return response.webSocket ? { ok: true, value: response.webSocket } : response.json();
+      if (!response.webSocket) return response.json();
+      const workspace = response.headers.get(WORKSPACE_HEADER) ?? undefined;
+      return { ok: true, value: response.webSocket, workspace };
     },
   );
 

@@ -1,4 +1,4 @@
-import { SECOND } from "../model/limits.ts";
+import { DAY, MINUTE, SECOND } from "../model/limits.ts";
 import { describeError, log } from "../model/log.ts";
 import type { Context } from "./context.ts";
 import { callMetrics } from "./rpc.ts";
@@ -9,12 +9,15 @@ const AUTH_FAILURES = "docket_auth_failures_total";
 const RATE_LIMITED = "docket_rate_limited_total";
 const BUCKETS = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, Infinity];
 const SEND_INTERVAL_MS = 5 * SECOND;
+/** Each sending costs a request and a row, so it is rare on a server that nobody has scraped for a day. */
+const UNSCRAPED_INTERVAL_MS = 15 * MINUTE;
 
 /** An instance's counts since it last sent them to the metrics object. */
 export class MetricsBuffer {
   /** By series. A bucket counts only its own range. */
   #unsent: Record<string, number> = {};
   #sendingAt = 0;
+  #quietUntil = 0;
 
   countCall(tool: string, outcome: string, ms: number): void {
     this.#add(`${CALLS}{tool="${tool}",outcome="${outcome}"}`);
@@ -29,7 +32,7 @@ export class MetricsBuffer {
     else if (code === "rate_limited") this.#add(RATE_LIMITED);
     else if (!tool) return;
 
-    if (now < this.#sendingAt) return;
+    if (now < this.#sendingAt || now < this.#quietUntil) return;
     this.#sendingAt = now + SEND_INTERVAL_MS;
     const sending = scheduler.wait(SEND_INTERVAL_MS).then(() => this.send(c));
     c.executionCtx.waitUntil(
@@ -37,11 +40,15 @@ export class MetricsBuffer {
     );
   }
 
-  /** Returns the totals of all isolates. */
-  send(c: Context) {
+  /** Returns the totals of all isolates. `scrapedAt` is the time, if a scraper is asking for them. */
+  async send(c: Context, scrapedAt?: number) {
     const counts = this.#unsent;
     this.#unsent = {};
-    return callMetrics(c, (metrics) => metrics.add(counts));
+    const totals = await callMetrics(c, (metrics) => metrics.add(counts, scrapedAt));
+    const now = Date.now();
+    const isScraped = now - (totals.scraped_at ?? 0) < DAY;
+    this.#quietUntil = isScraped ? 0 : now + UNSCRAPED_INTERVAL_MS;
+    return totals;
   }
 
   #add(series: string, count = 1): void {
@@ -51,7 +58,7 @@ export class MetricsBuffer {
 
 /** The totals of all isolates, in Prometheus's text format. */
 export async function exposition(c: Context): Promise<string> {
-  const totals = await c.docket.metrics.send(c);
+  const totals = await c.docket.metrics.send(c, Date.now());
   const series = Object.keys(totals).sort();
   const line = (name: string) => `${name} ${totals[name] ?? 0}`;
   const family = (name: string, type: string, help: string) => [

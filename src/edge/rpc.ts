@@ -2,6 +2,7 @@ import { isRefusal, type Outcome, Refusal, unwrap } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import type { Remote } from "../model/remote.ts";
 import type { Context } from "./context.ts";
+import { notingWorkspace } from "./workspace-ids.ts";
 
 // Only the objects' types cross into this folder.
 export type WorkspaceStub = Remote<import("../objects/workspace.ts").Workspace>;
@@ -76,7 +77,7 @@ export function callObjectItself<Value>(
   send: Send<WorkspaceStub, Value>,
   options?: Options,
 ) {
-  return callObject(c, c.env.WORKSPACES, id, send, options);
+  return callObject(c, c.env.WORKSPACES, id, notingWorkspace(c, id, send), options);
 }
 
 /** The object that serves a workspace, as far as this isolate knows. */
@@ -120,6 +121,23 @@ export async function callWorkspace<Value>(
 export async function callDirectory<Value>(c: Context, send: Send<DirectoryStub, Value>) {
   const { DIRECTORY } = c.env;
   return callObject(c, DIRECTORY, DIRECTORY.idFromName("directory"), send);
+}
+
+/** The object that holds a copy of one workspace's entry in the directory. */
+export async function callLocator<Value>(
+  c: Context,
+  workspace: string,
+  send: Send<DirectoryStub, Value>,
+  options?: Options,
+) {
+  const { DIRECTORY } = c.env;
+  return callObject(c, DIRECTORY, DIRECTORY.idFromName(`locator ${workspace}`), send, options);
+}
+
+/** One of the objects that ask workspaces for their usage. */
+export function callCounter<Value>(c: Context, number: number, send: Send<DirectoryStub, Value>) {
+  const { DIRECTORY } = c.env;
+  return callObject(c, DIRECTORY, DIRECTORY.idFromName(`counter ${number}`), send);
 }
 
 export function callAccount<Value>(

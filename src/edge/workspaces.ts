@@ -4,10 +4,12 @@ import type { RetryKey } from "../model/access.ts";
 import { ignoring, Refusal } from "../model/failure.ts";
 import { quote } from "../model/text.ts";
 import { iso } from "../model/time.ts";
-import type { DirectoryEntry, NewWorkspace } from "../model/workspace.ts";
+import type { NewWorkspace } from "../model/workspace.ts";
 import type { Context } from "./context.ts";
 import { despiteDamage } from "./damage.ts";
+import { copyToLocator, dropFromLocator } from "./locator.ts";
 import { type CopyPosition, callDirectory, callObjectItself, callWorkspace } from "./rpc.ts";
+import { keepFinalUsage } from "./usage-report.ts";
 
 /**
  * Makes a workspace and returns its object. The object is made first and listed last, so the directory
@@ -53,6 +55,7 @@ export async function provision(
     throw error;
   });
   if (listed !== objectId) await discard();
+  await copyToLocator(c, id);
   return c.env.WORKSPACES.idFromString(listed);
 }
 
@@ -101,26 +104,10 @@ export async function erase(c: Context, id: string): Promise<void> {
   await despiteDamage(c, home, () => callWorkspace(c, home, (stub) => stub.whereIsIt())).catch(
     () => {},
   );
+  await keepFinalUsage(c, id, objectId);
   await callObjectItself(c, home, (stub) => stub.erase());
   for (const storage of allStorage(c.env)) await new BackupArchive(storage, id).erase();
+  await dropFromLocator(c, id, objectId);
   await callDirectory(c, (directory) => directory.markErased(id, objectId));
   c.docket.directory.forget(id);
-}
-
-/** The workspace that a vendor names for one of its users. With `create`, its first use makes it. */
-export function findWorkspace(c: Context, id: string, create: boolean): Promise<DirectoryEntry> {
-  const locate = () =>
-    callDirectory(c, (directory) => directory.locate(id)).catch(ignoring("not_found"));
-  return c.docket.directory.get(id, async () => {
-    let entry = await locate();
-    if (!entry && create) {
-      // Another first request may win the race, and an erased id is refused. Looking again tells which.
-      await provision(c, { id }, { mayRevive: false }, "vendor").catch(
-        ignoring("conflict", "not_found"),
-      );
-      entry = await locate();
-    }
-    if (entry) return entry;
-    throw new Refusal("unauthorized", `The workspace ${quote(id)} does not exist, or was erased.`);
-  });
 }

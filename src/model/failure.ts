@@ -165,8 +165,13 @@ export function ignoring(...codes: FailureCode[]) {
 }
 
 /** Errors lose their class over RPC, so refusals cross it as values. */
-export type Outcome<Value> =
-  { ok: true; value: Value } | { ok: false; failure: Failure; unexpected?: ErrorDescription };
+export type Outcome<Value> = (
+  | { ok: true; value: Value }
+  | { ok: false; failure: Failure; unexpected?: ErrorDescription }
+) & {
+  /** The id of the workspace that replies, for the log. No caller is shown it. */
+  workspace?: string | undefined;
+};
 
 /** Runs some work, and returns a refusal instead of throwing it. Any other error is thrown on. */
 export function attempt<Value>(work: () => Value): Outcome<Value> {

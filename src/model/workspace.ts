@@ -10,7 +10,7 @@ export const WorkspaceId = z
     "must be 1 to 64 letters, digits, dots, hyphens or underscores, and start with a letter or digit",
   );
 
-const Quotas = strict({
+export const Quotas = strict({
   credential_per_minute: z.int().min(1),
   workspace_per_minute: z.int().min(1),
   storage_bytes: z.int().min(1),
@@ -95,14 +95,3 @@ export interface DirectoryEntry {
   /** When an earlier workspace with this id was erased. */
   erasedAt?: number | null;
 }
-
-export const UsageDay = z.object({
-  day: z.string(),
-  reads: z.int(),
-  writes: z.int(),
-  bytes: z.int().describe("The largest that the database was seen to be"),
-});
-export type UsageDay = z.infer<typeof UsageDay>;
-
-export const Usage = z.object({ days: z.array(UsageDay), storage_bytes: z.int(), limits: Quotas });
-export type Usage = z.infer<typeof Usage>;

@@ -11,8 +11,9 @@ import { type AuditAction, audit, listAudit } from "../store/access/audit.ts";
 import { requireAdmin } from "../store/access/permissions.ts";
 import type { Reading } from "../store/context.ts";
 import { inheritAll } from "../store/tasks/inheritance.ts";
+import { usageBetween } from "../store/usage.ts";
 import * as webhooks from "../store/webhooks.ts";
-import { saveSettings, usageBetween } from "../store/workspace.ts";
+import { saveSettings } from "../store/workspace.ts";
 import { authorized, recheckAccess } from "./authorize.ts";
 import type { WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
@@ -82,11 +83,11 @@ export class Administration extends DurableObject<unknown> {
     }));
   }
 
-  usage(credential: AdminCredential, from?: string, to?: string) {
+  usage(credential: AdminCredential, from?: string, to?: string, mostCredentials?: number) {
     return authorized(this.#state, credential, {}, (db) => {
       requireAdmin(db.actor, "Seeing usage");
       this.#state.alarm.storeUsage();
-      return { ...usageBetween(db.sql, from, to), limits: db.settings.limits };
+      return { ...usageBetween(db.sql, { from, to }, mostCredentials), limits: db.settings.limits };
     });
   }
 

@@ -1,15 +1,23 @@
 import { DAY, MINUTE, SECOND } from "../model/limits.ts";
 import { describeError, type Logging, log } from "../model/log.ts";
 import { iso } from "../model/time.ts";
-import { prune } from "../store/history/prune.ts";
-import { reindexStep } from "../store/search/reindex.ts";
+import { type CallKind, noCalls } from "../model/usage.ts";
+import { nextPruning, prune } from "../store/history/prune.ts";
+import { isReindexing, reindexStep } from "../store/search/reindex.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
+import { addUsage, type Split } from "../store/usage.ts";
 import { hasWebhooks } from "../store/webhooks.ts";
-import { addUsage, storeUses } from "../store/workspace.ts";
+import { storeUses } from "../store/workspace.ts";
 import { deliver, nextDelivery } from "../webhooks/deliver.ts";
 
 /** Just inside the ten seconds after which an idle object loses its memory. */
 const USAGE_DELAY_MS = 8 * SECOND;
+
+/**
+ * Storing a count at once writes one row. Leaving counts to the alarm writes three, and costs a
+ * request. So this many calls within the alarm's delay are stored at once, and any more are left to it.
+ */
+const SPARSE_CALLS = 3;
 
 /** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune, re-index. */
 export class Alarm {
@@ -21,7 +29,9 @@ export class Alarm {
   /** False once it is known that there is no endpoint, which saves each write a query. */
   #mayHaveWebhooks = true;
   /** Calls that are not stored yet, by days since 1970. */
-  readonly #calls = new Map<number, { reads: number; writes: number }>();
+  readonly #calls = new Map<number, Split>();
+  /** When the latest few calls came, the earliest first. */
+  readonly #callTimes: number[] = [];
 
   /** The times of use that are not stored yet, by actor. */
   readonly #uses = new Map<string, number>();
@@ -35,25 +45,55 @@ export class Alarm {
     });
   }
 
-  countCall(kind: "reads" | "writes", now: number): void {
+  countCall(credential: string, kind: CallKind, now: number): void {
     const day = Math.floor(now / DAY);
-    const calls = this.#calls.get(day) ?? { reads: 0, writes: 0 };
+    const split: Split = this.#calls.get(day) ?? new Map();
+    const calls = split.get(credential) ?? noCalls();
     calls[kind]++;
-    this.#calls.set(day, calls);
-    this.#scheduleAlarm(now + USAGE_DELAY_MS);
+    split.set(credential, calls);
+    this.#calls.set(day, split);
+
+    this.#callTimes.push(now);
+    const earlier = this.#callTimes.length > SPARSE_CALLS ? this.#callTimes.shift() : undefined;
+    if (earlier !== undefined && now - earlier < USAGE_DELAY_MS) this.storeUsageLater(now);
+    else this.#storeAfterCall(now);
   }
 
   noteUse(actor: string, now: number): void {
     this.#uses.set(actor, now);
-    this.#scheduleAlarm(now + USAGE_DELAY_MS);
+    this.#storeAfterCall(now);
   }
 
   storeUsage(): void {
     storeUses(this.#sql, this.#uses);
     this.#uses.clear();
-    for (const [day, { reads, writes }] of this.#calls)
-      addUsage(this.#sql, iso(day * DAY).slice(0, 10), reads, writes);
-    this.#calls.clear();
+    for (const [day, split] of this.#calls) {
+      addUsage(this.#sql, iso(day * DAY).slice(0, 10), split);
+      this.#calls.delete(day);
+    }
+  }
+
+  /** Leaves what has been counted to the alarm. The size of the database is noted only then. */
+  storeUsageLater(now: number): void {
+    this.#scheduleAlarm(now + USAGE_DELAY_MS);
+  }
+
+  /** Waits for the call's own work, so that the size includes it and a rollback cannot take the count. */
+  #storeAfterCall(now: number): void {
+    const soon = now + USAGE_DELAY_MS;
+    queueMicrotask(() => {
+      if (this.#alarmAt <= soon || this.#calls.size + this.#uses.size === 0) return;
+      try {
+        // A workspace that is in use has its alarm at least once a day.
+        this.#scheduleAlarm(
+          isReindexing(this.#sql) ? soon : Math.max(nextPruning(this.#sql), soon),
+        );
+        if (this.#alarmAt > soon) this.storeUsage();
+      } catch {
+        // The alarm tries again, and logs the cause if it fails too.
+        this.storeUsageLater(now);
+      }
+    });
   }
 
   /** Call when the log has grown, or an endpoint was rewound. */
@@ -80,7 +120,7 @@ export class Alarm {
     } catch (error) {
       // The workspace may have been erased during a delivery.
       if (!hasTables(this.#sql)) return;
-      log(this.#logging, "error", "alarm", describeError(error));
+      log(this.#logging, "error", "alarm", { workspace, ...describeError(error) });
       // The runtime would give up after six tries.
       this.#scheduleAlarm(Date.now() + MINUTE);
     } finally {

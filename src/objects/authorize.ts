@@ -7,11 +7,12 @@ import {
   unknownCredential,
 } from "../model/access.ts";
 import { withoutRoot } from "../model/document.ts";
-import { attempt, Refusal, reply } from "../model/failure.ts";
+import { attempt, type Outcome, Refusal, reply } from "../model/failure.ts";
 import { refOf } from "../model/item.ts";
 import { MINUTE } from "../model/limits.ts";
 import { taskId } from "../model/task.ts";
-import { actorOf, loadCredentialState } from "../store/access/actors.ts";
+import type { Settings } from "../model/workspace.ts";
+import { actorOf, type CredentialState, loadCredentialState } from "../store/access/actors.ts";
 import type { Reading, ToolUse } from "../store/context.ts";
 import { documentsNamed, findDocumentPart } from "../store/documents/document.ts";
 import type { Sql } from "../store/sql.ts";
@@ -28,7 +29,10 @@ export interface Policy {
   call?: ToolUse;
   /** False for a later step of a call that has been charged, and for signing in and out. */
   rateLimit?: boolean;
+  /** What the call is counted as, unless it is refused. */
   usage?: "reads" | "writes" | undefined;
+  /** A further check of the caller's right, which refuses by throwing. */
+  check?: ((db: Reading) => void) | undefined;
 }
 
 /** A credential's time of last use is stored at most this often, so that reading stays free of writes. */
@@ -53,7 +57,6 @@ export function authorize(
   credential: AdminCredential | SignIn,
   policy: Policy = {},
 ): Reading {
-  const { call, rateLimit = true, usage } = policy;
   const { sql, settings } = state;
   const now = Date.now();
   if (!settings) refuseIfNotServing(state);
@@ -64,6 +67,34 @@ export function authorize(
 
   if (!settings) throw unknownCredential(credential.kind);
   const stored = lookUp(state, credential, now);
+  const { usage } = policy;
+  try {
+    const db = admit(state, settings, credential, stored, policy, now);
+    if (usage) state.alarm.countCall(db.actor.id, usage, now);
+    return db;
+  } catch (error) {
+    // A workspace that is unavailable has not turned the caller away.
+    if (usage && error instanceof Refusal && error.code !== "unavailable")
+      state.alarm.countCall(countedAs(stored), "refused", now);
+    throw error;
+  }
+}
+
+/** The subject of a vendor's user who was erased must not be stored again. */
+function countedAs({ own, member }: CredentialState): string {
+  return own.subject !== null && member?.erased_at ? member.id : own.id;
+}
+
+/** The checks of a credential that the workspace knows. */
+function admit(
+  state: WorkspaceState,
+  settings: Settings,
+  credential: Credential | SignIn,
+  stored: CredentialState,
+  { call, check, rateLimit = true }: Policy,
+  now: number,
+): Reading {
+  const { sql } = state;
   const actor = actorOf(credential, stored, settings.name, now);
   if (settings.suspended) {
     const message =
@@ -75,10 +106,10 @@ export function authorize(
     stored.usedAt = now;
     state.alarm.noteUse(actor.id, now);
   }
-  if (usage) state.alarm.countCall(usage, now);
 
   const db = { sql, settings, actor, now, checkCall: callRule(state, actor, settings.id) };
   if (call) authorizeCall(state, db, call);
+  check?.(db);
   return db;
 }
 
@@ -89,7 +120,14 @@ export function authorized<Value>(
   policy: Policy,
   work: (db: Reading) => Value,
 ) {
-  return reply(() => work(authorize(state, credential, policy)));
+  return namedReply(state, () => work(authorize(state, credential, policy)));
+}
+
+/** As `reply`, with the workspace's id for the Worker's log. */
+export function namedReply<Value>(state: WorkspaceState, work: () => Value): Outcome<Value> {
+  const outcome = reply(work);
+  outcome.workspace = state.settings?.id;
+  return outcome;
 }
 
 export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse): void {

@@ -176,9 +176,13 @@ export function openTransfer(
   state: WorkspaceState,
   credential: AdminCredential,
   kind: TransferKind,
+  isPreview: boolean,
 ) {
-  const db = authorize(state, credential, { usage: kind === "read" ? "reads" : "writes" });
-  if (kind !== "read") requireEnabled(state, db, kind);
+  const usage = kind === "read" || isPreview ? "reads" : "writes";
+  const check = kind === "read" ? undefined : (db: Reading) => requireEnabled(state, db, kind);
+  const db = authorize(state, credential, { usage, check });
+  // The database grows only in the steps that follow.
+  if (usage === "writes") state.alarm.storeUsageLater(db.now);
   return { timezone: db.settings.timezone };
 }
 

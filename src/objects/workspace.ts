@@ -1,7 +1,8 @@
 import type { Access, AdminCredential, Credential, RetryKey } from "../model/access.ts";
-import { attempt, type Outcome, Refusal, reply } from "../model/failure.ts";
+import { attempt, type Outcome, Refusal } from "../model/failure.ts";
 import { KINDS, type Kind, type Ref, refOf } from "../model/item.ts";
 import { LISTENER_HEADER, type Listener } from "../model/live.ts";
+import { WORKSPACE_HEADER } from "../model/web.ts";
 import type { Reading } from "../store/context.ts";
 import { expireReaders } from "../store/copy/tracking.ts";
 import { inboxOf } from "../store/inbox/inbox.ts";
@@ -17,6 +18,7 @@ import {
   authorize,
   authorizeCall,
   authorized,
+  namedReply,
   type Policy,
   toolNamed,
   UNCHARGED,
@@ -51,7 +53,8 @@ export class Workspace extends Copies {
   /** Runs a tool. It takes a `[Credential, Call]` and returns an `Outcome`, as JSON: strings cross RPC at half the cost. */
   call(json: string): string | Promise<string> {
     const [credential, call]: [Credential, Call] = JSON.parse(json);
-    const run = () => JSON.stringify(reply(() => this.#runTool(credential, call)));
+    const run = () =>
+      JSON.stringify(namedReply(this.#state, () => this.#runTool(credential, call)));
     const writes = this.#state.options.tools.get(call.tool)?.kind === "write";
     const { restoreLock } = this.#state;
     return writes ? restoreLock.after(run) : restoreLock.onceWhole(run);
@@ -60,7 +63,8 @@ export class Workspace extends Copies {
   #runTool(credential: Credential, call: Call): Result {
     const state = this.#state;
     const tool = toolNamed(state, call.tool, call.args);
-    const usage = tool.annotations.readOnlyHint ? "reads" : "writes";
+    const isPreview = call.args.dry_run === true;
+    const usage = tool.annotations.readOnlyHint || isPreview ? "reads" : "writes";
     const db = authorize(
       state,
       credential,
@@ -117,8 +121,8 @@ export class Workspace extends Copies {
 
   // Files
 
-  openTransfer(credential: AdminCredential, kind: TransferKind) {
-    return reply(() => openTransfer(this.#state, credential, kind));
+  openTransfer(credential: AdminCredential, kind: TransferKind, isPreview = false) {
+    return namedReply(this.#state, () => openTransfer(this.#state, credential, kind, isPreview));
   }
 
   /** Input that holds no bytes comes as JSON, which crosses RPC faster than many small objects. */
@@ -200,9 +204,9 @@ export class Workspace extends Copies {
         return this.#state.listeners.accept(db.actor, listener);
       },
     );
-    return outcome.ok
-      ? new Response(null, { status: 101, webSocket: outcome.value })
-      : Response.json(outcome);
+    if (!outcome.ok) return Response.json(outcome);
+    const headers = { [WORKSPACE_HEADER]: outcome.workspace ?? "" };
+    return new Response(null, { status: 101, webSocket: outcome.value, headers });
   }
 
   /** Only a waiter sends a message, and only to report that it has no task. */

@@ -13,6 +13,28 @@ export const DIRECTORY_MIGRATIONS = [
     erased_at INTEGER
   ) STRICT, WITHOUT ROWID;
   `,
+  `
+  CREATE TABLE usage_ranks (
+    report TEXT NOT NULL,
+    object_id TEXT NOT NULL,
+    id TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    calls INTEGER,
+    PRIMARY KEY (report, object_id)
+  ) STRICT, WITHOUT ROWID;
+
+  CREATE TABLE erased_usage (
+    object_id TEXT NOT NULL,
+    day TEXT NOT NULL,
+    id TEXT NOT NULL,
+    created_at TEXT NOT NULL,
+    reads INTEGER NOT NULL,
+    writes INTEGER NOT NULL,
+    refused INTEGER NOT NULL,
+    bytes INTEGER NOT NULL,
+    PRIMARY KEY (object_id, day)
+  ) STRICT, WITHOUT ROWID;
+  `,
 ];
 
 export const THROTTLE_MIGRATIONS = [

@@ -99,6 +99,7 @@ const NEEDS = {
   [`GET ${W}/:id`]: "operator",
   [`PATCH ${W}/:id`]: "operator",
   [`GET ${W}/:id/usage`]: "operator",
+  "GET /admin/v1/usage": "operator",
   [`GET ${W}/:id/keys`]: "operator",
   [`POST ${W}/:id/keys`]: "operator",
   [`DELETE ${W}/:id/keys/:key_id`]: "operator",

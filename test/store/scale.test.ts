@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { createMany, times } from "../support/clients.ts";
-import { workspace } from "../support/workspace.ts";
+import { travel, workspace } from "../support/workspace.ts";
 
 const CALLS = {
   get: ["get_task", { task_id: 1 }],
@@ -113,6 +113,9 @@ test("a total past 1,000 is given as a lower bound", async () => {
 
 test("plain calls write no more rows than the cost estimate assumes", async () => {
   const w = await workspace();
+  // These are the rows of a busy workspace, which leaves its usage to the alarm.
+  travel(0);
+  for (let calls = 0; calls < 3; calls++) await w.call("list_tasks");
   const written = async (...call) => (await w.rowsOf(() => w.call(...call))).written;
   expect({
     create: await written("create_task", { title: "Plain" }),

@@ -1,4 +1,4 @@
-import type { Usage as Used } from "../../model/workspace.ts";
+import type { Usage as Used } from "../../model/usage.ts";
 import { useQuery } from "../data/query.ts";
 import { docket } from "../data/session.ts";
 import { Loaded } from "../ui/states.tsx";

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
 import { strict } from "../../model/parse.ts";
-import { Listing, NewWorkspace, Settings, SettingsPatch, Usage } from "../../model/workspace.ts";
+import { Listing, NewWorkspace, Settings, SettingsPatch } from "../../model/workspace.ts";
 import { param, route } from "../route.ts";
 import { callDirectory, callWorkspace } from "../rpc.ts";
 import { erase, provision } from "../workspaces.ts";
 import { checkToolNames, mint } from "./access.ts";
-import { adminRoutes, locate, retryKeyIn } from "./target.ts";
+import { locate, retryKeyIn } from "./target.ts";
 
 const Workspace = z.object({ ...Listing.shape, ...Settings.shape });
 const FIRST_KEY = { name: "admin", scope: "admin" } as const;
@@ -86,15 +86,3 @@ export const workspaceRoutes = [
     },
   }),
 ];
-
-const Day = z.iso.date("must be YYYY-MM-DD");
-
-export const usageRoutes = adminRoutes({
-  method: "GET",
-  path: "/usage",
-  summary: "Reads, writes and stored bytes by UTC day",
-  input: strict({ from: Day.optional(), to: Day.optional() }),
-  output: Usage,
-  handle: (c, { workspace, credential }, { from, to }) =>
-    callWorkspace(c, workspace, (stub) => stub.usage(credential, from, to)),
-});

@@ -20,7 +20,9 @@ export async function identify(c: Context): Promise<Caller> {
     (c.docket.authenticate && (await vendorCallerHere(c))) ||
     (mayUseCookie && (await sessionCaller(c))) ||
     (await bearerCaller(c));
-  c.trace.object = caller.workspace.toString().slice(0, 12);
+  const objectId = caller.workspace.toString();
+  c.trace.workspace ??= c.docket.workspaceIds.get(objectId);
+  c.trace.object = objectId.slice(0, 12);
   return caller;
 }
 

@@ -12,7 +12,7 @@ import { LIMITS, MINUTE, SECOND } from "../../model/limits.ts";
 import { clip, quote } from "../../model/text.ts";
 import { WorkspaceId } from "../../model/workspace.ts";
 import type { Context } from "../context.ts";
-import { findWorkspace } from "../workspaces.ts";
+import { findWorkspace } from "../find-workspace.ts";
 
 // Tokens that a vendor signs for its own users.
 

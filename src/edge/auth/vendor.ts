@@ -6,7 +6,7 @@ import { clip, quote } from "../../model/text.ts";
 import { DEFAULT_SITE } from "../../model/web.ts";
 import { WorkspaceId } from "../../model/workspace.ts";
 import { baseUrl, type Context, publicOrigin } from "../context.ts";
-import { findWorkspace } from "../workspaces.ts";
+import { findWorkspace } from "../find-workspace.ts";
 
 // A vendor's own login: its `authenticate` function, and its login page.
 

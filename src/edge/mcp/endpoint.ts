@@ -10,7 +10,7 @@ import { createMcpHandler } from "agents/mcp/server";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
 import { clip } from "../../model/text.ts";
-import { accessOf, freshAccessOf } from "../auth/identify.ts";
+import { accessOf } from "../auth/identify.ts";
 import { readJson } from "../body.ts";
 import type { CallerContext, Context } from "../context.ts";
 import { problem, toFailure } from "../failure.ts";
@@ -19,6 +19,7 @@ import { callWorkspace } from "../rpc.ts";
 import { answerWatchingCaller } from "../wait.ts";
 import { answerDirectly, directCallIn } from "./direct.ts";
 import { type Exchange, handle } from "./exchange.ts";
+import { beginHandshake } from "./handshake.ts";
 import { createServer, REVISION_2026 } from "./server.ts";
 import { endSession, refuseEndedSession, SESSION_HEADER, sessionOf } from "./sessions.ts";
 import { stream2025, stream2026 } from "./streams.ts";
@@ -107,9 +108,10 @@ function unreadable(c: Context, thrown: unknown): Response {
 
 async function answerWithSdk(exchange: Exchange, message: unknown): Promise<Response> {
   const { c, method } = exchange;
+  if (method === "initialize") exchange.newSession = crypto.randomUUID();
   // The workspace checks the credential. The two methods for tools call it anyway.
   if (method === "initialize" || method === "server/discover")
-    exchange.instructions = (await freshAccessOf(c)).instructions;
+    exchange.instructions = (await beginHandshake(c, exchange.newSession)).instructions;
   else if (method !== "tools/call" && method !== "tools/list") await accessOf(c);
   const saysItIs2026 = c.req.header("mcp-protocol-version") === REVISION_2026;
   const is2025 = !saysItIs2026 && (await isLegacyRequest(c.req.raw, message));
@@ -132,7 +134,7 @@ async function serve2025(exchange: Exchange, parsedBody: unknown): Promise<Respo
   const transport = new WebStandardStreamableHTTPServerTransport({ enableJsonResponse: true });
   await server.connect(transport);
   const response = await transport.handleRequest(request, { parsedBody });
-  if (method === "initialize") response.headers.set(SESSION_HEADER, crypto.randomUUID());
+  if (exchange.newSession) response.headers.set(SESSION_HEADER, exchange.newSession);
   return response;
 }
 

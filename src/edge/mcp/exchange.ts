@@ -17,6 +17,8 @@ export interface Exchange {
   method?: unknown;
   /** The workspace's own, if the answer gives the server's. */
   instructions?: string | undefined;
+  /** The session that an `initialize` begins. */
+  newSession?: string;
   /** A failure that clients must see as an HTTP status. It replaces the SDK's response. */
   refusal?: Failure;
 }

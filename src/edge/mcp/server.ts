@@ -5,6 +5,7 @@ import type { Site } from "../../model/web.ts";
 import { manifestOf } from "../../tools/manifest.ts";
 import { requireTool, toolsFor } from "../call.ts";
 import { type Exchange, guarded, handle } from "./exchange.ts";
+import { finishHandshake } from "./handshake.ts";
 import { servePrompts } from "./prompts.ts";
 import { serveResources } from "./resources.ts";
 import { toolCallResult } from "./results.ts";
@@ -67,7 +68,7 @@ export function createServer(exchange: Exchange): Server {
   else server.setRequestHandler("tools/call", ({ params }) => serveToolCall(params));
 
   handle(serving, "tools/list", specTypeSchemas.PaginatedRequestParams, async () => ({
-    tools: (await toolsFor(c)).map(manifestOf),
+    tools: (await toolsFor(c, finishHandshake(c))).map(manifestOf),
   }));
   if (method === "logging/setLevel") {
     // Docket sends no log messages, so it does not advertise logging, and any level is honoured.

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { ARCHIVE_MARK_BYTES, isArchive } from "../../formats/archive.ts";
-import { Refusal } from "../../model/failure.ts";
+import { attempt, Refusal, unwrap } from "../../model/failure.ts";
 import { ImportOptions, ImportResult, JobView } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { chunksOf, gather, refuseForm, tooLarge } from "../body.ts";
@@ -36,9 +36,12 @@ const start: Route = {
   input: ImportOptions,
   produces: ImportResult,
   async serve(c) {
-    const transfer = await openTransfer(c, "import");
+    // A bad credential is reported before a bad option.
+    const query = attempt(() => readQuery(c, ImportOptions));
+    const storesNothing = !query.ok || query.value.dry_run;
+    const transfer = await openTransfer(c, "import", storesNothing);
     refuseForm(c.req.raw);
-    const { format, ...options } = readQuery(c, ImportOptions);
+    const { format, ...options } = unwrap(query);
     const { start, chunks } = await peek(chunksOf(c), ARCHIVE_MARK_BYTES);
     if (isArchive(start)) {
       const restoring = restore(transfer, chunks, options.dry_run);

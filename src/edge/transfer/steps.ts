@@ -14,14 +14,19 @@ type Kind = "upload" | "import" | "read";
 export type Transfer = Awaited<ReturnType<typeof openTransfer>>;
 
 /** Checks the caller's right to a transfer, and returns the means to take its steps. */
-export function openTransfer(c: CallerContext, kind: Kind) {
-  return openTransferFor(c, c.caller, kind);
+export function openTransfer(c: CallerContext, kind: Kind, isPreview = false) {
+  return openTransferFor(c, c.caller, kind, isPreview);
 }
 
-export async function openTransferFor(c: Context, { workspace, credential }: Target, kind: Kind) {
+export async function openTransferFor(
+  c: Context,
+  { workspace, credential }: Target,
+  kind: Kind,
+  isPreview = false,
+) {
   c.trace.read = kind === "read";
   const { timezone } = await callWorkspace(c, workspace, (stub) =>
-    stub.openTransfer(credential, kind),
+    stub.openTransfer(credential, kind, isPreview),
   );
 
   function step<Name extends StepName>(name: Name, input: StepInput<Name>) {

@@ -162,8 +162,11 @@ async function browserStatus(c: Context): Promise<SignInStatus> {
   if (sessions.size > 0 || readCookie(c, "session") || readCookie(c, "account"))
     checkFromConsole(c);
   const named = namedWorkspace(c);
-  const latest = await fileLatestSession(c, sessions);
-  let account = await signedInAccount(c);
+  const [latest, signedIn] = await Promise.all([
+    fileLatestSession(c, sessions),
+    signedInAccount(c),
+  ]);
+  let account = signedIn;
 
   const known = [
     latest.id,

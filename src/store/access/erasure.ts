@@ -186,6 +186,7 @@ function replaceActorId(sql: Sql, from: string, to: string): void {
   for (const [table, column] of [
     ["tasks", "authors"],
     ["credentials", "makers"],
+    ["usage", "credentials"],
   ]) {
     const query = `UPDATE ${table} SET ${column} = replace(${column}, ?1, ?2) WHERE instr(${column}, ?1)`;
     sql.run(query, JSON.stringify(from), JSON.stringify(to));

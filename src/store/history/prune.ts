@@ -40,6 +40,11 @@ export function postponePruning(sql: Sql, now: number): void {
   );
 }
 
+/** When the next daily pruning is due. */
+export function nextPruning(sql: Sql): number {
+  return sql.number("SELECT at FROM pruned") + DAY;
+}
+
 /** Returns how many entries it removed. */
 function pruneLog(sql: Sql, cutoff: number, now: number): number {
   // A claim's id is its first entry, and it needs every later one to be undone or to show drift.

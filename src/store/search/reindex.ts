@@ -46,6 +46,10 @@ export function beginReindexing(sql: Sql): void {
   );
 }
 
+export function isReindexing(sql: Sql): boolean {
+  return sql.first("SELECT 1 FROM reindexing LIMIT 1") !== undefined;
+}
+
 /** Indexes the next rows again. Returns whether any are left. */
 export function reindexStep(sql: Sql): boolean {
   const pending = sql.all<{ source: Source; done_through: number }>("SELECT * FROM reindexing");
