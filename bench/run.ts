@@ -18,6 +18,8 @@ import {
 import { Bench } from "./servers.ts";
 import { compareStartup, measureWorkerStartup } from "./startup.ts";
 import { compareImports, measureHeap } from "./transfer.ts";
+import { countTrips } from "./trips.ts";
+import { measureUsageReport } from "./usage.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -60,6 +62,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     const [floor] = await bench.baselines("floor");
     if (floor) await compareLatency(await bench.docket(), floor, timing);
   },
+  trips: async (bench) => countTrips(await bench.delayedDocket(), timing.rounds),
   async scale(bench) {
     const docket = await bench.docket();
     await compareBacklogSizes(docket, timing);
@@ -67,6 +70,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
   },
   paths: async (bench) => compareReservations(await bench.docket(), timing),
   tenants: async (bench) => compareTenants(await bench.docket({ inspect: true }), timing),
+  usage: async (bench) => measureUsageReport(await bench.docket()),
   agents: async (bench) => measureAgents(await bench.docket()),
   rival: async (bench) => compareWithBacklogMd(await bench.docket(), bench.scratch, timing.rounds),
   import: async (bench) => compareImports(await bench.docket()),

@@ -36,7 +36,7 @@ export class Bench {
   }
 
   /** The product, with the admin key of one workspace. */
-  async docket(hosting: Pick<Hosting, "inspect"> = {}) {
+  async docket(hosting: Pick<Hosting, "inspect"> = {}, built = docketIn("dist")) {
     const { publicKey, privateKey } = await generateKeyPair("ES256");
     const vars = {
       ADMIN_TOKEN: randomUUID(),
@@ -44,7 +44,7 @@ export class Bench {
       JWT_AUDIENCE: "bench",
       JWT_JWKS: JSON.stringify({ keys: [await exportJWK(publicKey)] }),
     };
-    const server = await this.#start("docket", docketIn("dist"), { ...hosting, vars });
+    const server = await this.#start("docket", built, { ...hosting, vars });
     const { origin } = server;
     const operator = new DocketClient({ url: origin, key: vars.ADMIN_TOKEN });
 
@@ -76,6 +76,12 @@ export class Bench {
       ];
     }
     return { ...server, ...first, operator, newWorkspace, otherCredentials };
+  }
+
+  /** The product with a delay on each trip to an object or KV. */
+  async delayedDocket() {
+    const built = await bundle("bench/delayed/worker.ts", path.join(this.scratch, "delayed"));
+    return this.docket({}, { ...docketIn("dist"), path: built });
   }
 
   async #start(name: string, built: Bundle, hosting?: Partial<Hosting>) {
