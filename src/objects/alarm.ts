@@ -32,6 +32,8 @@ export class Alarm {
   readonly #calls = new Map<number, Split>();
   /** When the latest few calls came, the earliest first. */
   readonly #callTimes: number[] = [];
+  /** Until this time, what is counted is left to the alarm. */
+  #heldUntil = 0;
 
   /** The times of use that are not stored yet, by actor. */
   readonly #uses = new Map<string, number>();
@@ -65,6 +67,7 @@ export class Alarm {
   }
 
   storeUsage(): void {
+    this.#heldUntil = 0;
     storeUses(this.#sql, this.#uses);
     this.#uses.clear();
     for (const [day, split] of this.#calls) {
@@ -76,19 +79,20 @@ export class Alarm {
   /** Leaves what has been counted to the alarm. The size of the database is noted only then. */
   storeUsageLater(now: number): void {
     this.#scheduleAlarm(now + USAGE_DELAY_MS);
+    this.#heldUntil = this.#alarmAt;
   }
 
   /** Waits for the call's own work, so that the size includes it and a rollback cannot take the count. */
   #storeAfterCall(now: number): void {
     const soon = now + USAGE_DELAY_MS;
     queueMicrotask(() => {
-      if (this.#alarmAt <= soon || this.#calls.size + this.#uses.size === 0) return;
+      if (now < this.#heldUntil || this.#calls.size + this.#uses.size === 0) return;
       try {
         // A workspace that is in use has its alarm at least once a day.
         this.#scheduleAlarm(
           isReindexing(this.#sql) ? soon : Math.max(nextPruning(this.#sql), soon),
         );
-        if (this.#alarmAt > soon) this.storeUsage();
+        this.storeUsage();
       } catch {
         // The alarm tries again, and logs the cause if it fails too.
         this.storeUsageLater(now);

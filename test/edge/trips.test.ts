@@ -52,6 +52,16 @@ describe.each(ERAS)("a %s client that connects, lists the tools and calls one", 
   });
 });
 
+test("a workspace that has moved costs an isolate one more trip, once", async () => {
+  const w = await workspace();
+  await admin("POST", `/${w.id}/move`, { location_hint: "apac" });
+  const { list, trips } = cold();
+  await list(w.key);
+  expect(trips).toEqual({ inTurn: 2, global: 0 });
+  await list(w.key);
+  expect(trips).toEqual({ inTurn: 3, global: 0 });
+});
+
 test("a member who opens the console waits for three trips, also just after signing in", async () => {
   const w = await workspace();
   const { send, status, cookies } = browser();

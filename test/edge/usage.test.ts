@@ -158,20 +158,27 @@ describe("what counting costs", () => {
     expect((await usageOf(w)).reads).toBe(2);
   });
 
+  test("the first calls of a day are stored at once too, though the alarm is near", async () => {
+    const w = await workspace();
+    await repeat(2, () => listWith(w.key));
+    await w.evict();
+    expect((await usageOf(w)).reads).toBe(2);
+  });
+
   test("a credential's time of last use adds a row once an hour", async () => {
     const w = await used();
     travel(60 * MINUTE);
     expect(await costOf(w, () => listWith(w.key))).toEqual({ rows: 2, alarms: 0 });
   });
 
-  test("a busy workspace writes three rows for all the calls between two alarms", async () => {
+  test("a busy workspace writes four rows for all the calls between two alarms", async () => {
     const w = await used();
     const burst = async () => {
       await repeat(30, () => listWith(w.key));
       await runDurableObjectAlarm(w.stub());
     };
-    expect(await costOf(w, burst)).toEqual({ rows: 6, alarms: 2 });
-    expect(await costOf(w, burst)).toEqual({ rows: 3, alarms: 2 });
+    expect(await costOf(w, burst)).toEqual({ rows: 7, alarms: 3 });
+    expect(await costOf(w, burst)).toEqual({ rows: 4, alarms: 3 });
     await w.evict();
     expect((await usageOf(w)).reads).toBe(61);
   });
