@@ -1,7 +1,7 @@
 import { BackupArchive } from "../backups/archive.ts";
 import { requireStorage, storageFor } from "../backups/storage.ts";
 import type { Operation } from "../model/backup.ts";
-import { Refusal } from "../model/failure.ts";
+import { isRefusal, Refusal } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import { quote } from "../model/text.ts";
 import type { Listing } from "../model/workspace.ts";
@@ -35,35 +35,36 @@ export function objectNamed(c: Context, what: "upload" | "operation", id: string
   throw new Refusal("not_found", `There is no ${what} ${quote(id)}.`);
 }
 
-function expectSuccessor(c: Context, at: Located, successor: DurableObjectId, request?: string) {
-  return despiteDamage(c, at.workspace, () =>
-    callWorkspace(c, at.workspace, (stub) => stub.expectSuccessor(`${successor}`, request)),
+/** Refuses a restore that the state of the workspace rules out. Returns any damage that it must work round. */
+async function checkRestorable(c: Context, at: Located, from: Origin["from"]) {
+  const found = await despiteDamage(c, at.workspace, () =>
+    callWorkspace(c, at.workspace, (stub) => stub.findDamage()),
   );
+  if (from === "backup") return found;
+  if (found.damage === "access" || (found.damage && from === "moment")) {
+    const message =
+      "This workspace's database is damaged. Restore a backup first, or erase the workspace and create it again.";
+    throw new Refusal("conflict", message, { reason: "damaged" });
+  }
+  // A restore backs up what it replaces. With nowhere to keep that, it must replace nothing.
+  if (!found.damage && !storageFor(c.env, at.listing.jurisdiction)) {
+    const isEmpty = await callWorkspace(c, at.workspace, (stub) => stub.isEmpty());
+    if (!isEmpty) requireStorage(c.env, at.listing.jurisdiction);
+  }
+  return found;
 }
 
 /** Makes the object that collects a file, and is then restored from it. */
 export async function beginUpload(c: Context, at: Located, request: string | undefined) {
   const { id, jurisdiction, location_hint: locationHint } = at.listing;
+  await checkRestorable(c, at, "upload");
   const object = newObjectId(c, jurisdiction);
-  const { earlier, isDamaged } = await expectSuccessor(c, at, object, request);
-  if (isDamaged) throw needsBackup();
-  await requireSafetyNet(c, at);
+  const { earlier } = await callWorkspace(c, at.workspace, (stub) =>
+    stub.expectSuccessor(`${object}`, request),
+  );
   const upload = earlier ? c.env.WORKSPACES.idFromString(earlier) : object;
   await callObjectItself(c, upload, (stub) => stub.beginUpload(id), { locationHint });
   return `${upload}`;
-}
-
-function needsBackup(): Refusal {
-  const message =
-    "This workspace's database is damaged, and only a backup has its members and keys. Restore one first, or erase the workspace and create it again.";
-  return new Refusal("conflict", message, { reason: "damaged" });
-}
-
-/** A restore backs up what it replaces. With nowhere to keep that, it must replace nothing. */
-async function requireSafetyNet(c: Context, { workspace, listing }: Located): Promise<void> {
-  if (storageFor(c.env, listing.jurisdiction)) return;
-  const isEmpty = await callWorkspace(c, workspace, (stub) => stub.isEmpty());
-  if (!isEmpty) requireStorage(c.env, listing.jurisdiction);
 }
 
 export interface Wanted {
@@ -78,11 +79,16 @@ export interface Wanted {
 export async function takeOver(c: Context, at: Located, wanted: Wanted): Promise<Operation> {
   const { origin, upload, locationHint, request } = wanted;
   const { id, jurisdiction } = at.listing;
-  if (origin.from === "upload" || origin.from === "moment") await requireSafetyNet(c, at);
+  const found = origin.from === "present" ? undefined : await checkRestorable(c, at, origin.from);
 
   const object = upload ?? newObjectId(c, jurisdiction);
-  const { source, isDamaged = false, earlier } = await expectSuccessor(c, at, object, request);
-  if (isDamaged && origin.from !== "backup") throw needsBackup();
+  const { source, earlier } = await callWorkspace(c, at.workspace, (stub) =>
+    stub.expectSuccessor(`${object}`, request, found?.damage),
+  ).catch((error) => {
+    // A damaged object may be unable to store even that.
+    if (found?.damage !== "access" || isRefusal(error, "conflict")) throw error;
+    return { source: found.source, earlier: undefined };
+  });
 
   // An object starts only once, so a repeat of the request finds it under way or done.
   const successor = earlier ? c.env.WORKSPACES.idFromString(earlier) : object;
@@ -92,7 +98,7 @@ export async function takeOver(c: Context, at: Located, wanted: Wanted): Promise
     jurisdiction,
     home,
     source,
-    isSourceDamaged: isDamaged,
+    damage: found?.damage,
     origin,
     request,
   };

@@ -6,12 +6,16 @@ import { type Request, Response } from "miniflare";
 const SQLITE_CORRUPT = 11;
 const SQLITE_NOTADB = 26;
 
-/** Whether SQLite cannot even read what tables a database has. */
+/** What an object reads as it starts, beside the runtime's own tables. */
+const READ_AT_START = "name IN ('migrations', 'settings', 'jobs') OR name GLOB '_cf_*'";
+
+/** Whether a database is damaged where its object cannot start without it. */
 function isUnopenable(file: string): boolean {
   let database: DatabaseSync | undefined;
   try {
     database = new DatabaseSync(file, { readOnly: true });
-    database.exec("SELECT * FROM sqlite_master");
+    const tables = database.prepare(`SELECT name FROM sqlite_master WHERE ${READ_AT_START}`).all();
+    for (const { name } of tables) database.exec(`SELECT * FROM "${name}"`);
     return false;
   } catch (error) {
     return [SQLITE_CORRUPT, SQLITE_NOTADB].includes(Object(error).errcode);

@@ -12,11 +12,11 @@ import { hasTables } from "../store/sql.ts";
 import { isEmpty } from "../store/transfer/restore.ts";
 import { Admissions } from "./admissions.ts";
 import { authorize, authorized, recheckAccess } from "./authorize.ts";
-import { damaged } from "./not-serving.ts";
+import { refuseIfNotServing } from "./not-serving.ts";
 import { type CopyReply, type CopyRequest, type Peer, peer } from "./peers.ts";
 import { receivePage, withoutForeignKeys } from "./receive-page.ts";
 import type { WorkspaceState } from "./state.ts";
-import type { Plan } from "./takeover-plan.ts";
+import type { Damage, Plan } from "./takeover-plan.ts";
 import { transact } from "./transact.ts";
 
 /** An upload that gets no part for this long is removed. */
@@ -36,21 +36,19 @@ export class Copies extends Admissions implements Peer {
   backUp(id: string | undefined, jurisdiction: string | undefined) {
     return replyLater(() => {
       authorize(this.#state, "operator");
-      return this.#advanceBackup({ id, jurisdiction, reason: "requested" });
+      return this.#state.backups.advance({ id, jurisdiction, reason: "requested" });
     });
   }
 
   /** Returns whether it is whole. */
   backUpReplaced(id: string, jurisdiction: string | undefined) {
     return replyLater(async () => {
-      const { stored } = await this.#advanceBackup({ id, jurisdiction, reason: "replaced" });
+      const { stored } = await this.#state.backups.advance({
+        id,
+        jurisdiction,
+        reason: "replaced",
+      });
       return stored?.id === id;
-    });
-  }
-
-  #advanceBackup(wanted: Parameters<WorkspaceState["backups"]["advance"]>[0]) {
-    return this.#state.backups.advance(wanted).catch((error) => {
-      throw isCorruption(error) ? damaged() : error;
     });
   }
 
@@ -88,6 +86,8 @@ export class Copies extends Admissions implements Peer {
     const { sql } = state;
     const { reader, handOver } = request;
     return reply(() => {
+      // This comes before any write, as meeting damage in a transaction ends the object.
+      const lastIds = handOver && hasTables(sql) ? lastIdsOf(sql) : undefined;
       // The reader asks again for the last page if its answer was lost.
       if (state.forwardedTo.value !== reader) {
         authorize(state, "operator");
@@ -100,7 +100,7 @@ export class Copies extends Admissions implements Peer {
       if (read.next) state.alarm.wakeAt(now + READER_LEASE_MS);
       if (read.next || !handOver) return read;
       this.#forward(reader);
-      return { ...read, lastIds: lastIdsOf(sql) };
+      return { ...read, lastIds };
     });
   }
 
@@ -121,12 +121,12 @@ export class Copies extends Admissions implements Peer {
    * Allows one new object to take this workspace over, unless another is doing so. `earlier` is the
    * object of the same request, if this is a repeat of it.
    */
-  expectSuccessor(successor: string, request: string | undefined) {
+  expectSuccessor(successor: string, request: string | undefined, damage?: Damage) {
     const state = this.#state;
-    return replyLater(async (): Promise<{ source: string; isDamaged?: true; earlier?: string }> => {
+    const checkServing = () => damage === "access" || authorize(state, "operator");
+    return replyLater(async (): Promise<{ source: string; earlier?: string }> => {
       const source = state.objectId;
-      if (this.#hasLostItsAccess()) return { source, isDamaged: true };
-      authorize(state, "operator");
+      checkServing();
       if (request && state.takeover.job?.request === request) return { source, earlier: source };
 
       const previous = state.successor.value;
@@ -134,7 +134,7 @@ export class Copies extends Admissions implements Peer {
       const isBusy =
         state.takeover.isRunning ||
         (previous && unwrap(await peer(state.env, previous.id).isTakingOver()));
-      authorize(state, "operator");
+      checkServing();
       if (isBusy || state.successor.value !== previous)
         throw new Refusal("conflict", "This workspace is being moved or restored. Wait for that.");
 
@@ -145,11 +145,18 @@ export class Copies extends Admissions implements Peer {
     });
   }
 
-  /** The directory lists this object, so one that is empty has lost its database. */
-  #hasLostItsAccess(): boolean {
-    const { isDamaged, forwardedTo, takeover, sql } = this.#state;
-    if (isDamaged) return true;
-    return !forwardedTo.value && !takeover.isFilling && !areReadable(sql, "access");
+  /** Reads the whole database, to find what a restore cannot count on. */
+  findDamage() {
+    const state = this.#state;
+    const { sql, objectId: source } = state;
+    return replyLater(async (): Promise<{ source: string; damage: Damage }> => {
+      // Meeting damage in a transaction would end the object.
+      await this.ctx.storage.sync();
+      if (!state.isDamaged) refuseIfNotServing(state);
+      // The directory lists this object, so if it has no tables it has lost its database.
+      if (state.isDamaged || !areReadable(sql, "access")) return { source, damage: "access" };
+      return { source, damage: areReadable(sql, "all but access") ? undefined : "content" };
+    });
   }
 
   /** Whether a restore would replace nothing. */
@@ -174,32 +181,27 @@ export class Copies extends Admissions implements Peer {
     recheckAccess(state);
   }
 
-  /** Removes the data of a workspace that is served from another object now, and keeps only the way there. */
-  retire(successor: string, isHome: boolean) {
+  /**
+   * Removes the data of a workspace that is served from another object now, and keeps only the way there.
+   * Wiping frees more, but is not atomic with what follows it, so the object that credentials lead to is
+   * emptied in place.
+   */
+  retire(successor: string, inPlace: boolean) {
+    const state = this.#state;
+    const { sql } = state;
     return replyLater(async () => {
-      // Wiping is not atomic with what follows it, and no credential works without the home's forwarding.
-      const isEmptied = isHome && (await this.#emptyInPlace());
-      if (!isEmptied) await this.#wipe();
+      if (inPlace) {
+        await state.backups.cancel();
+        await withoutForeignKeys(state, () => {
+          stopTracking(sql);
+          emptyTables(sql, "all");
+          clearIndex(sql);
+        });
+      } else {
+        await this.#wipe();
+      }
       this.#forward(successor);
     });
-  }
-
-  /** Returns false if the database is damaged, or gone. */
-  async #emptyInPlace(): Promise<boolean> {
-    const { sql, backups, isDamaged } = this.#state;
-    try {
-      if (isDamaged || !hasTables(sql)) return false;
-      await backups.cancel();
-      await withoutForeignKeys(this.#state, () => {
-        stopTracking(sql);
-        emptyTables(sql, "all");
-        clearIndex(sql);
-      });
-      return true;
-    } catch (error) {
-      if (isCorruption(error)) return false;
-      throw error;
-    }
   }
 
   // Point-in-time recovery, which only Cloudflare has. These two are all that use it.

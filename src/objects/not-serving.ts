@@ -1,7 +1,7 @@
 import { Refusal } from "../model/failure.ts";
 import type { WorkspaceState } from "./state.ts";
 
-export function damaged(): Refusal {
+function damaged(): Refusal {
   const message =
     "This workspace's database is damaged. Its operator can restore it from a backup, or erase it.";
   return new Refusal("internal", message, { reason: "damaged" });

@@ -28,7 +28,7 @@ export interface Peer {
   forwardTo(successor: string): Outcome<boolean>;
   backUpReplaced(id: string, jurisdiction: string | undefined): Promise<Outcome<boolean>>;
   rewind(time: number): Promise<Outcome<void>>;
-  retire(successor: string, isHome: boolean): Promise<Outcome<void>>;
+  retire(successor: string, inPlace: boolean): Promise<Outcome<void>>;
   erase(visited?: string[]): Promise<Outcome<void>>;
 }
 

@@ -93,9 +93,11 @@ export class WorkspaceState {
 
   /** Begins to serve the workspace that the tables hold. */
   open(): void {
+    // This comes before any write, as meeting damage in a transaction ends the object.
+    const settings = loadSettings(this.sql);
     this.migrate();
     this.restoreLock.recover();
-    this.settings = loadSettings(this.sql);
+    this.settings = settings;
   }
 
   /** Removes all that the object stores. */

@@ -12,6 +12,9 @@ export type Origin =
   | { from: "upload" }
   | { from: "moment"; time: number };
 
+/** What cannot be read of the workspace that is restored: some of its content, or even its members and keys. */
+export type Damage = "content" | "access" | undefined;
+
 export interface Plan {
   workspace: string;
   jurisdiction: string | undefined;
@@ -19,8 +22,7 @@ export interface Plan {
   home: string;
   /** The object that holds the workspace now. */
   source: string;
-  /** Its members and keys cannot be read. */
-  isSourceDamaged: boolean;
+  damage: Damage;
   origin: Origin;
   /** The idempotency key and fingerprint of the request. */
   request: string | undefined;
@@ -60,13 +62,14 @@ export interface Job extends Plan, Join {
   warnings: string[];
 }
 
-export function stepsOf({ origin, isSourceDamaged }: Plan): StepName[] {
+export function stepsOf({ origin, damage }: Plan): StepName[] {
   if (origin.from === "present") return ["pull", "activate", "redirect", "retire"];
   if (origin.from === "moment")
     return ["pull", "backUpReplaced", "rewind", "pullRewound", "activate", "redirect", "retire"];
-  if (isSourceDamaged) return ["loadBackup", "index", "activate", "retire", "redirect"];
+  if (damage === "access") return ["loadBackup", "index", "activate", "retire", "redirect"];
   const load: StepName[] = origin.from === "upload" ? ["loadUpload"] : ["loadBackup", "index"];
-  return [...load, "pull", "activate", "redirect", "backUpReplaced", "retire"];
+  const keep: StepName[] = damage ? [] : ["backUpReplaced"];
+  return [...load, "pull", "activate", "redirect", ...keep, "retire"];
 }
 
 export function operationOf(id: string, job: Job): Operation {

@@ -41,7 +41,7 @@ async function loadBackup({ state, job, save, finish }: StepContext) {
     state.migrate();
     beginReindexing(state.sql);
     const { timezone } = loadSettings(state.sql);
-    if (!job.isSourceDamaged) setPastAccessAside(state.sql);
+    if (job.damage !== "access") setPastAccessAside(state.sql);
     finish({ takenAt: Date.parse(manifest.created_at), timezone });
   });
 }
@@ -135,16 +135,13 @@ async function backUpReplaced({ state, job, save, finish }: StepContext) {
   const id = job.replacedBackup ?? newBackupId(Date.now());
   if (!job.replacedBackup) return save({ replacedBackup: id });
 
-  const outcome = await peer(state.env, job.source).backUpReplaced(id, job.jurisdiction);
-  if (!outcome.ok && outcome.failure.details?.reason === "damaged") {
-    const warning = "What was replaced could not be backed up, as its database was damaged.";
-    return finish({ replacedBackup: undefined, warnings: [...job.warnings, warning] });
-  }
-  if (unwrap(outcome)) finish();
+  if (unwrap(await peer(state.env, job.source).backUpReplaced(id, job.jurisdiction))) finish();
 }
 
 async function retire({ state, job, finish }: StepContext) {
-  unwrap(await peer(state.env, job.source).retire(state.objectId, job.source === job.home));
+  // Emptying a damaged database fails, whether or not the damage was known.
+  const inPlace = job.source === job.home && !job.damage && job.failures < 2;
+  unwrap(await peer(state.env, job.source).retire(state.objectId, inPlace));
   finish();
 }
 

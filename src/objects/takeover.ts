@@ -15,8 +15,11 @@ const STEPS_PER_ALARM = 20;
 const MOST_FAILURES = 6;
 const LONGEST_PAUSE_MS = 10 * MINUTE;
 
-const DAMAGE_WARNING =
-  "The workspace's database was damaged. Its members, keys, webhooks and usage are now those of the backup, so revoke again what was revoked since. What was replaced could not be backed up.";
+const DAMAGE_WARNINGS = {
+  content: "The workspace's database was damaged, so what was replaced could not be backed up.",
+  access:
+    "The workspace's database was damaged. Its members, keys, webhooks and usage are now those of the backup, so revoke again what was revoked since. What was replaced could not be backed up.",
+};
 
 /** The new object's side of a move or a restore. It takes its steps on its own alarm. */
 export class Takeover {
@@ -54,7 +57,7 @@ export class Takeover {
       timezone: undefined,
       lastIds: undefined,
       failures: 0,
-      warnings: plan.isSourceDamaged ? [DAMAGE_WARNING] : [],
+      warnings: plan.damage ? [DAMAGE_WARNINGS[plan.damage]] : [],
     };
     this.#state.alarm.wakeAt(Date.now());
   }
@@ -134,7 +137,7 @@ export class Takeover {
   /** The source goes on serving, even if it had stopped. Callers who were sent here are sent back. */
   async #callOff(job: Job, message: string): Promise<void> {
     const state = this.#state;
-    if (!job.isSourceDamaged) unwrap(await peer(state.env, job.source).endCopy(state.objectId));
+    if (job.damage !== "access") unwrap(await peer(state.env, job.source).endCopy(state.objectId));
     await state.wipe();
     const error = `${message} The workspace is as it was.`;
     this.#job.value = { ...job, status: "failed", error, replacedBackup: undefined, warnings: [] };

@@ -26,7 +26,7 @@ async function mortalServer() {
   let running = await start();
   onTestFinished(() => running.stop());
 
-  const patient = { url: running.origin, attempts: 1000, totalTimeoutMs: 170_000 };
+  const patient = { url: running.origin, attempts: 1000, totalTimeoutMs: 60_000 };
   const operator = new DocketClient({ ...patient, key: ADMIN });
   const wanted = { id: "acme", limits: UNLIMITED };
   const { key } = await operator.request("POST", "/admin/v1/workspaces", wanted);
