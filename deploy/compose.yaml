@@ -17,6 +17,9 @@ services:
       ALLOWED_HOSTS: docket
     volumes: ["docket:/data"]
     init: true
+    # Each workspace in use holds three files open, and workerd crashes when it runs out.
+    ulimits:
+      nofile: 65536
     restart: unless-stopped
     cpus: 2
     mem_limit: 1g

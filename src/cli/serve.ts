@@ -4,6 +4,7 @@ import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { readIfThere } from "../host/files.ts";
 import type { Holder } from "../host/folder.ts";
+import { openFilesWarning } from "../host/open-files.ts";
 import { readConfig, SETTING_NAMES } from "../model/config.ts";
 import { attempt } from "../model/failure.ts";
 import { consoleLink, firstKey, personalKeyFile } from "./first-key.ts";
@@ -67,6 +68,8 @@ export async function serveCommand(options: ServeOptions): Promise<never> {
   const stopping = untilAskedToStop();
   const link = options.link && (await personalLink(server, folder));
   warn(`Docket is serving ${folder} at ${server.origin}`);
+  const fewFiles = openFilesWarning();
+  if (fewFiles) warn(fewFiles);
   if (!vars.ADMIN_TOKEN) warn(`ADMIN_TOKEN is in ${path.join(folder, "admin-token")}`);
   if (link)
     warn(

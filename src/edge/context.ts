@@ -15,6 +15,8 @@ export interface Env extends BackupBindings {
   OAUTH_KV: KVNamespace;
   /** Only under `docket serve`. */
   DAMAGED_FILES?: Fetcher;
+  /** Only `docket serve` binds this. It says whether the data folder takes writes. */
+  HOST_DISK?: Fetcher;
 }
 
 /** One request, and all that is needed to serve it. */

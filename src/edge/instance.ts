@@ -3,6 +3,7 @@ import type { JWTVerifyGetKey } from "jose";
 import type { AuthorizationServer } from "oauth4webapi";
 import type { Access } from "../model/access.ts";
 import { type Config, readConfig } from "../model/config.ts";
+import type { Outcome } from "../model/failure.ts";
 import { MINUTE, SECOND } from "../model/limits.ts";
 import type { Site } from "../model/web.ts";
 import type { DirectoryEntry } from "../model/workspace.ts";
@@ -27,6 +28,8 @@ export interface InstanceOptions {
 export interface Instance extends InstanceOptions {
   /** The runtime passes every request the same `env`, so its settings are read once. */
   configs: WeakMap<Env, Config>;
+  /** The latest check of storage, which may still be under way. */
+  healthChecks: WeakMap<Env, { outcome: Promise<Outcome<void>>; until: number }>;
   metrics: MetricsBuffer;
   timeouts: Timeouts;
   /** By origin and bearer token. */
@@ -57,6 +60,7 @@ export function createInstance(options: InstanceOptions): Instance {
   return {
     ...options,
     configs: new WeakMap(),
+    healthChecks: new WeakMap(),
     metrics: new MetricsBuffer(),
     timeouts: new Timeouts(),
     callers: new TtlCache(15 * SECOND),

@@ -2,6 +2,7 @@ import { isRefusal, type Outcome, Refusal, unwrap } from "../model/failure.ts";
 import { SECOND } from "../model/limits.ts";
 import type { Remote } from "../model/remote.ts";
 import type { Context } from "./context.ts";
+import { explainPlatformFault } from "./platform-faults.ts";
 import { notingWorkspace } from "./workspace-ids.ts";
 
 // Only the objects' types cross into this folder.
@@ -65,9 +66,8 @@ function callObject<Stub, Value>(
       }
     }
   };
-  return c.docket.timeouts.within(c, RPC_TIMEOUT_MS, sendWithRetry(), () =>
-    unavailable(repeatable),
-  );
+  const sending = sendWithRetry().catch((error) => explainPlatformFault(c, error));
+  return c.docket.timeouts.within(c, RPC_TIMEOUT_MS, sending, () => unavailable(repeatable));
 }
 
 /** Calls one of a workspace's objects, whether or not it is the one that serves it. */
@@ -148,9 +148,9 @@ export function callAccount<Value>(
   return callObject(c, c.env.ACCOUNTS, id, send);
 }
 
-export function callMetrics<Value>(c: Context, send: Send<MetricsStub, Value>) {
+export function callMetrics<Value>(c: Context, send: Send<MetricsStub, Value>, name = "metrics") {
   const { METRICS } = c.env;
-  return callObject(c, METRICS, METRICS.idFromName("metrics"), send, { repeatable: false });
+  return callObject(c, METRICS, METRICS.idFromName(name), send, { repeatable: false });
 }
 
 export function callThrottle<Value>(c: Context, shard: string, send: Send<ThrottleStub, Value>) {

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { convertV4MiniflareOptions, Miniflare, type Request, type Response } from "miniflare";
 import { backupFolder } from "./backup-folder.ts";
 import { damagedFiles } from "./damaged-files.ts";
+import { diskService } from "./disk.ts";
 
 /** A bundled Worker and what it needs from its host. */
 export interface Bundle {
@@ -90,6 +91,7 @@ export async function host(bundle: Bundle, hosting: Hosting): Promise<Host> {
     serviceBindings: {
       BACKUP_FOLDER: backupFolder(hosting.backupDir ?? path.join(hosting.dataDir, "backups")),
       DAMAGED_FILES: damagedFiles(hosting.dataDir),
+      HOST_DISK: diskService(hosting.dataDir),
     },
     bindings: hosting.vars,
     durableObjects: Object.fromEntries(objects),

@@ -47,6 +47,9 @@ export type Reason =
   | "key_reused"
   | "bad_selection"
   | "workspace_full"
+  | "disk_full"
+  | "disk_failed"
+  | "daily_limit"
   | "workspace_not_empty"
   | "tool_disabled"
   | "tool_not_allowed"
@@ -151,6 +154,11 @@ export class Refusal extends Error implements Failure {
       cause: this,
     });
   }
+}
+
+/** An object that still runs the previous release was asked for something that only the new one has. */
+export function beingUpdated(): Refusal {
+  return new Refusal("unavailable", "The server is being updated.", { retry_after_seconds: 30 });
 }
 
 export function isRefusal(error: unknown, code: FailureCode): error is Refusal {

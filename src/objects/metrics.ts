@@ -1,12 +1,29 @@
 import { DurableObject } from "cloudflare:workers";
 import { reply } from "../model/failure.ts";
-import { MINUTE } from "../model/limits.ts";
+import { MINUTE, SECOND } from "../model/limits.ts";
 
 /** Counts by series name, labels included. */
 type Counts = Record<string, number>;
 
-/** Sums the counts that every isolate sends. They are stored, as the object sleeps between scrapes. */
+const TRIAL_INTERVAL_MS = 5 * SECOND;
+
+/**
+ * The object named "metrics" sums the counts that every isolate sends. They are stored, as it sleeps between
+ * scrapes. The others of this class are where `/health` tries a write.
+ */
 export class Metrics extends DurableObject<unknown> {
+  #triedAt = 0;
+
+  /** Writes one row, unless another isolate has just had it do so. A failed commit resets the object. */
+  tryWrite() {
+    return reply(() => {
+      const now = Date.now();
+      if (now - this.#triedAt < TRIAL_INTERVAL_MS) return;
+      this.ctx.storage.kv.put("tried_at", now);
+      this.#triedAt = now;
+    });
+  }
+
   /** Returns the totals. Among them is `scraped_at`, the time of the last scrape to within an hour. */
   add(counts: Counts, scrapedAt = 0) {
     return reply(() => {
