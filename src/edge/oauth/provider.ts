@@ -3,10 +3,10 @@ import { type Credential, SCOPES, widest } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS, SECOND } from "../../model/limits.ts";
 import { log } from "../../model/log.ts";
-import { byteLength } from "../../model/text.ts";
 import { baseUrl, type Context, publicOrigin } from "../context.ts";
 import { isLoopback } from "../origin.ts";
 import { callWorkspace } from "../rpc.ts";
+import { oauthStore } from "./kv.ts";
 
 // The library's "user" is one of our grants: `<object id>.<grant id>`. Its tokens start with that.
 
@@ -30,21 +30,8 @@ export interface LibraryEnv {
   context: Context;
 }
 
-const KV_KEY_BYTES = 512;
-
-/**
- * The library builds keys from what a caller sends, and KV throws at one too long to exist. With
- * `keepsRecords`, what the library would use up stays until it expires.
- */
 export function libraryEnv(c: Context, { keepsRecords = false } = {}): LibraryEnv {
-  const { env } = c;
-  const get = async (key: string, options?: KVNamespaceGetOptions<undefined>) =>
-    byteLength(key) > KV_KEY_BYTES ? null : env.OAUTH_KV.get(key, options);
-  const replaced = keepsRecords ? { get, delete: async () => {} } : { get };
-  const OAUTH_KV = new Proxy(env.OAUTH_KV, {
-    get: (store, name) => Reflect.get(replaced, name) ?? Reflect.get(store, name).bind(store),
-  });
-  return { OAUTH_KV, context: c };
+  return { OAUTH_KV: oauthStore(c, keepsRecords), context: c };
 }
 
 export function oauthApi(c: Context, options?: { keepsRecords: boolean }) {
