@@ -93,7 +93,10 @@ export interface Actor {
 }
 
 /** The member that `me` means, if it means one. */
-export function personOf({ member, isPerson }: Actor): string | undefined {
+export function personOf({
+  member,
+  isPerson,
+}: Pick<Actor, "member" | "isPerson">): string | undefined {
   return isPerson ? member : undefined;
 }
 

@@ -2,9 +2,14 @@ import type { Actor, Credential } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import { LIMITS } from "../model/limits.ts";
 import type { Listener, News } from "../model/live.ts";
+import { byteLength, takeBytes } from "../model/text.ts";
 import type { Change } from "../store/context.ts";
 import type { Sql } from "../store/sql.ts";
 import { sessionKey, subscribersOf } from "../store/subscriptions.ts";
+
+/** The runtime takes no longer tag. A vendor's id for a user can be longer, so the attachment has each tag whole. */
+const TAG_BYTES = 256;
+const CHARACTER_BYTES = 4;
 
 /**
  * The sockets on which Workers hear of changes. All that is known of one is in its tags and its
@@ -18,7 +23,7 @@ export class Listeners {
   }
 
   /** Returns the Worker's end of a new socket. */
-  accept(actor: Actor, listener: Listener, waiter?: object): WebSocket {
+  accept(actor: Actor, listener: Listener, wait?: object): WebSocket {
     const session = listener.session && sessionKey(actor.id, listener.session);
     // A client that opens a second stream for its session has given up on the first.
     if (session) this.endSession(session);
@@ -34,12 +39,13 @@ export class Listeners {
       );
     }
     const { 0: theirs, 1: ours } = new WebSocketPair();
-    this.#ctx.acceptWebSocket(ours, [
-      listener.hears,
-      quota,
-      ...(session ? [`session ${session}`] : []),
-    ]);
-    ours.serializeAttachment({ proof: listener.proof, session, waiter });
+    const tags = [listener.hears, quota, ...(session ? [`session ${session}`] : [])];
+    this.#ctx.acceptWebSocket(
+      ours,
+      tags.map((tag) => takeBytes(tag, TAG_BYTES)),
+    );
+    // An attachment holds 16 KiB, so nothing of unbounded size may go in it.
+    ours.serializeAttachment({ proof: listener.proof, session, tags, wait });
     send(ours, { until: actor.until });
     return theirs;
   }
@@ -92,7 +98,13 @@ export class Listeners {
   }
 
   #open(tag?: string): WebSocket[] {
-    return this.#ctx.getWebSockets(tag).filter((socket) => socket.readyState === WebSocket.OPEN);
+    const sockets = this.#ctx
+      .getWebSockets(tag && takeBytes(tag, TAG_BYTES))
+      .filter((socket) => socket.readyState === WebSocket.OPEN);
+    // A tag this long may be what is left of a longer one, which is someone else's.
+    const isAmbiguous = tag !== undefined && byteLength(tag) > TAG_BYTES - CHARACTER_BYTES;
+    if (!isAmbiguous) return sockets;
+    return sockets.filter((socket) => socket.deserializeAttachment().tags?.includes(tag));
   }
 }
 

@@ -7,16 +7,18 @@ import { nextWake, type Offer, offersFor } from "../store/claims/queue.ts";
 import type { Reading } from "../store/context.ts";
 import type { Reviewer } from "../store/review/authors.ts";
 import type { Sql } from "../store/sql.ts";
-import { claimableKeys } from "../store/tasks/assignees.ts";
+import { type Caller, claimableKeys } from "../store/tasks/assignees.ts";
 import { requireUnder } from "../store/tasks/under.ts";
 import { type Listeners, send } from "./listeners.ts";
 
 /** A caller who waits in `claim_task`. It is kept with its socket, and so lasts while the object sleeps. */
-interface Waiter {
+interface StoredWaiter {
   /** Its place in line. */
   arrived: number;
   credential: string;
-  assignees: string[];
+  caller: Caller;
+  /** The name that it gave as `agent`. */
+  name: string | undefined;
   with_label: string | undefined;
   /** The id of the task that it takes work under. */
   under?: string | undefined;
@@ -25,6 +27,11 @@ interface Waiter {
   /** Set if it waits for work to review. */
   reviewer?: Reviewer | undefined;
   request: string | undefined;
+}
+
+interface Waiter extends StoredWaiter {
+  /** Whose tasks it may take. Any number of members may share its name, so these would not fit with the socket. */
+  assignees: string[];
 }
 
 /** A waiter that has not answered an offer in this time is passed over, until it does. */
@@ -55,12 +62,12 @@ export class Waiters {
     const { with_label, under, agent, review, request } = listener.wait ?? {};
     // Several may arrive in one millisecond.
     this.#lastArrival = Math.max(now, this.#lastArrival + 0.001);
-    const assignees = claimableKeys(db, agent);
-    const { id, kind, member, subject, isPerson = false } = actor;
-    const waiter: Waiter = {
+    const { id, kind, name, member, subject, isPerson = false } = actor;
+    const waiter: StoredWaiter = {
       arrived: this.#lastArrival,
       credential: actor.id,
-      assignees,
+      caller: { name, member, isPerson },
+      name: agent,
       with_label,
       under: under && taskId(requireUnder(db.sql, under).id),
       agent: agentKey(actor.id, agent),
@@ -126,12 +133,18 @@ export class Waiters {
 
   #line(): { socket: WebSocket; waiter: Waiter }[] {
     const line = this.#listeners.waiting().flatMap((socket) => {
-      const waiter: Waiter | undefined =
-        this.#attachments.get(socket) ?? socket.deserializeAttachment().waiter;
+      const waiter = this.#attachments.get(socket) ?? this.#load(socket);
       if (waiter) this.#attachments.set(socket, waiter);
       return waiter ? { socket, waiter } : [];
     });
     return line.sort((a, b) => a.waiter.arrived - b.waiter.arrived);
+  }
+
+  #load(socket: WebSocket): Waiter | undefined {
+    const stored: StoredWaiter | undefined = socket.deserializeAttachment().wait;
+    if (!stored) return undefined;
+    const assignees = claimableKeys({ sql: this.#sql, actor: stored.caller }, stored.name);
+    return { ...stored, assignees };
   }
 }
 

@@ -1,8 +1,8 @@
-import { personOf } from "../../model/access.ts";
+import { type Actor, personOf } from "../../model/access.ts";
 import { isMemberId } from "../../model/member.ts";
 import { didYouMean, fold, listSome, quote } from "../../model/text.ts";
 import { findMember, membersNamed } from "../access/members.ts";
-import type { Reading, Writing } from "../context.ts";
+import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 
 // A task's assignee is stored as a member's id, so that it follows a change of name, or else as a bare name.
@@ -62,8 +62,12 @@ export function rememberAgent(sql: Sql, name: string): void {
   sql.run("INSERT OR IGNORE INTO agents VALUES (?, ?)", fold(name), name);
 }
 
+/** As much of an actor as says who `me` is. */
+export type Caller = Pick<Actor, "name" | "member" | "isPerson">;
+type Asking = { sql: Sql; actor: Caller };
+
 /** The stored assignees, folded, that `me`, a member's id or a name stands for. A member has the tasks of their bare name too. */
-export function assigneeKeysOf({ sql, actor }: Reading, name: string): string[] {
+export function assigneeKeysOf({ sql, actor }: Asking, name: string): string[] {
   const isMe = fold(name) === "me";
   const id = isMe ? personOf(actor) : name;
   const member = id && /^(member|user)_/.test(id) ? findMember(sql, id) : undefined;
@@ -73,7 +77,7 @@ export function assigneeKeysOf({ sql, actor }: Reading, name: string): string[] 
 }
 
 /** The same for the tasks that a caller may be handed: its own, and those of the name that it gives. */
-export function claimableKeys(db: Reading, agent: string | undefined): string[] {
+export function claimableKeys(db: Asking, agent: string | undefined): string[] {
   const own = assigneeKeysOf(db, "me");
   return agent === undefined || fold(agent) === fold(db.actor.name)
     ? own
