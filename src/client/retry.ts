@@ -1,3 +1,4 @@
+import { retryAfterMs } from "../model/retry-after.ts";
 import { DocketError } from "./errors.ts";
 
 const RETRIED_STATUSES = new Set([408, 425, 429, 500, 502, 503, 504]);
@@ -39,14 +40,6 @@ export function sleep(ms: number, signal?: AbortSignal): Promise<void> {
     }, ms);
     signal?.addEventListener("abort", stop, { once: true });
   });
-}
-
-/** `Retry-After` is seconds or a date. */
-export function retryAfterMs(header: string | null, now = Date.now()): number {
-  const ms = /^\s*\d+\s*$/.test(header ?? "")
-    ? Number(header) * 1000
-    : Date.parse(header ?? "") - now;
-  return Math.max(ms, 0) || 0;
 }
 
 /** Half of each pause is random, so that callers who failed together do not return together. */

@@ -44,6 +44,10 @@ export type Position = Pick<Webhook, "delivered_through" | "stalled_through">;
 export type Interest = Omit<NewWebhook, "url"> & { baseUrl: string };
 
 const LONGEST_PAUSE_MS = 60 * MINUTE;
+/** The longest that an endpoint can ask to be left alone for. */
+const LONGEST_RETRY_AFTER_MS = DAY;
+/** This share of each pause is random, so that messages which failed together are not all tried again together. */
+const JITTER = 0.2;
 const GIVE_UP_AFTER_MS = 3 * DAY;
 const HEALTHY =
   "failures = 0, failing_since = NULL, last_error = NULL, retry_at = NULL, disabled_at = NULL";
@@ -165,7 +169,7 @@ export function hasWebhooks(sql: Sql): boolean {
 }
 
 /** The endpoints with something to be sent, and from when. */
-export function backlog(sql: Sql): { id: string; due: number }[] {
+export function backlog(sql: Sql): { id: string; due: number; isFailing: boolean }[] {
   const endpoints = sql.all<
     Pick<Webhook, "id" | "retry_at" | "stalled_through"> & { is_behind: number }
   >(
@@ -175,7 +179,9 @@ export function backlog(sql: Sql): { id: string; due: number }[] {
   return endpoints.flatMap(({ id, retry_at, stalled_through, is_behind }) => {
     const stall = stalled_through === null ? undefined : nextStall(sql, stalled_through);
     const from = is_behind ? 0 : stall;
-    return from === undefined ? [] : { id, due: Math.max(from, retry_at ?? 0) };
+    return from === undefined
+      ? []
+      : { id, due: Math.max(from, retry_at ?? 0), isFailing: retry_at !== null };
   });
 }
 
@@ -207,12 +213,21 @@ export function markDelivered(
   );
 }
 
-export function markFailed(
-  sql: Sql,
-  webhook: Webhook,
-  fault: { error: string; gone?: boolean },
-  now: number,
-): void {
+export interface DeliveryFault {
+  error: string;
+  /** The endpoint wants no more messages. */
+  gone?: boolean;
+  retryAfterMs?: number;
+}
+
+function pauseAfter({ failures }: Webhook, { retryAfterMs = 0 }: DeliveryFault): number {
+  const jitter = Math.random() * JITTER;
+  const backoff = Math.min(2 ** failures * SECOND, LONGEST_PAUSE_MS) * (1 - jitter);
+  const asked = Math.min(retryAfterMs * (1 + jitter), LONGEST_RETRY_AFTER_MS);
+  return Math.round(Math.max(backoff, asked));
+}
+
+export function markFailed(sql: Sql, webhook: Webhook, fault: DeliveryFault, now: number): void {
   const since = webhook.failing_since ?? now;
   const givingUp = fault.gone || now - since >= GIVE_UP_AFTER_MS;
   sql.run(
@@ -220,7 +235,7 @@ export function markFailed(
      WHERE ${UNMOVED}`,
     since,
     fault.error,
-    givingUp ? null : now + Math.min(2 ** webhook.failures * SECOND, LONGEST_PAUSE_MS),
+    givingUp ? null : now + pauseAfter(webhook, fault),
     givingUp ? now : null,
     webhook.id,
     webhook.delivered_through,

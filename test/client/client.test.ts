@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { DocketClient, DocketError } from "../../src/client/index.ts";
 import { Pacer } from "../../src/client/pacer.ts";
-import { backoffMs, retryAfterMs } from "../../src/client/retry.ts";
+import { backoffMs } from "../../src/client/retry.ts";
+import { retryAfterMs } from "../../src/model/retry-after.ts";
 import { createMany, times } from "../support/clients.ts";
 import { fetchWith, ORIGIN, workspace } from "../support/workspace.ts";
 

@@ -1,4 +1,4 @@
-import { runDurableObjectAlarm } from "cloudflare:test";
+import { runDurableObjectAlarm, runInDurableObject } from "cloudflare:test";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { createMany } from "../support/clients.ts";
@@ -71,7 +71,9 @@ test("a failing endpoint backs off to an hour, is switched off after three days,
     pauses.push((Date.parse((await w.status()).retry_at) - Date.now()) / 1000);
     travel(failures < 14 ? HOUR : 3 * DAY);
   }
-  expect([...pauses.slice(0, 4), ...pauses.slice(-2)]).toEqual([1, 2, 4, 8, 3600, 3600]);
+  const shares = pauses.map((pause, failures) => pause / Math.min(2 ** failures, 3600));
+  expect(shares.filter((share) => share < 0.8 || share > 1)).toEqual([]);
+  expect(new Set(shares).size).toBeGreaterThan(1);
   await w.reaches({ status: "disabled", pending: 1 });
 
   w.receiver.answer = () => new Response();
@@ -147,4 +149,87 @@ test("only HTTPS is allowed, but for loopback in development", async () => {
   }
   expect(await status("http://localhost:9", { PUBLIC_URL: "https://docket.example" })).toBe(400);
   expect(await status("http://localhost:9")).toBe(201);
+});
+
+test("Retry-After is heeded, as seconds or as a date, for up to a day", async () => {
+  const w = await hooked();
+  travel("2027-01-01T00:00:00Z");
+  const cases = [
+    [() => "120", 120, 144],
+    [() => new Date(Date.now() + HOUR).toUTCString(), 3600, 4320],
+    [() => "9".repeat(400), 86_400, 86_400],
+    [() => "soon", 6.4, 8],
+  ];
+  for (const [index, [header, least, most]] of cases.entries()) {
+    w.receiver.answer = () =>
+      new Response(null, { status: 429, headers: { "retry-after": header() } });
+    if (index === 0) await w.call("create_task", { title: "x" });
+    else travel(Date.parse((await w.status()).retry_at) - Date.now());
+    await w.reaches({ failures: index + 1 });
+    const pause = (Date.parse((await w.status()).retry_at) - Date.now()) / 1000;
+    expect(pause).toBeGreaterThanOrEqual(least);
+    expect(pause).toBeLessThanOrEqual(most);
+  }
+});
+
+/** A workspace with ten endpoints, whose URLs end in their number. */
+async function withTenEndpoints(answer) {
+  const w = await workspace();
+  const web = vi
+    .spyOn(globalThis, "fetch")
+    .mockImplementation(async (to, init) =>
+      to.includes(w.id) ? answer(Number(to.at(-1)), init) : new Response(),
+    );
+  onTestFinished(() => admin("DELETE", `/${w.id}`).then(() => web.mockRestore()));
+  for (let n = 0; n < 10; n++)
+    await admin("POST", `/${w.id}/webhooks`, { url: `https://hooks.example/${w.id}/${n}` });
+  const webhooks = async () => (await admin("GET", `/${w.id}/webhooks`)).body.webhooks;
+  return { ...w, webhooks };
+}
+
+test("six endpoints that hang neither time out the others nor keep holding them up", async () => {
+  const hung = new Set();
+  const requests = { open: 0, most: 0, timedOut: 0 };
+  const w = await withTenEndpoints(async (endpoint, { signal }) => {
+    if (hung.size < 6) hung.add(endpoint);
+    requests.most = Math.max(requests.most, requests.open + 1);
+    if (!hung.has(endpoint)) return new Response();
+    requests.open++;
+    await new Promise((resolve) => signal.addEventListener("abort", resolve));
+    requests.open--;
+    requests.timedOut++;
+    throw signal.reason;
+  });
+  const states = async () =>
+    (await w.webhooks()).map(({ last_error, pending }) => last_error ?? pending).sort();
+  const expected = [0, 0, 0, 0, ...Array(6).fill("No answer within 15 seconds")];
+  await w.call("create_task", { title: "First" });
+  await eventually(async () => expect(await states()).toEqual(expected));
+
+  await eventually(() => expect(requests.open).toBe(4));
+  await w.call("create_task", { title: "Second" });
+  await eventually(async () => expect(await states()).toEqual(expected));
+  expect(requests).toMatchObject({ most: 6, timedOut: 6 });
+});
+
+test("one alarm makes at most 50 requests, shared among the endpoints, and the next sends the rest", async () => {
+  let isUp = false;
+  const got = [];
+  const w = await withTenEndpoints((endpoint) => {
+    if (isUp) got.push(endpoint);
+    return new Response(null, { status: isUp ? 200 : 410 });
+  });
+  for (let n = 0; n < 12; n++) await w.call("create_task", { title: "x" });
+  await eventually(async () =>
+    expect((await w.webhooks()).map(({ status }) => status)).toEqual(Array(10).fill("disabled")),
+  );
+
+  isUp = true;
+  const firstRun = await runInDurableObject(w.stub(), async (object, { storage }) => {
+    storage.sql.exec("UPDATE webhooks SET disabled_at = NULL");
+    await object.alarm();
+    return [...got];
+  });
+  expect([firstRun.length, new Set(firstRun).size]).toEqual([50, 10]);
+  await eventually(() => expect(got).toHaveLength(120));
 });
