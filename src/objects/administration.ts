@@ -1,11 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
 import type { AdminCredential, RetryKey } from "../model/access.ts";
 import type { PageQuery } from "../model/member.ts";
+import { NewWebhook } from "../model/webhook.ts";
 import {
   DEFAULT_SETTINGS,
   type Listing,
   type Settings,
-  type SettingsPatch,
+  SettingsPatch,
 } from "../model/workspace.ts";
 import { type AuditAction, audit, listAudit } from "../store/access/audit.ts";
 import { requireAdmin } from "../store/access/permissions.ts";
@@ -15,6 +16,7 @@ import { usageBetween } from "../store/usage.ts";
 import * as webhooks from "../store/webhooks.ts";
 import { saveSettings } from "../store/workspace.ts";
 import { authorized, recheckAccess } from "./authorize.ts";
+import { requireKnown } from "./known-arguments.ts";
 import type { WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
 
@@ -56,6 +58,7 @@ export class Administration extends DurableObject<unknown> {
   configure(patch: SettingsPatch) {
     const state = this.#state;
     return authorized(this.#state, "operator", {}, (db) => {
+      requireKnown(SettingsPatch, patch);
       const settings = changeSettings(db, patch);
       state.settings = settings;
       // A start that is only a date begins at midnight in the workspace's zone.
@@ -106,9 +109,16 @@ export class Administration extends DurableObject<unknown> {
 
   createWebhook(url: string, request?: RetryKey, interest?: webhooks.Interest) {
     this.#state.alarm.expectWebhooks();
-    return this.#changeWebhook("webhook.created", (db) =>
-      webhooks.createWebhook(db, url, request, interest),
-    );
+    return this.#changeWebhook("webhook.created", (db) => {
+      const { baseUrl: _, ...wanted } = interest ?? {};
+      requireKnown(NewWebhook, wanted);
+      return webhooks.createWebhook(db, url, request, interest);
+    });
+  }
+
+  /** An object that runs an earlier release lacks this method, and so cannot send the endpoint every change. */
+  createEventWebhook(url: string, request: RetryKey | undefined, interest: webhooks.Interest) {
+    return this.createWebhook(url, request, interest);
   }
 
   rotateWebhook(id: string, graceSeconds: number, request?: RetryKey) {

@@ -1,14 +1,14 @@
-import type {
-  AdminCredential,
-  Credential,
-  CredentialKind,
+import {
+  type AdminCredential,
+  type Credential,
+  type CredentialKind,
   NewKey,
-  NewSecret,
-  SignIn,
-  Visitor,
+  type NewSecret,
+  type SignIn,
+  type Visitor,
 } from "../model/access.ts";
 import type { AccountAction } from "../model/account.ts";
-import type { MemberPatch, PageQuery, RemovalOptions } from "../model/member.ts";
+import { MemberPatch, type PageQuery, RemovalOptions } from "../model/member.ts";
 import { loadCredentialState } from "../store/access/actors.ts";
 import * as admission from "../store/access/admission.ts";
 import * as grants from "../store/access/grants.ts";
@@ -19,6 +19,7 @@ import { changeMember, listMembers } from "../store/access/roster.ts";
 import type { Reading } from "../store/context.ts";
 import { Administration } from "./administration.ts";
 import { authorized, type Policy, recheckAccess, UNCHARGED } from "./authorize.ts";
+import { requireKnown } from "./known-arguments.ts";
 import type { WorkspaceState } from "./state.ts";
 
 /** The part of a workspace's RPC surface that says who may come in: its members and their credentials. */
@@ -37,11 +38,15 @@ export class Admissions extends Administration {
   }
 
   changeMember(credential: AdminCredential, id: string, patch: MemberPatch) {
-    return this.#changeMembers(credential, (db) => changeMember(db, id, patch));
+    return this.#changeMembers(credential, (db) => {
+      requireKnown(MemberPatch, patch);
+      return changeMember(db, id, patch);
+    });
   }
 
   removeMember(credential: AdminCredential, id: string, options: RemovalOptions) {
     const remove = (db: Reading) => {
+      requireKnown(RemovalOptions, options);
       this.#state.restoreLock.check();
       this.#state.alarm.storeUsage();
       return removeMember(db, id, options);
@@ -77,9 +82,10 @@ export class Admissions extends Administration {
     wanted: NewKey,
     secret: NewSecret,
   ) {
-    return this.#changeAccess(credential, {}, (db) =>
-      keys.createCredential(db, kind, wanted, secret),
-    );
+    return this.#changeAccess(credential, {}, (db) => {
+      requireKnown(NewKey, wanted);
+      return keys.createCredential(db, kind, wanted, secret);
+    });
   }
 
   /** An object that runs an earlier release lacks this method, and so cannot make a key that ignores its `tools`. */

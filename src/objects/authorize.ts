@@ -7,7 +7,7 @@ import {
   unknownCredential,
 } from "../model/access.ts";
 import { withoutRoot } from "../model/document.ts";
-import { attempt, type Outcome, Refusal, reply } from "../model/failure.ts";
+import { attempt, beingUpdated, type Outcome, Refusal, reply } from "../model/failure.ts";
 import { refOf } from "../model/item.ts";
 import { MINUTE } from "../model/limits.ts";
 import { taskId } from "../model/task.ts";
@@ -20,6 +20,7 @@ import { requireUnder } from "../store/tasks/under.ts";
 import { isBuiltIn } from "../tools/catalogue.ts";
 import { requireToolEnabled } from "../tools/run.ts";
 import type { Tool } from "../tools/tool.ts";
+import { requireKnown } from "./known-arguments.ts";
 import { refuseIfNotServing } from "./not-serving.ts";
 import type { WorkspaceState } from "./state.ts";
 
@@ -136,14 +137,12 @@ export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse)
   db.checkCall?.(call);
 }
 
-/**
- * The Worker has checked a call, so only an object that still runs the previous release can lack its tool
- * or one of its arguments. Ignoring an argument could be worse than failing.
- */
-export function toolNamed({ options }: WorkspaceState, name: string, args: object = {}): Tool {
+/** The Worker has checked a call, so only an object that still runs the previous release can lack its tool. */
+export function toolNamed({ options }: WorkspaceState, name: string, args?: object): Tool {
   const tool = options.tools.get(name);
-  if (tool && Object.keys(args).every((argument) => argument in tool.input.shape)) return tool;
-  throw new Refusal("unavailable", "The server is being updated.", { retry_after_seconds: 30 });
+  if (!tool) throw beingUpdated();
+  requireKnown(tool.input, args);
+  return tool;
 }
 
 /** Call after any change to a credential, or to the workspace's settings. */

@@ -33,11 +33,17 @@ export const webhookRoutes = [
     status: 201,
     async handle(c, body) {
       const url = checkUrl(c, body.url);
-      const interest = { events: body.events, format: body.format, baseUrl: baseUrl(c) };
+      const { url: _, ...wanted } = body;
+      const interest = { ...wanted, baseUrl: baseUrl(c) };
       const request = await retryKeyIn(c, body);
-      return callLocated(c, (stub) => stub.createWebhook(url, request, interest), {
-        repeatable: false,
-      });
+      return callLocated(
+        c,
+        (stub) =>
+          Object.keys(wanted).length > 0
+            ? stub.createEventWebhook(url, request, interest)
+            : stub.createWebhook(url, request),
+        { repeatable: false },
+      );
     },
   }),
   route({
