@@ -3,6 +3,7 @@ import { DocketClient } from "../client/client.ts";
 import { DocketError, withoutKey } from "../client/errors.ts";
 import { readAnswer } from "../client/transport.ts";
 import { VERSION } from "../model/version.ts";
+import { findBotBlocking } from "./bot-blocking.ts";
 import { type Connection, requireKey, requireUrl } from "./settings.ts";
 
 /** No retries: a diagnosis should be quick, and should not hide a fault that comes and goes. */
@@ -164,6 +165,7 @@ export async function* diagnose(connection: Connection): AsyncGenerator<Finding>
       }
     }
     yield* checkDistance(connection);
+    yield* await findBotBlocking(requireUrl(connection));
   } finally {
     await client.close();
   }

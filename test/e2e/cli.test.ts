@@ -1,4 +1,5 @@
 import { readFileSync, statSync } from "node:fs";
+import { request as httpRequest } from "node:http";
 import { json } from "node:stream/consumers";
 import { describe, expect, test } from "vitest";
 import { cli } from "../support/cli.ts";
@@ -260,6 +261,14 @@ describe("doctor", () => {
         ).text(),
       );
     });
+    const blockingBots = await listen((request, response) => {
+      if (request.headers["user-agent"] === "Claude-User") return response.writeHead(403).end();
+      const { method, headers } = request;
+      const onward = httpRequest(origin + request.url, { method, headers }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      );
+      request.pipe(onward);
+    });
     const fails = async (env, finding) => {
       const { code, out, err } = await run("doctor", { env });
       expect([code, out]).toEqual([
@@ -279,6 +288,7 @@ describe("doctor", () => {
     await fails({ DOCKET_KEY: key.slice(0, -1) }, "key .*malformed");
     await fails({ DOCKET_KEY: `${key}\nmore` }, "key .*characters");
     await fails({ DOCKET_URL: withoutMcp }, "negotiation");
+    await fails({ DOCKET_URL: blockingBots }, "chat apps .*Claude-User with 403");
     await admin("DELETE", `/acme/keys/${key_id}`);
     await fails({}, "key .*revoked");
   });
