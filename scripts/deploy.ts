@@ -11,7 +11,7 @@ import { firstKey } from "../src/cli/first-key.ts";
 import { readIfThere, writePrivate } from "../src/host/files.ts";
 import { firstToken } from "../src/host/token.ts";
 import { folderOf } from "./deploy/folder.ts";
-import { lacksR2, NO_BACKUPS, withoutBucket } from "./deploy/r2.ts";
+import { whyNoBackups, withoutBucket } from "./deploy/r2.ts";
 import {
   type Deployed,
   deployedIn,
@@ -121,8 +121,8 @@ async function main(): Promise<void> {
     return void wrangler(target, ["deploy", ...target.deployArgs], { stdio: "inherit" });
 
   signIn(target);
-  const isWithoutR2 = lacksR2(target);
-  const worker = isWithoutR2 ? withoutBucket(target, deploy) : deploy(target);
+  const noBackups = whyNoBackups(target);
+  const worker = noBackups ? withoutBucket(target, deploy) : deploy(target);
   try {
     const origin = originOf(worker);
     const { folder, tokens } = adminToken(target, worker);
@@ -132,7 +132,7 @@ async function main(): Promise<void> {
     else console.log("\nADMIN_TOKEN was already set, and is left as it is.");
     for (const { detail, fix } of await findBotBlocking(origin)) console.warn(`\n${detail} ${fix}`);
   } finally {
-    if (isWithoutR2) console.log(`\n${NO_BACKUPS}`);
+    if (noBackups) console.log(`\n${noBackups}`);
   }
 }
 

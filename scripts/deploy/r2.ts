@@ -7,9 +7,6 @@ import { flag, type Target, tryWrangler, wrangler } from "./wrangler.ts";
 const R2_NOT_ENABLED = "[code: 10042]";
 const NO_SUCH_WORKER = "[code: 10007]";
 
-export const NO_BACKUPS =
-  "R2 is not enabled on this account, so Docket makes no backups. Enable R2 in the Cloudflare dashboard, and run this again.";
-
 /** The target's configuration, and the part of it that holds its bindings. An environment inherits none. */
 function readConfig({ config, env }: Target) {
   const { rawConfig, configPath = "wrangler.toml" } = experimental_readRawConfig({ config });
@@ -23,23 +20,21 @@ function isAutomaticBucket(bucket: { binding: string; bucket_name?: string }): b
 }
 
 /**
- * Whether the Worker must go without its bucket. That is so only if Cloudflare says that the account has no R2,
- * and the Worker has no bucket to lose. It is settled before the deploy: one that failed for want of R2 would
- * leave a KV namespace behind, which the next would refuse to create again.
+ * Says why the Worker must go without its bucket, if it must. A Worker that has one never loses it. This is settled
+ * before the deploy: one that failed for want of R2 would leave a KV namespace behind, which the next would refuse to create again.
  */
-export function lacksR2(target: Target): boolean {
-  if (!readConfig(target).bindings.r2_buckets?.some(isAutomaticBucket)) return false;
+export function whyNoBackups(target: Target): string | undefined {
+  if (!readConfig(target).bindings.r2_buckets?.some(isAutomaticBucket)) return undefined;
   console.log("Checking that the account has R2, for backups.");
   // With the terminal, wrangler can ask which account is meant.
   const listing = tryWrangler(target, ["r2", "bucket", "list"], {
     stdio: ["inherit", "inherit", "pipe"],
   });
   // A Worker that has the binding keeps it, with no call to R2.
-  if (listing.ok || hasBucket(target)) return false;
-  if (listing.err.includes(R2_NOT_ENABLED)) return true;
-  throw new Error(
-    `Nothing was deployed, because R2 could not be checked. Try again, with a token that may edit R2. To go without backups, remove the BACKUPS binding from the configuration.\n${listing.err}`,
-  );
+  if (listing.ok || hasBucket(target)) return undefined;
+  if (listing.err.includes(R2_NOT_ENABLED))
+    return "R2 is not enabled on this account, so Docket makes no backups. Enable R2 in the Cloudflare dashboard, and run this again.";
+  return `R2 could not be reached, so Docket makes no backups. Run this again, with a token that may edit R2.\n${listing.err}`;
 }
 
 function hasBucket(target: Target): boolean {

@@ -126,14 +126,17 @@ test("without R2 it deploys and says what is lacking; with R2 it adds the bucket
   expect(api.namespaces).toHaveLength(1);
 });
 
-test.each([NOT_PERMITTED, OUTAGE])("it deploys nothing when R2 answers $code", async (fault) => {
-  const { api, attempt } = await project();
-  api.r2Fault = fault;
-  const { code, err } = await attempt();
-  expect([code, api.workers.size, api.namespaces.length]).toEqual([1, 0, 0]);
-  expect(err).toContain("R2 could not be checked");
-  expect(err).toContain(fault.message);
-});
+test.each([NOT_PERMITTED, OUTAGE])(
+  "when R2 answers $code, it deploys and says why there are no backups",
+  async (fault) => {
+    const { api, deploy, bindingsOf } = await project();
+    api.r2Fault = fault;
+    const said = await deploy();
+    expect(said).toContain("makes no backups");
+    expect(said).toContain(fault.message);
+    expect(bindingsOf("mine/docket")).toEqual(["OAUTH_KV"]);
+  },
+);
 
 test("Docket's own configuration deploys without R2, and restarts busy objects at once", async () => {
   const { api, deploy, bindingsOf } = await project();
