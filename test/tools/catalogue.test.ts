@@ -1,6 +1,6 @@
 import { countTokens } from "gpt-tokenizer/encoding/o200k_base";
 import { expect, test } from "vitest";
-import { connect, workspace } from "../support/workspace.ts";
+import { connect, travel, workspace } from "../support/workspace.ts";
 
 const PORTABLE = [
   "type",
@@ -65,6 +65,9 @@ test("a read-only tool changes nothing", async () => {
   const { w, tools } = await served();
   await w.call("create_task", { title: "Read me" });
   await w.call("write_document", { doc_id: "a.md", content: "Read me" });
+  // A lone call stores its count at once. After three, the workspace leaves its usage to the alarm.
+  travel(0);
+  for (let calls = 0; calls < 3; calls++) await w.call("list_tasks");
   const before = await w.dump();
   const values = { task_id: "T-1", doc_id: "a.md", id: "T-1", query: "read" };
 
