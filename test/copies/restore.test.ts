@@ -1,5 +1,7 @@
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
+import { BackupArchive } from "../../src/backups/archive.ts";
+import { requireStorage } from "../../src/backups/storage.ts";
 import { MINUTE } from "../../src/model/limits.ts";
 import { answersOf } from "../promises/answers.ts";
 import { filesOf, operated, operatorOf, sqlIn, stubOf } from "../support/copies.ts";
@@ -102,11 +104,39 @@ test.each([
   await spoil(w);
   const before = await w.answers();
 
-  const { status, body } = await admin("POST", `/${w.id}/restore`, { backup });
-  const error = status === 202 ? (await w.finished({ status, body })).error : body.detail;
+  const error = await w.failure({ backup });
   expect(error).toMatch(new RegExp(`part \\d+ ${fault}.*The workspace is as it was`));
   expect(await w.answers()).toEqual(before);
   expect((await w.move()).status).toBe("done");
+});
+
+/** Rewrites a backup of one page. */
+async function rewrite(w, backup, edit) {
+  const archive = new BackupArchive(requireStorage(env, undefined), w.id);
+  const manifest = await archive.readManifest(backup);
+  const page = JSON.parse(await archive.readPart(manifest, 0));
+  edit(page);
+  const { sha256 } = await archive.writePart(backup, 0, JSON.stringify(page));
+  await archive.writeManifest({ ...manifest, sha256: [sha256] });
+}
+
+test("a backup of an earlier format is migrated, and one of a later format is refused", async () => {
+  const w = await operated();
+  const before = await w.answers();
+  const backup = await w.backUp();
+  await spoil(w);
+  // Format 4 differs only in tables that are empty here, and in columns of this one.
+  await rewrite(w, backup, (page) => {
+    page.format.docket = 4;
+    page.tables = page.tables.filter(({ name }) => name !== "usage");
+  });
+  expect((await w.restore({ backup })).status).toBe("done");
+  expect(await w.answers()).toEqual(before);
+
+  await rewrite(w, backup, (page) => {
+    page.format.docket = 1000;
+  });
+  expect(await w.failure({ backup })).toMatch(/from a later release/);
 });
 
 test("a request that names nothing to restore from is refused, with the cause", async () => {
@@ -166,8 +196,7 @@ test("an uploaded export that is cut short changes nothing", async () => {
   await sendPart(w, upload, 0, (await w.export()).slice(0, -200));
   await spoil(w);
   const before = await w.answers();
-  const { status, body } = await admin("POST", `/${w.id}/restore`, { upload });
-  const error = status === 202 ? (await w.finished({ status, body })).error : body.detail;
+  const error = await w.failure({ upload });
   expect(error).toMatch(/cut short/);
   expect(await w.answers()).toEqual(before);
 });

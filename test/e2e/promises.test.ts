@@ -11,7 +11,7 @@ import { BACKLOGS } from "../support/backlogs.ts";
 import { cli } from "../support/cli.ts";
 import { connectTo } from "../support/clients.ts";
 import { keepCookies } from "../support/oauth.ts";
-import { scratchFolder, startServer } from "../support/server.ts";
+import { scratchFolder, startServer, until } from "../support/server.ts";
 
 const SURFACE = "test/promises/surface.txt";
 
@@ -101,6 +101,25 @@ describe.each(RECORDED)("%s", (recorded) => {
       session: { name: "Ana" },
     });
   });
+
+  // There are backups from format 6 on.
+  const files = execFileSync("tar", ["-tzf", `${recorded}/data.tar.gz`], { encoding: "utf8" });
+  const [, backup] = /manifests\/(.+)\.json/.exec(files) ?? [];
+  if (backup) {
+    test("its backup restores whole, on a new server", async () => {
+      const scratch = scratchFolder();
+      execFileSync("tar", ["-xzf", `${recorded}/data.tar.gz`, "-C", scratch, "data/backups"]);
+      const server = await serve({ dist: "dist", folder: `${scratch}/data`, onLog() {} });
+      onTestFinished(server.stop);
+      const operator = new DocketClient({ url: server.origin, key: server.adminToken });
+      const admin = (below, body) => operator.request("POST", `/admin/v1/workspaces${below}`, body);
+      const { key } = await admin("", { id: "kept", timezone: "Europe/Paris" });
+      const { id } = await admin("/kept/restore", { backup });
+      const operation = () => operator.request("GET", `/admin/v1/workspaces/kept/operations/${id}`);
+      await until(async () => (await operation()).status !== "running");
+      await expectWhole(new DocketClient({ url: server.origin, key }));
+    });
+  }
 
   test("its export restores whole", async () => {
     const { origin: url, admin } = await startServer();

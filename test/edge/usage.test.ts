@@ -197,10 +197,12 @@ describe("what counting costs", () => {
   test("lone reads go to the metrics object once a quarter of an hour, until it is scraped", async () => {
     await reset();
     const w = await used();
-    const { read, send, settled } = isolate();
-    const get = vi.spyOn(env.METRICS, "get");
+    // Earlier tests may still be sending their counts, so this isolate has a metrics object of its own.
+    const own = env.METRICS.newUniqueId();
+    const get = vi.fn(() => env.METRICS.get(own));
+    const { read, send, settled } = isolate({ METRICS: { idFromName: () => own, get } });
     const wait = vi.spyOn(scheduler, "wait").mockResolvedValue();
-    onTestFinished(() => [get, wait].map((spy) => spy.mockRestore()));
+    onTestFinished(() => wait.mockRestore());
     const sendingsIn = async (minutes) => {
       get.mockClear();
       await repeat(minutes, async () => {

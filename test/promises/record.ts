@@ -95,6 +95,8 @@ await clientOf(agent.key).call("update_task", {
   evidence: ["None"],
   note: "Look, @Ana.",
 });
+await admin("POST", "/kept/backups");
+await admin("POST", "/kept/move", { location_hint: "weur" });
 // It comes last, and the test removes it before it writes, so nothing is ever sent to it.
 await admin("POST", "/kept/webhooks", { url: "http://127.0.0.1:9/hook" });
 

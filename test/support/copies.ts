@@ -46,6 +46,11 @@ export function operatorOf(id) {
   }
   return {
     finished,
+    /** Why a restore fails, whether that is known at once or later. */
+    async failure(from) {
+      const response = await admin("POST", `/${id}/restore`, from);
+      return response.status === 202 ? (await finished(response)).error : response.body.detail;
+    },
     backUp: async () => (await admin("POST", `/${id}/backups`)).body.id,
     backups: async () => (await admin("GET", `/${id}/backups`)).body.backups,
     restore: async (from) => finished(await admin("POST", `/${id}/restore`, from)),
