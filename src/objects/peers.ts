@@ -24,7 +24,7 @@ export type CopyReply = ReturnType<typeof readPage> & { lastIds?: LastIds | unde
 export interface Peer {
   copyPage(request: CopyRequest): Outcome<CopyReply>;
   endCopy(reader: string): Outcome<void>;
-  isTakingOver(): Outcome<boolean>;
+  discardIfUnused(): Promise<Outcome<boolean>>;
   forwardTo(successor: string): Outcome<boolean>;
   backUpReplaced(id: string, jurisdiction: string | undefined): Promise<Outcome<boolean>>;
   rewind(time: number): Promise<Outcome<void>>;

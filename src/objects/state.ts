@@ -14,6 +14,7 @@ import { upgradeFormat1, upgradeFormat2 } from "../store/upgrade.ts";
 import { loadSettings } from "../store/workspace.ts";
 import type { Tool } from "../tools/tool.ts";
 import { Alarm } from "./alarm.ts";
+import { recheckAccess } from "./authorize.ts";
 import { Backups } from "./backups.ts";
 import { Listeners } from "./listeners.ts";
 import type { ObjectEnv } from "./peers.ts";
@@ -98,6 +99,14 @@ export class WorkspaceState {
     this.migrate();
     this.restoreLock.recover();
     this.settings = settings;
+  }
+
+  /** Stops serving, and sends callers to another object. */
+  forwardTo(successor: string): void {
+    this.forwardedTo.value = successor;
+    this.settings = undefined;
+    this.listeners.announceWideChange();
+    recheckAccess(this);
   }
 
   /** Removes all that the object stores. */

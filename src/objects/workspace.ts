@@ -23,7 +23,7 @@ import {
   toolNamed,
   UNCHARGED,
 } from "./authorize.ts";
-import { Copies } from "./copies.ts";
+import { Handovers } from "./handovers.ts";
 import type { ObjectEnv } from "./peers.ts";
 import { type WorkspaceOptions, WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
@@ -41,7 +41,7 @@ const READING_INBOX: Policy = {
 };
 
 /** One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy. */
-export class Workspace extends Copies {
+export class Workspace extends Handovers {
   readonly #state: WorkspaceState;
 
   constructor(ctx: DurableObjectState, env: ObjectEnv, options: WorkspaceOptions) {
@@ -230,8 +230,9 @@ export class Workspace extends Copies {
     const { restoreLock, alarm, listeners } = state;
     alarm.hasRung();
     if (state.isDamaged) return;
-    if ((state.upload.value?.until ?? Infinity) <= Date.now()) await state.wipe();
-    alarm.wakeAt(state.upload.value?.until);
+    const upload = state.takeover.job ? undefined : state.upload.value;
+    if (upload && upload.until <= Date.now()) await state.wipe();
+    else alarm.wakeAt(upload?.until);
     alarm.wakeAt(await state.takeover.onAlarm());
 
     if (!state.settings) return;

@@ -1,13 +1,14 @@
+import { runDurableObjectAlarm } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { BackupArchive } from "../../src/backups/archive.ts";
 import { requireStorage } from "../../src/backups/storage.ts";
-import { MINUTE } from "../../src/model/limits.ts";
+import { DAY, MINUTE } from "../../src/model/limits.ts";
 import { answersOf } from "../promises/answers.ts";
 import { filesOf, operated, operatorOf, sqlIn, stubOf } from "../support/copies.ts";
 import { member } from "../support/people.ts";
 import { clientFor, filing, refusalOf } from "../support/transfer.ts";
-import { ADMIN, admin, fetchWith, listWith } from "../support/workspace.ts";
+import { ADMIN, admin, fetchWith, listWith, travel } from "../support/workspace.ts";
 
 async function spoil(w) {
   await w.call("delete_task", { task_id: 8, permanent: true });
@@ -149,6 +150,7 @@ test("a request that names nothing to restore from is refused, with the cause", 
   expect(await refusal({ backup: "../other" })).toMatch(/must be the id of a backup/);
   expect(await refusal({ backup: await other.backUp() })).toMatch(/no backup/);
   expect(await refusal({ upload })).toMatch(/no such upload/);
+  expect(await refusal({ upload: (await w.move()).id })).toMatch(/no such upload/);
   expect(await refusal({ upload: "nonsense" })).toMatch(/no upload/);
   expect(await refusal({ at: "2020-01-01T00:00:00Z" })).toMatch(/last 30 days/);
   expect(await refusal({ at })).toMatch(/only Cloudflare's network/);
@@ -188,6 +190,18 @@ test("an export is restored in place from parts, which may be cut anywhere and s
   expect(await w.backups()).toMatchObject([{ id: replaced_backup }]);
   expect(await sqlIn(stubOf(id))("SELECT * FROM copy_upload")).toEqual([]);
   expect((await sendPart(w, upload, 0, "x")).detail).toMatch(/no such upload/);
+});
+
+test("an upload is dropped after a day without a part, or when another begins", async () => {
+  const w = await operated();
+  const begin = async () => (await admin("POST", `/${w.id}/uploads`)).body.id;
+  const [first, second] = [await begin(), await begin()];
+  expect((await sendPart(w, first, 0, "x")).detail).toMatch(/no such upload/);
+  expect(await sendPart(w, second, 0, "x")).toEqual({ bytes: 1 });
+  travel(DAY + MINUTE);
+  await runDurableObjectAlarm(stubOf(second));
+  expect((await sendPart(w, second, 1, "y")).detail).toMatch(/no such upload/);
+  expect(await w.tasks()).toHaveLength(12);
 });
 
 test("an uploaded export that is cut short changes nothing", async () => {
