@@ -67,7 +67,7 @@ test("every screen fits its window and has no serious accessibility fault, light
   await c.docket.call("update_task", {
     task_id: 9,
     review: "any",
-    checks: ["Split orders add up"],
+    add_checks: ["Split orders add up"],
   });
   await c.agent.call("update_task", { task_id: 9, status: "completed", evidence: ["tax.test.ts"] });
   await visit("/inbox", "inbox", "Split orders add up");

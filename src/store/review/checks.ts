@@ -69,7 +69,7 @@ function requireEvidence(before: Task, { id, checks, evidence }: Task): void {
     "invalid_argument",
     `${task_id} is not done until there is evidence for each check. Missing:\n${numbered.filter(isMissing).join("\n")}\n`,
     {
-      advice: `${remedy} evidence: ${checks.length} texts in the order of its checks, each saying what you ran or saw. If a check cannot be met, set it to waiting and say why.`,
+      advice: `${remedy} evidence: one text for each check (${checks.length}), in order, saying what you ran or saw. If a check cannot be met, set it to waiting and say why.`,
       summary: `${task_id} needs evidence for: ${missing.join("; ")}.`,
       reason: "needs_evidence",
       argument: "evidence",
