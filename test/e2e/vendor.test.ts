@@ -55,7 +55,7 @@ test("tool calls are answered while a receiver hangs, and a redirect is not foll
   for (let n = 0; n < 10; n++) expect((await w.create()).status).toBe(200);
   expect(await w.status()).toMatchObject({ pending: 11, failures: 0 });
 
-  await until(async () => (await w.status()).last_error === "No answer within 10 seconds");
+  await until(async () => (await w.status()).last_error === "No answer within 15 seconds");
   await until(() => requests.length === 2);
   requests[1].response.writeHead(307, { location: "/elsewhere" }).end();
   await until(() => requests.length === 3);
