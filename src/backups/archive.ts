@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Backup } from "../model/backup.ts";
+import { Backup, BackupId } from "../model/backup.ts";
 import { Refusal } from "../model/failure.ts";
 import { DAY } from "../model/limits.ts";
 import { quote, randomToken } from "../model/text.ts";
@@ -36,6 +36,13 @@ export class BackupArchive {
     this.#storage = storage;
     this.#manifests = `${folder}/manifests/`;
     this.#parts = `${folder}/parts/`;
+  }
+
+  /** Throws unless a file can be stored. */
+  async checkWritable(): Promise<void> {
+    const key = `${this.#parts}trial`;
+    await this.#storage.put(key, new Uint8Array(1));
+    await this.#storage.delete([key]);
   }
 
   async writePart(id: string, part: number, json: string) {
@@ -77,7 +84,10 @@ export class BackupArchive {
   async ids(): Promise<string[]> {
     const names = await this.#storage.list(this.#manifests);
     const ids = names.flatMap((name) => /^(.+)\.json$/.exec(name)?.[1] ?? []);
-    return ids.sort().reverse();
+    return ids
+      .filter((id) => BackupId.safeParse(id).success)
+      .sort()
+      .reverse();
   }
 
   /**

@@ -1,4 +1,4 @@
-import { openAsBlob } from "node:fs";
+import { openAsBlob, statSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { DocketError } from "../client/errors.ts";
@@ -26,9 +26,13 @@ async function* backupsOf(command: Command, id: string) {
 
 /** Returns the upload's id. */
 async function upload(command: Command, id: string, file: string): Promise<string> {
-  const blob = await openAsBlob(file).catch(() => {
-    throw new DocketError("not_found", `There is no file ${file}.`);
-  });
+  const found = statSync(file, { throwIfNoEntry: false });
+  if (!found) throw new DocketError("not_found", `There is no file ${file}.`);
+  if (!found.isFile() || found.size === 0) {
+    const message = `${file} is a folder, a pipe or empty. Name a file that holds an export.`;
+    throw new DocketError("invalid_argument", message);
+  }
+  const blob = await openAsBlob(file);
   const operator = operatorOf(command);
   const uploads = `${workspacePath(id)}/uploads`;
   const created = await operator.request<{ id: string }>("POST", uploads);
@@ -49,8 +53,12 @@ async function operate(command: Command, id: string, kind: Operation["kind"], bo
   let operation = await operator.request<Operation>("POST", `${path}/${kind}`, body, {
     workMs: 60_000,
   });
+  let lastError: string | undefined;
   while (operation.status === "running") {
-    progress(`${operation.step}… ${operation.error ?? ""}`);
+    const { step, error } = operation;
+    if (error && error !== lastError) warn(`The server is trying again, ${step}: ${error}`);
+    lastError = error;
+    progress(`${step}…`);
     await sleep(POLL_MS);
     operation = await operator.request<Operation>("GET", `${path}/operations/${operation.id}`);
   }

@@ -40,17 +40,19 @@ async function checkRestorable(c: Context, at: Located, from: Origin["from"]) {
   const found = await despiteDamage(c, at.workspace, () =>
     callWorkspace(c, at.workspace, (stub) => stub.findDamage()),
   );
-  if (from === "backup") return found;
-  if (found.damage === "access" || (found.damage && from === "moment")) {
+  const needsBackup = found.damage === "access" || (found.damage && from === "moment");
+  if (needsBackup && from !== "backup") {
     const message =
       "This workspace's database is damaged. Restore a backup first, or erase the workspace and create it again.";
     throw new Refusal("conflict", message, { reason: "damaged" });
   }
+  if (found.damage) return found;
+
   // A restore backs up what it replaces. With nowhere to keep that, it must replace nothing.
-  if (!found.damage && !storageFor(c.env, at.listing.jurisdiction)) {
-    const isEmpty = await callWorkspace(c, at.workspace, (stub) => stub.isEmpty());
-    if (!isEmpty) requireStorage(c.env, at.listing.jurisdiction);
-  }
+  const needsNoBackup =
+    !storageFor(c.env, at.listing.jurisdiction) &&
+    (await callWorkspace(c, at.workspace, (stub) => stub.isEmpty()));
+  if (!needsNoBackup) await archiveOf(c, at.listing).checkWritable();
   return found;
 }
 

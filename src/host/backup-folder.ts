@@ -1,11 +1,15 @@
 import { randomUUID } from "node:crypto";
+import { existsSync, mkdirSync } from "node:fs";
 import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import path from "node:path";
 import { type Request, Response } from "miniflare";
 
 /** Keeps the Worker's backups as plain files, which can be copied while it runs. backups/storage.ts is the other end. */
 export function backupFolder(folder: string) {
+  mkdirSync(folder, { recursive: true, mode: 0o700 });
   return async (request: Request): Promise<Response> => {
+    // Making it again could put backups on another disk than the one that has gone.
+    if (!existsSync(folder)) return new Response(`${folder} is gone.`, { status: 500 });
     // A URL has no ".." left in its path, so this stays inside the folder.
     const key = new URL(request.url).pathname;
     const file = path.join(folder, key);

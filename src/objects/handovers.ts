@@ -48,8 +48,11 @@ export class Handovers extends Copies implements Peer {
           previous.id !== successor &&
           !unwrap(await peer(state.env, previous.id).discardIfUnused()));
       checkServing();
-      if (isBusy || state.successor.value !== previous)
-        throw new Refusal("conflict", "This workspace is being moved or restored. Wait for that.");
+      if (isBusy || state.successor.value !== previous) {
+        const operation = state.takeover.isRunning ? source : state.successor.value?.id;
+        const message = `This workspace is being moved or restored. Wait for the operation ${operation}.`;
+        throw new Refusal("conflict", message, { operation });
+      }
 
       state.successor.value = { id: successor, request };
       return { source };

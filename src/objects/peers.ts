@@ -25,6 +25,7 @@ export interface Peer {
   copyPage(request: CopyRequest): Outcome<CopyReply>;
   endCopy(reader: string): Outcome<void>;
   discardIfUnused(): Promise<Outcome<boolean>>;
+  isEmpty(): Outcome<boolean>;
   forwardTo(successor: string): Outcome<boolean>;
   backUpReplaced(id: string, jurisdiction: string | undefined): Promise<Outcome<boolean>>;
   rewind(time: number): Promise<Outcome<void>>;

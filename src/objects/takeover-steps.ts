@@ -1,10 +1,12 @@
 import { BackupArchive, newBackupId } from "../backups/archive.ts";
 import { requireStorage, storageFor } from "../backups/storage.ts";
 import { Refusal, unwrap } from "../model/failure.ts";
+import { quote } from "../model/text.ts";
 import { audit } from "../store/access/audit.ts";
 import type { Page } from "../store/copy/page.ts";
 import { joinPastToPresent, setPastAccessAside } from "../store/copy/restored.ts";
 import { emptyTables, type Selection } from "../store/copy/tables.ts";
+import { dropUpload } from "../store/copy/upload.ts";
 import { beginReindexing, reindexStep } from "../store/search/reindex.ts";
 import { loadSettings } from "../store/workspace.ts";
 import { OPERATOR } from "./authorize.ts";
@@ -46,9 +48,15 @@ async function loadBackup({ state, job, save, finish }: StepContext) {
   });
 }
 
-async function loadUpload({ state, upload, finish }: StepContext) {
+async function loadUpload({ state, job, upload, finish }: StepContext) {
   const loaded = await upload.loadSome();
   if (!loaded) return;
+  // A slip of the operator's would otherwise show one tenant's data to another.
+  if (loaded.workspace !== job.workspace && !unwrap(await peer(state.env, job.source).isEmpty())) {
+    const message = `This is an export of the workspace ${quote(loaded.workspace)}. It can be restored only there, or into an empty workspace.`;
+    throw new Refusal("conflict", message);
+  }
+  dropUpload(state.sql);
   emptyTables(state.sql, "not in an export");
   finish({ takenAt: loaded.takenAt });
 }

@@ -13,7 +13,7 @@ import { UploadLoader } from "./upload-loader.ts";
 const STEPS_PER_ALARM = 20;
 /** How often in a row a step may fail before a takeover that can be called off is. */
 const MOST_FAILURES = 6;
-const LONGEST_PAUSE_MS = 10 * MINUTE;
+const LONGEST_PAUSE_MS = MINUTE;
 
 const DAMAGE_WARNINGS = {
   content: "The workspace's database was damaged, so what was replaced could not be backed up.",

@@ -2,13 +2,14 @@ import { readArchive } from "../formats/archive.ts";
 import { batchesOf } from "../model/batches.ts";
 import { DEFAULT_SETTINGS } from "../model/workspace.ts";
 import type { Reading } from "../store/context.ts";
-import { dropUpload, uploadedChunks } from "../store/copy/upload.ts";
+import { uploadedChunks } from "../store/copy/upload.ts";
+import { latestJob } from "../store/transfer/jobs.ts";
 import * as restores from "../store/transfer/restore.ts";
 import { OPERATOR } from "./authorize.ts";
 import type { WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
 
-type Loaded = { takenAt: number };
+type Loaded = { workspace: string; takenAt: number };
 
 /**
  * Restores an uploaded export into the object that holds it. A checksum cannot be taken up half way, so
@@ -26,7 +27,9 @@ export class UploadLoader {
   async loadSome(): Promise<Loaded | undefined> {
     this.#loading ??= this.#load();
     try {
-      return (await this.#loading.next()).value;
+      const { done, value } = await this.#loading.next();
+      if (done) this.#loading = undefined;
+      return value;
     } catch (error) {
       this.#loading = undefined;
       throw error;
@@ -43,8 +46,8 @@ export class UploadLoader {
 
     state.migrate();
     const job = sql.atomically(() => {
-      const interrupted = restores.unfinishedRestore(sql);
-      if (interrupted) restores.abandonRestore(sql, interrupted);
+      const earlier = latestJob(sql);
+      if (earlier) restores.abandonRestore(sql, earlier);
       return restores.beginRestore(db, header);
     });
     for await (const batch of batchesOf(lines, ({ length }) => length)) {
@@ -52,10 +55,9 @@ export class UploadLoader {
       sql.atomically(() => restores.storeRecords(sql, records));
       yield;
     }
-    transact(state, db, { name: "import", restoring: true, freesSpace: true }, (tx) => {
-      restores.finishRestore(tx, job);
-      dropUpload(sql);
-    });
-    return { takenAt: Date.parse(header.exported_at) || 0 };
+    transact(state, db, { name: "import", restoring: true, freesSpace: true }, (tx) =>
+      restores.finishRestore(tx, job),
+    );
+    return { workspace: header.workspace, takenAt: Date.parse(header.exported_at) || 0 };
   }
 }

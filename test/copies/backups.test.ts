@@ -37,11 +37,14 @@ test("a workspace is backed up a day after it changes, and old backups go but fo
   await w.call("create_task", { title: "More" });
   expect(await after(1.1)).toEqual(["daily", "daily"]);
 
+  await env.BACKUPS.put(`${w.id}/manifests/stray.json`, "{}");
   const [{ id: newest }] = await w.backups();
   expect(await after(24)).toEqual(["daily", "daily"]);
   expect(await after(3)).toEqual(["daily"]);
   expect(await after(60)).toEqual(["daily"]);
-  expect((await filesOf(w.id)).filter((key) => !key.includes(newest))).toEqual([]);
+  expect((await filesOf(w.id)).filter((key) => !key.includes(newest))).toEqual([
+    `${w.id}/manifests/stray.json`,
+  ]);
 });
 
 test("erasing a workspace erases its backups, and no other's", async () => {

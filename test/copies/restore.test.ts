@@ -76,6 +76,15 @@ test("the ids of tasks and changes that a restore dropped are not given out agai
   expect((await (await filing()).import(await w.export())).created).toBe(13);
 });
 
+test("an agent whose claim a restore dropped is told to stop", async () => {
+  const w = await operated();
+  const backup = await w.backUp();
+  const { claim } = await w.call("claim_task", { task_id: 8 });
+  await w.restore({ backup });
+  const refusal = await w.fail("update_task", { task_id: 8, claim, status: "completed" });
+  expect(refusal).toMatch(/^claim_ended: .*was restored/);
+});
+
 test("a member who was erased since the backup stays erased", async () => {
   const w = await operated();
   const ana = await member(w, "Ana Quintero");
@@ -202,6 +211,20 @@ test("an upload is dropped after a day without a part, or when another begins", 
   await runDurableObjectAlarm(stubOf(second));
   expect((await sendPart(w, second, 1, "y")).detail).toMatch(/no such upload/);
   expect(await w.tasks()).toHaveLength(12);
+});
+
+test("another workspace's export goes only into an empty one, and another kind of file nowhere", async () => {
+  const [w, other, empty] = [await operated(), await operated(), await filing()];
+  async function uploadTo(target, file) {
+    const { id: upload } = (await admin("POST", `/${target.id}/uploads`)).body;
+    return { upload, ...(await sendPart(target, upload, 0, file)) };
+  }
+  const archive = await other.export();
+  const { upload } = await uploadTo(w, archive);
+  expect(await w.failure({ upload })).toContain(`an export of the workspace "${other.id}"`);
+  await operatorOf(empty.id).restore({ upload: (await uploadTo(empty, archive)).upload });
+  expect(await empty.tasks()).toHaveLength(12);
+  expect((await uploadTo(w, await w.export("csv"))).detail).toMatch(/does not begin as the export/);
 });
 
 test("an uploaded export that is cut short changes nothing", async () => {

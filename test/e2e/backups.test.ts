@@ -1,5 +1,13 @@
 import { randomBytes } from "node:crypto";
-import { closeSync, existsSync, globSync, openSync, statSync, writeSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  globSync,
+  openSync,
+  renameSync,
+  statSync,
+  writeSync,
+} from "node:fs";
 import { DatabaseSync } from "node:sqlite";
 import { expect, onTestFinished, test } from "vitest";
 import { DocketClient } from "../../src/client/index.ts";
@@ -204,6 +212,12 @@ test("the command backs up to a folder elsewhere, from which a new server is res
   expect(await titles(second.docket)).toEqual(["Backed up"]);
   await second.out("restore acme --file acme.jsonl");
   expect(await titles(second.docket)).toEqual(["Backed up", "Exported"]);
+  expect((await run("workspaces restore acme --file elsewhere")).err).toMatch(/is a folder/);
+
+  renameSync(`${home}/elsewhere`, `${home}/unmounted`);
+  const operator = new DocketClient({ url: second.docket.origin, key: ADMIN, attempts: 1 });
+  for (const path of ["backups", "uploads"])
+    await expect(operator.request("POST", `${AT}/${path}`)).rejects.toThrow(/elsewhere is gone/);
   expect((await run("serve --port 0 --data third --backups acme.jsonl/x")).err).toMatch(
     /Backups cannot be kept in/,
   );

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { ARCHIVE_MARK_BYTES, isArchive } from "../../formats/archive.ts";
 import { BackupId, Operation } from "../../model/backup.ts";
 import { Refusal } from "../../model/failure.ts";
 import { DAY } from "../../model/limits.ts";
@@ -136,6 +137,14 @@ const createUpload = route({
   handle: async (c) => ({ id: await beginUpload(c, await locate(c), await requestOf(c, {})) }),
 });
 
+/** Spares the sender the rest of a file that cannot be restored. */
+function refuseOtherFile(start: Uint8Array): void {
+  if (start.length < ARCHIVE_MARK_BYTES || isArchive(start.subarray(0, ARCHIVE_MARK_BYTES))) return;
+  const message =
+    "This file does not begin as the export of a workspace does. If it is compressed, unpack it. A CSV file or another tool's backlog is imported, not restored.";
+  throw new Refusal("invalid_argument", message);
+}
+
 const addPart: Route = {
   method: "PUT",
   path: `${PATH}/uploads/:upload`,
@@ -154,6 +163,7 @@ const addPart: Route = {
     // An empty piece has the upload and the offset checked before the body is read.
     let bytes = await add(offset, new Uint8Array());
     for await (const piece of inPieces(chunksOf(c), UPLOAD_PIECE_BYTES)) {
+      if (offset === 0) refuseOtherFile(piece);
       bytes = await add(offset, piece);
       offset += piece.length;
     }

@@ -47,16 +47,28 @@ export function claimNamed(sql: Sql, name: string): Claim | undefined {
   return loadClaim(sql, Number(/^C-(\d{1,15})(\.|$)/i.exec(name.trim())?.[1] ?? 0));
 }
 
+const NEXT_TASK = "Stop work on it, and call claim_task for your next task.";
+
 function claimEnded(claim: Claim, at: number | null, how: string): Refusal {
   const task_id = taskId(claim.task);
   const problem = `Your claim on ${task_id} ended at ${iso(at)}: ${how}. Nothing was stored.`;
-  const advice = "Stop work on it, and call claim_task for your next task.";
-  return new Refusal("claim_ended", problem, { advice, task_id });
+  return new Refusal("claim_ended", problem, { advice: NEXT_TASK, task_id });
+}
+
+/** A claim's id is that of its change, and a restore records the last that it dropped. */
+function wasDroppedByRestore(sql: Sql, token: string): boolean {
+  const id = Number(/^C-(\d{1,15})\./i.exec(token.trim())?.[1]);
+  return id <= sql.number("SELECT change FROM id_floors");
 }
 
 /** Checks a token and extends its lease. One that ran out is revived, unless the claim has ended. */
 export function renewClaim(tx: Writing, token: string): Claim {
   const claim = claimNamed(tx.sql, token);
+  if (!claim && wasDroppedByRestore(tx.sql, token)) {
+    const problem =
+      "Your claim ended when the workspace was restored to an earlier state. Nothing was stored.";
+    throw new Refusal("claim_ended", problem, { advice: NEXT_TASK });
+  }
   const genuine = claim && tokenOf(claim) === token.trim();
   if (!claim || (!genuine && (claim.resumed_at === null || !token.includes(".")))) {
     throw new Refusal(
