@@ -40,8 +40,8 @@ async function checkRestorable(c: Context, at: Located, from: Origin["from"]) {
   const found = await despiteDamage(c, at.workspace, () =>
     callWorkspace(c, at.workspace, (stub) => stub.findDamage()),
   );
-  const needsBackup = found.damage === "access" || (found.damage && from === "moment");
-  if (needsBackup && from !== "backup") {
+  const onlyABackupWillDo = found.damage === "access" || (found.damage && from === "moment");
+  if (onlyABackupWillDo && from !== "backup") {
     const message =
       "This workspace's database is damaged. Restore a backup first, or erase the workspace and create it again.";
     throw new Refusal("conflict", message, { reason: "damaged" });
@@ -49,10 +49,10 @@ async function checkRestorable(c: Context, at: Located, from: Origin["from"]) {
   if (found.damage) return found;
 
   // A restore backs up what it replaces. With nowhere to keep that, it must replace nothing.
-  const needsNoBackup =
+  const isEmptyAndHasNoStorage =
     !storageFor(c.env, at.listing.jurisdiction) &&
     (await callWorkspace(c, at.workspace, (stub) => stub.isEmpty()));
-  if (!needsNoBackup) await archiveOf(c, at.listing).checkWritable();
+  if (!isEmptyAndHasNoStorage) await archiveOf(c, at.listing).checkWritable();
   return found;
 }
 
