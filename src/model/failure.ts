@@ -77,7 +77,9 @@ export interface FailureDetails {
   /** The version to send as `expected_version`, once the caller has seen what is in it. */
   current_version?: number | undefined;
   /** The option that an import or an upload must be sent again with. */
-  needs_option?: "date_order" | "charset" | "source" | undefined;
+  needs_option?: "date_order" | "charset" | "source" | "columns" | undefined;
+  /** With `needs_option: "columns"`, the columns of a sheet in which no title was found. */
+  columns?: { name: string; use: string; example?: string | undefined }[] | undefined;
   /** No text could be read from an uploaded file, and `keep` would store it without. */
   can_keep?: true | undefined;
   task_id?: string | undefined;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { CORRECTIONS, ImportPreview } from "./import-preview.ts";
 import { line, strict } from "./parse.ts";
 import type { ReviewRule, Status } from "./task.ts";
 import type { ShownFields } from "./task-fields.ts";
@@ -10,6 +11,9 @@ const BACKLOG_FORMATS = [
   "linear",
   "jira",
   "todoist",
+  "asana",
+  "trello",
+  "backlog.md",
   "csv",
   "xlsx",
 ] as const;
@@ -23,6 +27,7 @@ export const ImportOptions = strict({
   charset: Charset,
   date_order: z.enum(["dmy", "mdy"]).optional().describe("How to read a date such as 03/04/2026"),
   source: line().optional().describe("A name that keeps this backlog's ids apart from another's"),
+  ...CORRECTIONS,
 });
 export type ImportOptions = z.infer<typeof ImportOptions>;
 
@@ -71,7 +76,7 @@ export interface ImportedTask {
   notes: { author: string; at?: number | undefined; text: string }[];
 }
 
-/** The fields that only our own sheet has columns for. One is left out if the row does not tell it. */
+/** The fields that few sources have. One is left out if the file says nothing about it. */
 export interface OwnFields {
   is_project?: boolean;
   /** As `due`. */
@@ -116,6 +121,7 @@ export const ImportResult = z.object({
   change: z.int().optional().describe("What undo takes; absent if nothing changed"),
   warnings: z.array(ImportWarning).describe("The first 200"),
   warning_count: z.int(),
+  preview: ImportPreview.optional().describe("Of a backlog's dry run"),
 });
 export type ImportResult = z.infer<typeof ImportResult>;
 

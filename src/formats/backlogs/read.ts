@@ -12,18 +12,16 @@ import { ARCHIVE_START } from "../archive.ts";
 import { startOf } from "../encoding.ts";
 import { kindOf } from "../kind.ts";
 import { readSheets } from "../sheets.ts";
-import { isBead, readBeads } from "./beads.ts";
 import { Calendar } from "./calendar.ts";
 import { Collector } from "./collector.ts";
 import type { DateOrder } from "./dates.ts";
-import { isGitHubIssue, readGitHub } from "./github.ts";
 import { isJira, readJira } from "./jira.ts";
-import { jsonEntries, jsonLines } from "./json.ts";
+import { JSON_FORMATS, readJson } from "./json-sources.ts";
 import { isLinear, readLinear } from "./linear.ts";
 import { type Text, textOf } from "./pieces.ts";
 import { readSheet } from "./sheet.ts";
+import { mismatch, type Reading } from "./source.ts";
 import { csvTable, sheetTable, type Table } from "./table.ts";
-import { readTaskMaster, TASKMASTER_PATHS } from "./taskmaster.ts";
 import { isTodoist, readTodoist } from "./todoist.ts";
 
 export interface Backlog extends Pick<ImportPlan, "format" | "weakIds" | "addsBlockers"> {
@@ -46,14 +44,11 @@ export interface BacklogOptions {
   timezone: string;
 }
 
-type Reading = Pick<Backlog, "format" | "absent">;
-
 const TABLE_SOURCES = [
   { format: "jira", matches: isJira, read: readJira, title: "Summary" },
   { format: "todoist", matches: isTodoist, read: readTodoist, title: "CONTENT" },
   { format: "linear", matches: isLinear, read: readLinear, title: "Title" },
 ] as const;
-const JSON_FORMATS: BacklogFormat[] = ["beads", "taskmaster", "github"];
 const ARCHIVE_LINE =
   /^\s*\{"type":"(task|document)","id":\d+,"version":\d+,"created_at":\d|^\s*\{"type":"end","lines":/;
 const SOURCES =
@@ -134,47 +129,6 @@ function readTable(
   return { format: source.format, absent: source.read(table, into) };
 }
 
-function readJson(
-  { head, pieces }: Text,
-  format: BacklogFormat | undefined,
-  into: Collector,
-): Reading {
-  const isList = head.trimStart().startsWith("[");
-  const hasTasks = /"(title|tasks)"\s*:/.exec(head)?.[1] === "tasks" && !isList;
-  if (format === "taskmaster" && !hasTasks) throw mismatch(format, 'JSON with no "tasks" list');
-  if (hasTasks && format && format !== "taskmaster") throw mismatch(format, "Task Master's");
-  if (hasTasks) {
-    const absent = readTaskMaster(jsonEntries(pieces, TASKMASTER_PATHS), into);
-    return { format: "taskmaster", absent };
-  }
-  if (/^\s*\{\s*?[\r\n]/.test(head)) throw unknownJson();
-
-  const found = isList ? jsonEntries(pieces, ["$.*"]) : jsonLines(pieces);
-  const first = found.next();
-  if (first.done) return { format: format ?? "github", absent: [] };
-  function* all() {
-    if (!first.done) yield first.value;
-    yield* found;
-  }
-  // Other JSON is not guessed at: its priorities might be read upside down.
-  const { entry } = first.value;
-  const known = format ?? (isBead(entry) ? "beads" : isGitHubIssue(entry) ? "github" : undefined);
-  if (!known) throw unknownJson();
-  return { format: known, absent: (known === "beads" ? readBeads : readGitHub)(all(), into) };
-}
-
 function invalid(message: string): Refusal {
   return new Refusal("invalid_argument", message);
-}
-
-function mismatch(format: BacklogFormat, found: string): Refusal {
-  return invalid(
-    `format is ${format}, but the file is ${found}. Leave out format, or send another file.`,
-  );
-}
-
-function unknownJson(): Refusal {
-  return invalid(
-    "The file is JSON, but does not look like an export of beads, Task Master or GitHub. If it is one, name it in format. Otherwise save the tasks as CSV with a title column.",
-  );
 }

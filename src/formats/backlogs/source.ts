@@ -1,4 +1,5 @@
-import type { ImportedField } from "../../model/import.ts";
+import { Refusal } from "../../model/failure.ts";
+import type { BacklogFormat, ImportedField } from "../../model/import.ts";
 
 export interface Row {
   row: number;
@@ -9,4 +10,18 @@ export interface Row {
 export function absentOf(present: Partial<Record<ImportedField, boolean>>): ImportedField[] {
   // Object.keys forgets the type of the keys.
   return (Object.keys(present) as ImportedField[]).filter((field) => !present[field]);
+}
+
+/** What a reader finds out about a file, beside its tasks. */
+export interface Reading {
+  format: BacklogFormat;
+  /** The fields that the file has no column for. */
+  absent: ImportedField[];
+}
+
+export function mismatch(format: BacklogFormat, found: string): Refusal {
+  return new Refusal(
+    "invalid_argument",
+    `format is ${format}, but the file is ${found}. Leave out format, or send another file.`,
+  );
 }

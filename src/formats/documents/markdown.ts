@@ -43,3 +43,8 @@ function cellOf(text: string): string {
     .replaceAll("|", "\\|")
     .replace(/[\r\n]+/g, "<br>");
 }
+
+/** A file's text, written so that Markdown shows it as it is. */
+export function escapeText(text: string): string {
+  return text.replace(/[\\*`[<~]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu, "\\$&");
+}
