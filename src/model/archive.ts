@@ -84,6 +84,7 @@ export const ArchiveRecord = z.discriminatedUnion("type", [
     ...ITEM,
     ...STORED_FIELDS,
     ...COMPLETION,
+    source_id: Name.nullable().default(null),
     notes: Count,
     claim: Id.nullable(),
     holder: Name.nullable(),

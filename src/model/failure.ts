@@ -78,6 +78,8 @@ export interface FailureDetails {
   current_version?: number | undefined;
   /** The option that an import or an upload must be sent again with. */
   needs_option?: "date_order" | "charset" | "source" | "columns" | undefined;
+  /** With `needs_option: "source"`, the names of earlier imports of this format. */
+  sources?: string[] | undefined;
   /** With `needs_option: "columns"`, the columns of a sheet in which no title was found. */
   columns?: { name: string; use: string; example?: string | undefined }[] | undefined;
   /** No text could be read from an uploaded file, and `keep` would store it without. */

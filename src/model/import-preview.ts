@@ -70,6 +70,8 @@ export const FileReading = z.object({
 });
 export type FileReading = z.infer<typeof FileReading>;
 
+export const PREVIEW_LIMITS = { rows: 10, overwrites: 1000 };
+
 export const PreviewRow = z.object({
   row: z.int(),
   action: z.enum(["create", "update", "unchanged"]),
@@ -110,3 +112,6 @@ export const ImportPreview = FileReading.extend({
   overwrites: z.array(Overwrite).describe("The first 1,000 of the tasks that `updated` counts"),
 });
 export type ImportPreview = z.infer<typeof ImportPreview>;
+
+/** What the workspace adds to the preview with each batch of rows. */
+export type BatchPreview = Pick<ImportPreview, "rows" | "overwrites">;

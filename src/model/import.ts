@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { CORRECTIONS, ImportPreview } from "./import-preview.ts";
+import { type BatchPreview, CORRECTIONS, ImportPreview } from "./import-preview.ts";
 import { line, strict } from "./parse.ts";
-import type { ReviewRule, Status } from "./task.ts";
+import { type ReviewRule, type Status, taskId } from "./task.ts";
 import type { ShownFields } from "./task-fields.ts";
 
 const BACKLOG_FORMATS = [
@@ -45,6 +45,29 @@ export function titleKeyOf(key: string): string | undefined {
   return /^~[0-9a-z]+\//.exec(key)?.[0];
 }
 
+/** The source of a file that names none. */
+export const DEFAULT_SOURCE = "default";
+
+/** The formats of one family share their ids: a sheet is the same backlog however it is saved or read. */
+export function familyOf(format: BacklogFormat): BacklogFormat {
+  return format === "xlsx" || format === "asana" ? "csv" : format;
+}
+
+const IMPORT_KEY = new RegExp(`^(.*?):(${BACKLOG_FORMATS.join("|")}):(.*)$`, "s");
+
+/** An imported task is stored under `source:family:key`, where the key is its row's. */
+export function splitImportKey(key: string) {
+  const [, source = "", family = "", rowKey = ""] = IMPORT_KEY.exec(key) ?? [];
+  return { source, family, rowKey };
+}
+
+/** The id that a row's key was made from, unless the task has that same id here. */
+export function sourceIdOf(rowKey: string, task: number): string | null {
+  if (rowKey.startsWith("~") || rowKey === taskId(task)) return null;
+  // The key of a row that repeats an id ends in its count.
+  return rowKey.replace(/~\d+$/, "") || null;
+}
+
 /** A task from another tool, within all our limits. Times are milliseconds since 1970. */
 export interface ImportedTask {
   /** Where a person finds it in the file, from 1. */
@@ -76,6 +99,16 @@ export interface ImportedTask {
   notes: { author: string; at?: number | undefined; text: string }[];
 }
 
+/** As much of a row as it takes to match it by its id. */
+export type RowIdentity = Pick<ImportedTask, "key" | "title" | "number" | "created_at">;
+
+/** How many rows match an earlier import by their ids, and how many of those have another title. */
+export interface Retitling {
+  matched: number;
+  retitled: number;
+  example?: { id: string; from: string; to: string };
+}
+
 /** The fields that few sources have. One is left out if the file says nothing about it. */
 export interface OwnFields {
   is_project?: boolean;
@@ -88,7 +121,8 @@ export interface OwnFields {
   checks?: string[];
   review?: ReviewRule | null;
   paths?: string[];
-  /** These three are only for a new task. */
+  /** These four are only for a new task. */
+  source_id?: string | null;
   ask?: string | null;
   evidence?: string[];
   waiting_for?: "review" | null;
@@ -145,8 +179,6 @@ export interface ImportPlan {
   /** Put before each task's key. */
   source: string;
   absent: ImportedField[];
-  /** Whether the ids are small counters, which another project's file would share. */
-  weakIds: boolean;
   /** Whether a task's blockers are named in their own rows, which the file may lack. */
   addsBlockers: boolean;
   timezone: string;
@@ -167,16 +199,18 @@ export interface ImportBatch {
 }
 
 export interface BatchResult extends Record<keyof typeof COUNTS, number> {
-  /** For each task: its id, or -1 if only a dry run has made it. */
+  /** For each task: its id, which is negative if only a dry run has made it. */
   ids: number[];
   own: boolean;
   warnings: ImportWarning[];
   change: number | undefined;
+  preview?: BatchPreview | undefined;
 }
 
 /** A task as a row of a spreadsheet. */
 export interface ExportedTask extends ShownFields {
   id: string;
+  source_id: string | null;
   created_at: string;
   updated_at: string;
   completed_at: string | null;

@@ -11,6 +11,7 @@ export const Progress = z.object({ done: z.int(), total: z.int() });
 
 export const TaskRow = z.object({
   id: z.string(),
+  source_id: z.string().optional().describe("Its id in the tool that it was imported from"),
   ...LISTED_FIELDS,
   assignee_id: z.string().optional().describe("If the assignee is a member"),
   project_id: z.string().optional(),

@@ -1,8 +1,14 @@
 import { type AdminCredential, type RetryKey, requireToolAllowed } from "../model/access.ts";
 import type { ArchiveHeader, ArchiveRecord } from "../model/archive.ts";
-import { reply } from "../model/failure.ts";
+import { beingUpdated, reply } from "../model/failure.ts";
 import type { DownloadOptions, Upload } from "../model/file.ts";
-import type { ImportBatch, ImportPlan, ImportResult } from "../model/import.ts";
+import {
+  familyOf,
+  type ImportBatch,
+  type ImportPlan,
+  type ImportResult,
+  type RowIdentity,
+} from "../model/import.ts";
 import { requireAdmin } from "../store/access/permissions.ts";
 import type { Reading, Writing } from "../store/context.ts";
 import { readOriginal } from "../store/documents/originals.ts";
@@ -12,8 +18,9 @@ import { earlierReply, keepReply } from "../store/replies.ts";
 import { effectsOnTasks } from "../store/spec/document-changes.ts";
 import { beginExport, type ExportPosition, exportPage } from "../store/transfer/export.ts";
 import { beginImport, importBatch } from "../store/transfer/import.ts";
+import { hasRecordsFrom, sourcesOf } from "../store/transfer/import-records.ts";
 import { showJob } from "../store/transfer/jobs.ts";
-import { type Identity, refuseStranger } from "../store/transfer/matches.ts";
+import { countRetitling } from "../store/transfer/matching.ts";
 import * as restores from "../store/transfer/restore.ts";
 import { sheetPage } from "../store/transfer/sheet.ts";
 import { requireToolEnabled } from "../tools/run.ts";
@@ -94,13 +101,21 @@ const TABLE = {
   },
 
   earlierImport: { run: (_, db, request: RetryKey) => earlierReply<ImportResult>(db, request) },
+  findSources: {
+    waitsForRestore: true,
+    run: (_, { sql }, plan: ImportPlan) => ({
+      sources: sourcesOf(sql, familyOf(plan.format)),
+      isKnown: hasRecordsFrom(sql, plan),
+    }),
+  },
+  countRetitling: {
+    run: (_, db, batch: { plan: ImportPlan; rows: RowIdentity[] }) =>
+      countRetitling(db.sql, batch.plan, batch.rows),
+  },
   beginImport: {
     waitsForRestore: true,
-    run: (state, db, start: { plan: ImportPlan; sample: Identity[]; dryRun: boolean }) =>
-      write(state, db, "import", () => {
-        refuseStranger(db.sql, start.plan, start.sample);
-        return start.dryRun ? undefined : beginImport(db, start.plan);
-      }),
+    run: (state, db, start: { plan: ImportPlan; dryRun: boolean }) =>
+      write(state, db, "import", () => (start.dryRun ? undefined : beginImport(db, start.plan))),
   },
   importBatch: {
     waitsForRestore: true,
@@ -192,6 +207,11 @@ export function takeStep<Name extends StepName>(
   name: Name,
   input: StepInput<Name>,
 ) {
+  // Just after a deploy, the Worker may know a step that this release does not.
+  if (!Object.hasOwn(STEPS, name))
+    return reply((): never => {
+      throw beingUpdated();
+    });
   const step = STEPS[name];
   const take = () =>
     reply(() => step.run(state, authorize(state, credential, { rateLimit: false }), input));

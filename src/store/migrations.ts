@@ -484,4 +484,9 @@ export const WORKSPACE_MIGRATIONS = [
   ALTER TABLE usage ADD COLUMN refused INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE usage ADD COLUMN credentials TEXT NOT NULL DEFAULT '[]';
   `,
+  // transfer/source-ids.ts fills it for what was imported before, and search/reindex.ts then indexes it.
+  `
+  ALTER TABLE tasks ADD COLUMN source_id TEXT;
+  INSERT OR REPLACE INTO reindexing SELECT 'task', 0 FROM imports LIMIT 1;
+  `,
 ];

@@ -13,6 +13,7 @@ const Found = z.object({
   url: z.string(),
   snippet: z.string(),
   status: Status.optional(),
+  source_id: z.string().optional(),
   section: z.string().optional(),
 });
 

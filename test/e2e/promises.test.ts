@@ -52,6 +52,10 @@ describe.each(RECORDED)("%s", (recorded) => {
   async function expectWhole(docket) {
     // Later versions may add fields, and nothing else.
     expect(await answersOf(docket)).toMatchObject(answers);
+    const [imported] = (await docket.call("search", { query: "Take card payments" })).results;
+    expect((await docket.call("search", { query: imported.source_id })).results[0].id).toBe(
+      imported.id,
+    );
     expect(await docket.import(new Blob([BACKLOGS.beads]))).toMatchObject({
       created: 0,
       updated: 0,

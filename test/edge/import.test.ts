@@ -17,12 +17,13 @@ test.each(Object.keys(BACKLOGS))(
   async (format) => {
     const w = await filing();
     const before = await w.dump();
-    const preview = await w.import(BACKLOGS[format], { dry_run: true });
+    const { preview, ...foreseen } = await w.import(BACKLOGS[format], { dry_run: true });
     expect(await w.dump()).toBe(before);
 
     const { change, ...result } = await w.import(BACKLOGS[format]);
     expect(result).toMatchObject({ format, created: 4, updated: 0, unchanged: 0 });
-    expect(preview).toEqual({ ...result, dry_run: true });
+    expect(foreseen).toEqual({ ...result, dry_run: true });
+    expect(preview.rows).toHaveLength(result.created);
     expect(await audit(w.sql)).toEqual([]);
     expect((await w.call("search", { query: "cafe" })).results).toHaveLength(1);
 
@@ -218,8 +219,11 @@ test("a filtered file links to earlier imports, and what it cannot find removes 
 
 test.each([
   ["id,title\n1,Pay rent", "id,title\n1,Fix login\n2,Other\n3,More"],
-  ["title\nPlan\nReview\nShip", "title\nShop\nReview\nCook"],
-  ["title,owner\nPlan,\nReview,al", "title,owner\nShop,\nReview,bo"],
+  ["id,title\n1,Pay rent", "id,title\n1,Fix login"],
+  ["id,title\n1,A\n2,B\n3,C", "id,title\n1,X\n2,Y\n3,C"],
+  ["id,title\nTASK-1,Fix the door\nTASK-2,Sand", "id,title\nTASK-1,Fix the login\nTASK-2,Ship"],
+  ["Summary,Issue key\nPaint,WEB-1", "Summary,Issue key\nHire,WEB-1"],
+  ['{"id":"bd-a1","title":"Paint","priority":1}', '{"id":"bd-a1","title":"Hire","priority":1}'],
 ])("another backlog is asked about: %j, then %j", async (first, second) => {
   const w = await filing();
   await w.import(first);
@@ -228,9 +232,8 @@ test.each([
 });
 
 test.each([
-  ["id,title\n1,Pay rent", "id,title\n1,Fix login", [0, 1, 0]],
-  ["id,title\n1,Pay rent", "id,title\n1,Pay the rent\n2,Other", [1, 1, 0]],
-  ["id,title\n1,A\n2,B\n3,C", "id,title\n1,X\n2,Y\n3,C", [0, 2, 1]],
+  ["id,title\n1,A\n2,B", "id,title\n1,X\n2,B\n3,C", [1, 1, 1]],
+  ["title\nPlan\nReview\nShip", "title\nShop\nReview\nCook", [2, 0, 1]],
   ["title\nA", "title\nA\nB\nC", [2, 0, 1]],
   ["title,parent\nP,\nK,P", "title,status\nP,\nK,done", [0, 1, 1]],
   ["title\nP\nK", "title,parent\nP,\nK,P", [0, 1, 1]],

@@ -3,23 +3,24 @@ import { BATCH_ROWS, batchesOf } from "../../model/batches.ts";
 import { Refusal } from "../../model/failure.ts";
 import {
   type BacklogFormat,
+  DEFAULT_SOURCE,
+  familyOf,
   type ImportBatch,
   type ImportedTask,
   type ImportOptions,
   type ImportPlan,
   type ImportResult,
+  type Retitling,
   titleKeyOf,
 } from "../../model/import.ts";
+import { type BatchPreview, PREVIEW_LIMITS } from "../../model/import-preview.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { quote } from "../../model/text.ts";
 import { retryKeyOf, sha256 } from "../digest.ts";
 import { withParserLock } from "./parser-lock.ts";
 import type { Transfer } from "./steps.ts";
 
 type Options = ImportOptions & { format?: BacklogFormat | undefined };
-
-/** How many tasks are compared with an earlier import's, to tell whether this is another backlog. */
-const SAMPLE = 500;
-const SAMPLED_CHARACTERS = 1000;
 
 async function fingerprintOf(file: Uint8Array[], options: Options): Promise<string> {
   const hash = new crypto.DigestStream("SHA-256");
@@ -45,24 +46,62 @@ export async function importBacklog(
 
   const { readBacklog } = await import("../../formats/backlogs/read.ts");
   const backlog = await withParserLock(() => readBacklog(file, { ...options, timezone }));
-  const { format, count: total, absent, weakIds, addsBlockers } = backlog;
-  // A sheet is the same backlog whether it is saved as CSV or as a workbook.
-  const family = format === "xlsx" ? "csv" : format;
+  const { format, count: total, absent, addsBlockers } = backlog;
   const plan: ImportPlan = {
-    ...{ format, fingerprint, total, absent, weakIds, addsBlockers, timezone },
-    source: `${source ?? "default"}:${family}`,
+    format,
+    fingerprint,
+    total,
+    absent,
+    addsBlockers,
+    timezone,
+    source: `${source ?? DEFAULT_SOURCE}:${familyOf(format)}`,
   };
-  const sample = source === undefined ? backlog.sample(SAMPLE).map(lightened).toArray() : [];
-  const job = await step("beginImport", { plan, sample, dryRun: dry_run || total === 0 });
+  const { sources, isKnown } = await step("findSources", plan);
+  if (source === undefined && isKnown) await refuseRetitling(transfer, backlog, plan, sources);
+  const job = await step("beginImport", { plan, dryRun: dry_run || total === 0 });
 
-  const result = { ...(await storeAll(transfer, backlog, plan, job)), dry_run };
-  if (request) await step("keepImport", { request, result });
-  return result;
+  const { rows, overwrites, ...result } = await storeAll(transfer, backlog, plan, job);
+  if (dry_run) {
+    const preview = {
+      columns: [],
+      statuses: [],
+      priorities: [],
+      source: source ?? DEFAULT_SOURCE,
+      sources,
+      rows,
+      overwrites,
+    };
+    return { ...result, dry_run, preview };
+  }
+  if (request) await step("keepImport", { request, result: { ...result, dry_run } });
+  return { ...result, dry_run };
 }
 
-function lightened(task: ImportedTask): ImportedTask {
-  const description = task.description.length > SAMPLED_CHARACTERS ? "" : task.description;
-  return { ...task, description, notes: [], blocked_by: [], loose: undefined, docs: [] };
+/** Asks before one backlog overwrites another that happens to have the same ids. */
+async function refuseRetitling(
+  { step }: Transfer,
+  backlog: Backlog,
+  plan: ImportPlan,
+  sources: string[],
+) {
+  const identities = Iterator.from(backlog.tasks())
+    .filter(({ key }) => !titleKeyOf(key))
+    .map(({ key, title, number, created_at }) => ({ key, title, number, created_at }));
+  const total: Retitling = { matched: 0, retitled: 0 };
+  for await (const rows of batchesOf(identities, ({ title }) => title.length, 4 * BATCH_ROWS)) {
+    const { matched, retitled, example } = await step("countRetitling", { plan, rows });
+    total.matched += matched;
+    total.retitled += retitled;
+    if (example) total.example ??= example;
+  }
+  const { matched, retitled, example } = total;
+  if (!example || 2 * retitled <= matched) return;
+  const message = `This file has the ids of an earlier import, and would retitle ${retitled} of the ${matched} that it matches: ${quote(example.to)} would replace ${example.id}, ${quote(example.from)}.`;
+  throw new Refusal("ambiguous", message, {
+    advice: `If it is another backlog, name it with source, such as source=mobile. If it is the same one, send source=${DEFAULT_SOURCE}.`,
+    needs_option: "source",
+    sources,
+  });
 }
 
 function sizeOf({ title, description, notes, labels, blocked_by, loose }: ImportedTask): number {
@@ -75,13 +114,15 @@ function sizeOf({ title, description, notes, labels, blocked_by, loose }: Import
 
 async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, job?: number) {
   const { format, warnings, warningCount: warning_count } = backlog;
-  const result: ImportResult = {
+  const result: ImportResult & BatchPreview = {
     format,
     created: 0,
     updated: 0,
     unchanged: 0,
     warnings,
     warning_count,
+    rows: [],
+    overwrites: [],
   };
   const ids = new Map<string, number>();
   /** The ids of the rows so far whose titles repeat. */
@@ -114,6 +155,9 @@ async function storeAll({ step }: Transfer, backlog: Backlog, plan: ImportPlan, 
       for (const count of ["created", "updated", "unchanged"] as const)
         result[count] += done[count];
       result.change = done.change;
+      result.rows.push(...(done.preview?.rows ?? []));
+      result.overwrites.push(...(done.preview?.overwrites ?? []));
+      result.overwrites.splice(PREVIEW_LIMITS.overwrites);
       result.warning_count += done.warnings.length;
       result.warnings = [...result.warnings, ...done.warnings]
         .sort((a, b) => a.row - b.row)

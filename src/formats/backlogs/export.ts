@@ -14,6 +14,7 @@ const COLUMNS = [
   "completed_at",
   "notes",
   ...FIELD_NAMES.slice(FIRST_FIELDS).filter((name) => name !== "rejections"),
+  "source_id",
 ] as const;
 
 /** Excel takes a file for UTF-8 only if it starts with a byte order mark. */

@@ -36,7 +36,10 @@ const READERS = {
   ask: (cell: string) => parse(line(), cell),
   evidence: (cell: string) => parse(EDIT_ARGUMENTS.evidence, jsonListIn(cell) ?? listIn(cell)),
   waiting_for: (cell: string) => parse(z.literal("review"), cell),
+  source_id: (cell: string) => parse(line(LIMITS.titleCharacters), cell),
 };
+
+const EMPTY = { ...BLANK, source_id: null };
 
 // Object.keys forgets the type of the keys.
 const NAMES = Object.keys(READERS) as (keyof typeof READERS)[];
@@ -58,7 +61,7 @@ export function ownColumns(columns: Columns) {
 
     for (const { name, column } of taken) {
       const cell = column(cells);
-      const read = attempt(() => (cell === "" ? BLANK[name] : READERS[name](cell)));
+      const read = attempt(() => (cell === "" ? EMPTY[name] : READERS[name](cell)));
       if (read.ok) set(name, read.value);
       else {
         keep(draft, name, cell);

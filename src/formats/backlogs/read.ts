@@ -24,7 +24,7 @@ import { mismatch, type Reading } from "./source.ts";
 import { csvTable, sheetTable, type Table } from "./table.ts";
 import { isTodoist, readTodoist } from "./todoist.ts";
 
-export interface Backlog extends Pick<ImportPlan, "format" | "weakIds" | "addsBlockers"> {
+export interface Backlog extends Pick<ImportPlan, "format" | "addsBlockers"> {
   count: number;
   /** The fields that the file has no column for. */
   absent: ImportedField[];

@@ -17,6 +17,7 @@ export interface Found {
   title: string;
   snippet: string;
   status?: Status;
+  source_id?: string | undefined;
   section?: string | undefined;
 }
 
@@ -84,7 +85,7 @@ function namedTask(sql: Sql, query: string, inScope: Clause): Hit[] {
 
 function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
   if (hit.task !== null) {
-    const { id, title, status, description } = requireTask(sql, hit.task);
+    const { id, title, status, source_id, description } = requireTask(sql, hit.task);
     const body = hit.source === SOURCES.note ? (loadNote(sql, hit.row)?.text ?? "") : description;
     const text = (body || title).normalize();
     return {
@@ -92,6 +93,7 @@ function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
       id: taskId(id),
       title,
       status,
+      source_id: source_id ?? undefined,
       snippet: snippetAt(text, placeOf(text, terms)),
     };
   }

@@ -1,6 +1,7 @@
 import type { ArchiveRecord } from "../../model/archive.ts";
 import { FIELD_NAMES } from "../../model/task-fields.ts";
 import { randomToken } from "../../model/text.ts";
+import { reindexRows } from "../search/reindex.ts";
 import { IN_LIST, type Sql } from "../sql.ts";
 import {
   type Archive,
@@ -9,6 +10,7 @@ import {
   itemsChanged,
   recordsOf,
 } from "../transfer/archive.ts";
+import { recoverSourceIds } from "../transfer/source-ids.ts";
 import { exportedAssignee } from "./assignees.ts";
 import { replaceTasks } from "./bulk.ts";
 import { storeNotes } from "./notes.ts";
@@ -22,7 +24,7 @@ const SECTIONS: ArchiveSection[] = [
     table: "tasks",
     key: ["id"],
     columns: `${ITEM_COLUMNS}, ${FIELD_NAMES}, completed_at, completed_by, completed_by_id,
-      completed_by_credential, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors,
+      completed_by_credential, source_id, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors,
       iif(deleted_at IS NULL, NULL, review_rule) AS review_rule`,
     json: JSON_NAMES,
     size: "octet_length(description) + octet_length(links) + octet_length(metadata) + octet_length(checks) + octet_length(evidence) + octet_length(paths)",
@@ -110,6 +112,7 @@ function restore(sql: Sql, records: ArchiveRecord[]): void {
     before: row.before && JSON.stringify(row.before),
   }));
   sql.insertAll("imports", imports);
+  reindexRows(sql, "task", recoverSourceIds(sql, imports));
 }
 
 export const TASK_ARCHIVE: Archive = {

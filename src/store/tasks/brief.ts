@@ -40,6 +40,7 @@ function tailOf(task: ListedTask): string {
   const facts = [
     task.question && `asks${task.ask ? ` ${task.ask}` : ""}: ${task.question}`,
     task.path_conflict && `paths held by ${task.path_conflict.task_id}`,
+    task.source_id,
     task.progress && `${task.progress.done}/${task.progress.total} done`,
     doer ? `by ${doer}` : task.assignee && `for ${task.assignee}`,
     !isClosed && task.due && `due ${task.due.slice(0, 10)}`,

@@ -21,6 +21,8 @@ export interface Task extends Fields {
   deleted_at: number | null;
   purged_at: number | null;
   last_entry: number;
+  /** Its id in the tool that it was imported from. */
+  source_id: string | null;
   /** How many it has. Most have none, which saves a query. */
   notes: number;
   /** 1 while it or an ancestor has an open blocker. readiness.ts keeps this and the next. */
@@ -98,7 +100,7 @@ export type TaskSummary = Omit<Task, (typeof LONG_NAMES)[number]>;
 
 export const SUMMARY_COLUMNS = `id, version, ${FIELD_NAMES.filter((name) => !LONG_NAMES.some((long) => long === name))},
   created_at, updated_at, completed_at, completed_by, completed_by_id, completed_by_credential, deleted_at, purged_at,
-  last_entry, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors,
+  last_entry, source_id, notes, claim, holder, holder_credential, lease_expires_at, lapses, next_occurrence, repeat_origin, authors,
   ${Object.keys(UNSETTLED)}`;
 
 export const LIST_NAMES = FIELD_NAMES.filter(
@@ -140,8 +142,11 @@ export function toRow({ referenced: _, ...task }: Task) {
 }
 
 /** What search knows a task by. */
-export function wordsOf({ title, description, labels }: Task) {
-  return { title, body: [description, ...labels].join("\n") };
+export function wordsOf({ title, source_id, description, labels }: Task) {
+  return {
+    title: source_id ? `${source_id} ${title}` : title,
+    body: [description, ...labels].join("\n"),
+  };
 }
 
 export function titleKey(title: string): string {
@@ -266,6 +271,7 @@ export function newTask(id: number, fields: Fields, now: number): Task {
     deleted_at: null,
     purged_at: null,
     last_entry: 0,
+    source_id: null,
     notes: 0,
     authors: {},
     next_occurrence: null,

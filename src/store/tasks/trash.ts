@@ -7,7 +7,7 @@ import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords } from "../search/index.ts";
 import { clearDrift } from "../spec/drift.ts";
 import type { Sql } from "../sql.ts";
-import { forgetImport } from "../transfer/matches.ts";
+import { forgetImport } from "../transfer/import-records.ts";
 import { unindexTask } from "./bulk.ts";
 import { dependentsOf, subtasksOf } from "./graph.ts";
 import { eraseNotes } from "./notes.ts";
@@ -54,6 +54,7 @@ const emptied = (now: number) => ({
   deleted_at: now,
   purged_at: now,
   last_entry: 0,
+  source_id: null,
 });
 
 /** Removes all that a task held, in the trash or not. Its emptied row keeps the id from reuse. */

@@ -52,6 +52,7 @@ export function taskRow({ sql, now }: Reading, task: TaskSummary): TaskRow {
   const isCompleted = task.status === "completed";
   return {
     id: taskId(task.id),
+    source_id: task.source_id ?? undefined,
     ...shownFields(task, namesIn(sql), LISTED_NAMES),
     assignee_id: task.assignee && isMemberId(task.assignee) ? task.assignee : undefined,
     project_id: task.project === null ? undefined : taskId(task.project),

@@ -1,4 +1,10 @@
-import type { BatchResult, ImportBatch, ImportedTask, ImportPlan } from "../../model/import.ts";
+import {
+  type BatchResult,
+  type ImportBatch,
+  type ImportedTask,
+  type ImportPlan,
+  sourceIdOf,
+} from "../../model/import.ts";
 import { taskId } from "../../model/task.ts";
 import { BLANK, FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { withOffset } from "../../model/time.ts";
@@ -6,15 +12,15 @@ import type { Reading, Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { nextTaskId } from "../tasks/save.ts";
 import { namesIn, shownFields } from "../tasks/view.ts";
-import { type Arrival, createAll, createChecked } from "./arrivals.ts";
-import { importKeyOf } from "./earlier.ts";
+import { importKeyOf } from "./import-records.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 import { Links, type RowLinks } from "./links.ts";
-import { type Match, Matcher } from "./matches.ts";
+import { type Match, Matcher } from "./matching.ts";
 import { applyMerge, holdToRules, planMerge } from "./merge.ts";
-import { statedFields } from "./stated.ts";
+import { createAll, createChecked, type NewTask } from "./new-tasks.ts";
+import { Preview } from "./preview.ts";
+import { statedFields } from "./stated-fields.ts";
 
-const IMAGINED = -1;
 /** A larger id of the file's own would leave too few after it. */
 const HIGHEST_KEPT_ID = 1e9;
 
@@ -39,7 +45,8 @@ export function importBatch(tx: Writing, batch: ImportBatch): BatchResult {
     const tangled = Number(step.tangled);
     advanceJob(tx, job, { change: tx.change.id ?? null, done, finished_at, tangled });
   }
-  return { ...step.result, own: step.matcher.own, change: tx.change.id };
+  const own = step.matcher.ownSheet.isOwn;
+  return { ...step.result, own, change: tx.change.id, preview: step.preview?.result };
 }
 
 /** Whether anyone else has written a task with links since the job's last step. */
@@ -51,28 +58,43 @@ function linkedMeanwhile(sql: Sql, job: Job): boolean {
 
 /** One batch, on its way in. New tasks are gathered, and stored together. */
 class Step {
-  readonly result: Omit<BatchResult, "change" | "own"> = {
-    ...{ created: 0, updated: 0, unchanged: 0 },
+  readonly result: Omit<BatchResult, "change" | "own" | "preview"> = {
+    created: 0,
+    updated: 0,
+    unchanged: 0,
     ids: [],
     warnings: [],
   };
   readonly matcher: Matcher;
+  /** Only a dry run has one. */
+  readonly preview: Preview | undefined;
   tangled: boolean;
   readonly #tx: Writing;
   readonly #plan: ImportPlan;
   readonly #job: Job | undefined;
   readonly #links: Links;
+  readonly #offset: number;
+  readonly #keepsIds: boolean;
   readonly #firstFreeId: number;
   #nextId: number;
-  #arrivals: Arrival[] = [];
+  #newTasks: NewTask[] = [];
 
   constructor(tx: Writing, batch: ImportBatch, job: Job | undefined) {
-    const { plan, tasks, namesakes, own } = batch;
-    [this.#tx, this.#plan, this.#job] = [tx, plan, job];
-    this.#firstFreeId = this.#nextId = nextTaskId(tx.sql);
+    const { plan, tasks, offset } = batch;
+    this.#tx = tx;
+    this.#plan = plan;
+    this.#job = job;
+    this.#offset = offset;
+    this.#firstFreeId = nextTaskId(tx.sql);
+    this.#nextId = this.#firstFreeId;
+    this.#keepsIds = job ? job.keeps_ids === 1 : this.#firstFreeId === 1;
     this.tangled = job !== undefined && (job.tangled === 1 || linkedMeanwhile(tx.sql, job));
-    this.matcher = new Matcher(tx.sql, plan, tasks, namesakes, own);
-    this.#links = new Links(tx.sql, batch, this.matcher.own);
+    this.matcher = new Matcher(tx.sql, plan, tasks, {
+      isOwnSheet: batch.own,
+      matched: batch.namesakes,
+    });
+    this.preview = job ? undefined : new Preview(tx.sql, offset === 0);
+    this.#links = new Links(tx.sql, batch, this.matcher.ownSheet.isOwn);
   }
 
   take(row: ImportedTask): void {
@@ -86,24 +108,31 @@ class Step {
   }
 
   flush(): void {
-    createAll(this.#tx, this.#arrivals);
-    this.#arrivals = [];
+    createAll(this.#tx, this.#newTasks);
+    this.#newTasks = [];
   }
 
   #create(row: ImportedTask, links: RowLinks): number {
     const fields = { ...BLANK, ...this.#fieldsOf(row, links) };
     this.#checkCall("create_task", fields);
     this.result.created++;
-    if (!this.#job) return IMAGINED;
+    const id = this.#newId(row);
+    const source_id = row.own?.source_id ?? sourceIdOf(row.key, id);
+    if (this.preview) {
+      // A task that only a dry run has made gets a negative id, which no stored task has.
+      const standIn = -(this.#offset + this.result.ids.length + 1);
+      this.preview.created(row, standIn, fields, source_id);
+      return standIn;
+    }
 
-    const arrival = { id: this.#newId(row), ...importKeyOf(this.#plan, row), row, fields };
+    const newTask = { id, source_id, ...importKeyOf(this.#plan, row), row, fields };
     // Nothing waits for a new task but its parent, so only one with blockers too can close a cycle.
     if (this.tangled && fields.parent_id && fields.blocked_by.length > 0) {
       this.flush();
-      if (!createChecked(this.#tx, arrival))
+      if (!createChecked(this.#tx, newTask))
         this.#warn(row, "Its blockers were left out: they would make a cycle with links here.");
-    } else this.#arrivals.push(arrival);
-    return arrival.id;
+    } else this.#newTasks.push(newTask);
+    return newTask.id;
   }
 
   #newId({ number }: ImportedTask): number {
@@ -111,20 +140,21 @@ class Step {
       id >= this.#nextId ||
       (!this.result.ids.includes(id) &&
         (id >= this.#firstFreeId || !this.#tx.sql.first("SELECT 1 FROM tasks WHERE id = ?", id)));
-    const kept = this.#job?.keeps_ids && number && number < HIGHEST_KEPT_ID && free(number);
+    const kept = this.#keepsIds && number && number < HIGHEST_KEPT_ID && free(number);
     const id = kept ? number : this.#nextId;
     this.#nextId = Math.max(this.#nextId, id + 1);
     return id;
   }
 
   #update(row: ImportedTask, links: RowLinks, match: Match): number {
-    const { task, earlier } = match;
+    const { task, record } = match;
     const { sql, change } = this.#tx;
-    const last = earlier?.last;
+    const last = record?.last;
     const warn = (message: string) => this.#warn(row, message);
     if (task.deleted_at !== null) {
       warn(`${taskId(task.id)} was deleted here, and stays deleted.`);
       this.result.unchanged++;
+      this.preview?.unchanged(row, task);
       return task.id;
     }
     if (last && last.change === change.id) {
@@ -145,22 +175,24 @@ class Step {
     const changes = Object.keys(merge.edits).length + merge.notes.length > 0;
     if (changes) this.#checkCall("update_task", merge.edits, taskId(task.id));
     this.result[changes ? "updated" : "unchanged"]++;
+    if (changes) this.preview?.updated(row, task, merge);
+    else this.preview?.unchanged(row, task);
 
     const seen = JSON.stringify(merge.seen);
     const before = JSON.stringify(merge.before);
     const { key, origin: given } = importKeyOf(this.#plan, row);
-    const origin = given ?? earlier?.origin ?? null;
-    if (!this.#job || (!changes && seen === before && origin === earlier?.origin)) return task.id;
+    const origin = given ?? record?.origin ?? null;
+    if (!this.#job || (!changes && seen === before && origin === record?.origin)) return task.id;
     this.flush();
     const entry = changes ? applyMerge(this.#tx, task.id, merge, warn).last_entry : 0;
-    const own = earlier?.own ?? 1;
+    const own = record?.own ?? 1;
     sql.insertAll("imports", [{ task: task.id, own, key, origin, seen, before, entry }]);
     return task.id;
   }
 
   #fieldsOf(row: ImportedTask, links: RowLinks) {
     const { title, description, status, priority, labels, assignee } = row;
-    const { links: _, ...own } = row.own ?? {};
+    const { links: _, source_id: __, ...own } = row.own ?? {};
     const due = row.due && withOffset(row.due, this.#tx.settings.timezone);
     return { title, description, status, priority, labels, assignee, due, ...own, ...links.fields };
   }

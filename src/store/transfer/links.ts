@@ -8,7 +8,7 @@ import type { Sql } from "../sql.ts";
 import { editedList } from "../tasks/edit.ts";
 import { resolveLink } from "../tasks/links.ts";
 import { loadTask } from "../tasks/task.ts";
-import { earlierOf, importKeyOf } from "./earlier.ts";
+import { importKeyOf, recordsWithKey } from "./import-records.ts";
 
 export interface RowLinks {
   fields: Pick<Fields, "parent_id" | "blocked_by" | "docs"> & Partial<Pick<Fields, "links">>;
@@ -30,7 +30,9 @@ export class Links {
   readonly #deleted: Set<number>;
 
   constructor(sql: Sql, { plan, known }: ImportBatch, own: boolean) {
-    [this.#sql, this.#plan, this.#own] = [sql, plan, own];
+    this.#sql = sql;
+    this.#plan = plan;
+    this.#own = own;
     this.#ids = new Map(known);
     const deleted = sql.column<number>(
       "SELECT tasks.id FROM json_each(?) CROSS JOIN tasks ON tasks.id = value WHERE deleted_at",
@@ -95,7 +97,7 @@ export class Links {
     if (number) return isLive(number) ? number : undefined;
     for (const spelling of keys) {
       const { key, origin } = importKeyOf(this.#plan, { key: spelling });
-      const [found, rival] = earlierOf(this.#sql, key).filter(
+      const [found, rival] = recordsWithKey(this.#sql, key).filter(
         (one) => !one.own && (!origin || (one.origin ?? origin) === origin) && isLive(one.task),
       );
       if (found) return rival ? undefined : found.task;

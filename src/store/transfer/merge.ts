@@ -3,7 +3,7 @@ import { attempt, type Failure } from "../../model/failure.ts";
 import type { ImportedTask } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
-import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
+import { BLANK, FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { byteLength } from "../../model/text.ts";
 import { tentatively, type Writing } from "../context.ts";
 import { guardChecks } from "../review/checks.ts";
@@ -16,9 +16,9 @@ import { addNote } from "../tasks/notes.ts";
 import { sameValue, saveTask } from "../tasks/save.ts";
 import { dropStaleState } from "../tasks/status.ts";
 import { requireTask, type Task } from "../tasks/task.ts";
-import { type Seen, sumOf } from "./earlier.ts";
-import type { Match } from "./matches.ts";
-import { isCurrent } from "./own.ts";
+import { checksumOf, type Seen } from "./import-records.ts";
+import type { Match } from "./matching.ts";
+import { isCurrent } from "./own-sheet.ts";
 
 export interface Merge {
   edits: Partial<Task>;
@@ -29,10 +29,14 @@ export interface Merge {
   before: Seen;
 }
 
+const BLANK_SEEN: Seen = Object.fromEntries(
+  FIELD_NAMES.map((name) => [name, checksumOf(BLANK[name])]),
+);
+
 /** A field follows the file where the file has changed it and nobody here has. */
 export function planMerge(
   sql: Sql,
-  { task, earlier }: Match,
+  { task, record }: Match,
   row: ImportedTask,
   theirs: Partial<Fields>,
   warn: (message: string) => void,
@@ -40,20 +44,21 @@ export function planMerge(
   // A row exported from the task as it is now has seen all that was done here.
   const current = isCurrent(row, task);
   const isUndatedOwn = row.number === task.id && row.updated_at === undefined;
-  const { seen } = earlier ?? {};
+  // A task that an import created had nothing in the fields that have been added since.
+  const seen = record?.own === 0 ? { ...BLANK_SEEN, ...record.seen } : record?.seen;
   const notes = newNotes(sql, task, row);
   const merge: Merge = { edits: {}, notes, seen: { ...seen }, before: { ...seen } };
   const kept: string[] = [];
   for (const name of FIELD_NAMES) {
     const value = theirs[name];
     if (value === undefined) continue;
-    merge.seen[name] = sumOf(value);
+    merge.seen[name] = checksumOf(value);
     const stale = merge.seen[name] === seen?.[name] && !current;
     // A file knows an assignee only by name.
     const held =
       name === "assignee" && task.assignee ? assigneeName(sql, task.assignee) : task[name];
     if (sameValue(value, held) || stale) continue;
-    const ours = sumOf(held);
+    const ours = checksumOf(held);
     const untouched = current || (seen?.[name] === undefined ? isUndatedOwn : seen[name] === ours);
     if (untouched && !(name === "status" && task.claim !== null)) {
       Object.assign(merge.edits, { [name]: value });
@@ -116,7 +121,7 @@ export function holdToRules(
     delete merge.edits[name];
     // The next file is to try again.
     delete merge.before[name];
-    merge.seen[name] = sumOf(task[name]);
+    merge.seen[name] = checksumOf(task[name]);
   }
   if (guarded.includes("status")) delete merge.edits.completed_at;
 }

@@ -24,6 +24,7 @@ export function sheetPage({ sql }: Reading, after: number) {
     page.last = id;
     page.tasks.push({
       id: taskId(id),
+      source_id: task.source_id,
       ...shownFields(task, namesIn(sql)),
       created_at: iso(task.created_at),
       updated_at: iso(task.updated_at),

@@ -1,14 +1,21 @@
-import { type ImportedTask, type ImportPlan, titleKeyOf } from "../../model/import.ts";
+import {
+  type ImportedTask,
+  type ImportPlan,
+  splitImportKey,
+  titleKeyOf,
+} from "../../model/import.ts";
 import type { Fields } from "../../model/task-fields.ts";
 import { checksum } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
 
 // What earlier imports left behind: which task a row became, and its fields as the file had them.
 
+const MOST_SOURCES = 200;
+
 /** A checksum of each field. */
 export type Seen = Partial<Record<keyof Fields, number>>;
 
-export interface Earlier {
+export interface ImportRecord {
   task: number;
   /** 1 if the row came from this workspace's own sheet, and the task from elsewhere. */
   own: number;
@@ -18,7 +25,7 @@ export interface Earlier {
   last?: { change: number; created: boolean } | undefined;
 }
 
-export function sumOf(value: unknown): number {
+export function checksumOf(value: unknown): number {
   return checksum(typeof value === "string" ? value : JSON.stringify(value));
 }
 
@@ -35,7 +42,7 @@ export function importKeyOf(
   return { key: `${source}:${titleKeyOf(row.key) ?? row.key.slice(cut)}`, origin: origin || null };
 }
 
-interface Row extends Pick<Earlier, "task" | "own" | "origin"> {
+interface Row extends Pick<ImportRecord, "task" | "own" | "origin"> {
   seen: string;
   before: string | null;
   change: number | null;
@@ -52,7 +59,12 @@ export function knownKeys(sql: Sql, keys: string[]): Set<string> {
 }
 
 /** Oldest first. A task that someone deleted is listed; one that went with an undone import is not. */
-export function earlierOf(sql: Sql, key: string, except: number[] = [], most = 100): Earlier[] {
+export function recordsWithKey(
+  sql: Sql,
+  key: string,
+  except: number[] = [],
+  most = 100,
+): ImportRecord[] {
   const rows = sql.each<Row>(
     `SELECT task, own, origin, seen, before, change, undone_by, deleted_at, last_entry
      FROM imports CROSS JOIN tasks ON tasks.id = task LEFT JOIN log ON seq = entry
@@ -60,7 +72,7 @@ export function earlierOf(sql: Sql, key: string, except: number[] = [], most = 1
     key,
     JSON.stringify(except),
   );
-  const found: Earlier[] = [];
+  const found: ImportRecord[] = [];
   for (const row of rows) {
     if (found.length === most) break;
     if (row.deleted_at && undoesCreation(sql, row.last_entry)) continue;
@@ -79,4 +91,31 @@ function undoesCreation(sql: Sql, entry: number): boolean {
       SELECT ? UNION ALL SELECT reverts FROM log JOIN line USING (seq)
     ) SELECT 1 FROM log JOIN line USING (seq) WHERE action = 'created'`;
   return sql.first(query, entry) !== undefined;
+}
+
+/** The names of the sources from which files of this family have been imported. */
+export function sourcesOf(sql: Sql, family: string): string[] {
+  const names: string[] = [];
+  // Each look-up jumps past all the keys of one source, as a semicolon sorts just after a colon.
+  let after = "";
+  for (let seen = 0; seen < MOST_SOURCES; seen++) {
+    const [key] = sql.column<string>(
+      "SELECT key FROM imports WHERE key > ? ORDER BY key LIMIT 1",
+      after,
+    );
+    if (key === undefined) break;
+    const found = splitImportKey(key);
+    if (found.family === family) names.push(found.source);
+    after = `${found.source}:${found.family};`;
+  }
+  return names;
+}
+
+export function hasRecordsFrom(sql: Sql, { source }: ImportPlan): boolean {
+  const query = "SELECT 1 FROM imports WHERE key > ?1 || ':' AND key < ?1 || ';' LIMIT 1";
+  return sql.first(query, source) !== undefined;
+}
+
+export function forgetImport(sql: Sql, task: number): void {
+  sql.run("DELETE FROM imports WHERE task = ?", task);
 }

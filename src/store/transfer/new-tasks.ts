@@ -12,22 +12,24 @@ import { storeNotes } from "../tasks/notes.ts";
 import { tallyProgress } from "../tasks/progress.ts";
 import { settleArrivals } from "../tasks/readiness.ts";
 import { loadSummary, newTask, type Task, type TaskSummary } from "../tasks/task.ts";
-import { sumOf } from "./earlier.ts";
+import { checksumOf } from "./import-records.ts";
 
 /** A task that an import is about to create. */
-export interface Arrival {
+export interface NewTask {
   id: number;
   key: string;
   origin: string | null;
+  source_id: string | null;
   row: ImportedTask;
   fields: Fields;
 }
 
-function taskOf({ id, row, fields }: Arrival, now: number): Task {
+function taskOf({ id, source_id, row, fields }: NewTask, now: number): Task {
   const { created_at = now, updated_at = now, completed_at = updated_at } = row;
   return {
     ...newTask(id, fields, created_at),
     ...(fields.status !== "waiting" && { ask: null, waiting_for: null }),
+    source_id,
     updated_at,
     completed_at: fields.status === "completed" ? completed_at : null,
     notes: row.notes.length,
@@ -45,10 +47,10 @@ function inheritInOrder(tx: Writing, tasks: Task[]): void {
 }
 
 /** Creates tasks whose links are known to make no cycle, with a few statements for them all. */
-export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
-  if (arrivals.length === 0) return [];
+export function createAll(tx: Writing, newTasks: NewTask[]): Task[] {
+  if (newTasks.length === 0) return [];
   const { sql, change, now } = tx;
-  const tasks = arrivals.map((arrival) => taskOf(arrival, now));
+  const tasks = newTasks.map((created) => taskOf(created, now));
   inheritInOrder(tx, tasks);
   const first = recordCreations(tx, tasks);
   for (const [index, task] of tasks.entries()) {
@@ -65,7 +67,7 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
   }
 
   let note = sql.number("SELECT max(id) FROM notes");
-  const notes = arrivals.flatMap(({ id, row }) =>
+  const notes = newTasks.flatMap(({ id, row }) =>
     row.notes.map(({ author, at = now, text }) => ({
       id: ++note,
       task: id,
@@ -76,12 +78,12 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
     })),
   );
   storeNotes(sql, notes);
-  const imports = arrivals.map(({ id, key, origin, fields }, index) => ({
+  const imports = newTasks.map(({ id, key, origin, fields }, index) => ({
     task: id,
     own: 0,
     key,
     origin,
-    seen: `{${FIELD_NAMES.map((name) => `"${name}":${sumOf(fields[name])}`)}}`,
+    seen: `{${FIELD_NAMES.map((name) => `"${name}":${checksumOf(fields[name])}`)}}`,
     entry: first + index,
   }));
   sql.insertAll("imports", imports);
@@ -89,11 +91,11 @@ export function createAll(tx: Writing, arrivals: Arrival[]): Task[] {
 }
 
 /** Creates one task, without its blockers if they would make a cycle. Returns whether it has them. */
-export function createChecked(tx: Writing, arrival: Arrival): boolean {
+export function createChecked(tx: Writing, created: NewTask): boolean {
   const { ok } = tentatively(tx, () => {
-    for (const task of createAll(tx, [arrival])) refuseCycles(tx.sql, undefined, task, taskId);
+    for (const task of createAll(tx, [created])) refuseCycles(tx.sql, undefined, task, taskId);
   });
   if (ok) return true;
-  createAll(tx, [{ ...arrival, fields: { ...arrival.fields, blocked_by: [] } }]);
+  createAll(tx, [{ ...created, fields: { ...created.fields, blocked_by: [] } }]);
   return false;
 }
