@@ -1,6 +1,6 @@
-import MarkdownIt from "markdown-it";
 import { type ComponentChildren, h } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
+import { createMarkdownParser } from "../../model/markdown.ts";
 import { useAddress } from "../data/address.ts";
 import { decoded, documentPath } from "../data/paths.ts";
 import { type Heading, headingNamed, uniqueName } from "./headings.ts";
@@ -9,8 +9,7 @@ import { Link } from "./link.tsx";
 
 // The parser's tokens become elements directly. No string is ever handed to the browser as markup.
 
-const parser = new MarkdownIt({ html: false, linkify: true, breaks: true });
-parser.linkify.set({ fuzzyLink: false });
+const parser = createMarkdownParser();
 
 type Token = ReturnType<typeof parser.parse>[number];
 

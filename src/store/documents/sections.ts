@@ -87,12 +87,21 @@ export function sectionsNamed(sections: Section[], name: string): Section[] {
 
   const exact = sections.filter(endsWith(wanted));
   if (exact.length > 0) return exact;
+  const plain = sections.filter(({ trail }) =>
+    ` > ${fold(unescaped(trail.join(" > ")))}`.endsWith(` > ${wanted}`),
+  );
+  if (plain.length > 0) return plain;
   const [, title, nth] = /^(.*) \((\d+)\)$/.exec(wanted) ?? [];
   const numbered = title ? sections.filter(endsWith(title))[Number(nth) - 1] : undefined;
   if (numbered) return [numbered];
   return sections.filter(
     ({ trail }) => slug(wanted) && slug(fold(trail.at(-1) ?? "")) === slug(wanted),
   );
+}
+
+/** A title without the backslashes that keep its signs from being read as markup. */
+function unescaped(title: string): string {
+  return title.replace(/\\([!-/:-@[-`{-~])/g, "$1");
 }
 
 export function requireSection(path: string, sections: Section[], name: string): Section {

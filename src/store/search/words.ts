@@ -16,6 +16,8 @@ const SYMBOL = /[^\p{ASCII}\p{L}\p{N}\p{M}]/gu;
 const PART_START = /(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})(?!.s(?!\p{Ll}))/u;
 /** FTS5 takes this private-use character for a word. No query holds it, so no phrase runs across it. */
 const BARRIER = " \ue000 ";
+/** In a table's row, `<br>` is the end of a line and not a word. */
+const TABLE_ROW = /^\|.*/gm;
 const FULL_WIDTH_OFFSET = 0xfee0;
 
 /** Without case or accents. */
@@ -52,7 +54,8 @@ export function unstemmed(text: string): string {
  * What the index holds for a text: its words, then the parts of those that have several. All of
  * that comes twice: once to be stemmed, and once as it is spelled, for a search by a word's beginning.
  */
-export function indexable(text: string): string {
+export function indexable(markdown: string): string {
+  const text = markdown.replace(TABLE_ROW, (row) => row.replaceAll("<br>", " "));
   const words = new Set(text.normalize("NFKC").match(WORD));
   const compounds = [...words].map(partsOf).filter((parts) => parts.length > 1);
   const passages = [text, ...compounds.map((parts) => parts.join(" "))];
