@@ -1,51 +1,119 @@
+import { loadParsers } from "../lazy/load.ts";
 import { Refusal } from "../model/failure.ts";
 import { quote } from "../model/text.ts";
 
-const SLICE_BYTES = 64 * 1024;
-const SAMPLE_BYTES = 4096;
-const ASK =
-  "Save it as UTF-8, or name its encoding in the charset parameter, such as shift_jis, gbk, euc-kr, windows-1251 or windows-1252.";
+const PIECE_BYTES = 32 * 1024;
+const SAMPLE_BYTES = 64 * 1024;
+/** How much of the text before its first accent is in the sample. */
+const CONTEXT_BYTES = 256;
+const ESCAPE = 0x1b;
+const DOLLAR = 0x24;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what tells data from text.
+const CONTROLS = /[\0-\x06\x0e-\x19\x1c-\x1f]/g;
 
-/** The TextDecoder label under which the whole file reads as text. A BOM outranks `charset`. */
-export function encodingOf(chunks: readonly Uint8Array[], charset?: string): string {
-  const start = [...startOf(chunks, SAMPLE_BYTES)];
+/** Byte order marks, in hex. The longer of two that start alike comes first. */
+const MARKS = [
+  ["efbbbf", "utf-8"],
+  ["fffe0000", "UTF-32"],
+  ["0000feff", "UTF-32"],
+  ["fffe", "utf-16le"],
+  ["feff", "utf-16be"],
+] as const;
+
+/**
+ * What the detector may answer, and TextDecoder's name for each. Other single-byte encodings are
+ * left out, as the detector takes some Western texts for them, and would read `£5` as `Ł5`.
+ */
+const DETECTABLE: Record<string, string> = {
+  "utf-8": "utf-8",
+  "utf-16-le": "utf-16le",
+  "utf-16-be": "utf-16be",
+  cp1252: "windows-1252",
+  cp932: "shift_jis",
+  euc_jis_2004: "euc-jp",
+  iso2022_jp_2: "iso-2022-jp",
+  cp949: "euc-kr",
+  gb18030: "gb18030",
+  big5hkscs: "big5",
+};
+
+/** TextDecoder's name for a file's encoding: by its byte order mark, by `charset`, or as detected. */
+export async function encodingOf(chunks: readonly Uint8Array[], charset?: string): Promise<string> {
   const named = charset === undefined ? undefined : labelOf(charset);
-  const stated = markedEncoding(start) ?? named;
-  if (stated) {
-    if (isValid(chunks, stated)) return stated;
-    throw refusal(`The file is not valid ${stated} text: it is damaged or in another encoding.`);
+  const start = startOf(chunks, 4096);
+  const [, marked] = MARKS.find(([mark]) => start.toHex().startsWith(mark)) ?? [];
+  if (marked === "UTF-32") {
+    throw new Refusal("invalid_argument", "UTF-32 text is not supported. Save it as UTF-8.");
   }
-  const unicode = unmarkedUtf16(start) ?? "utf-8";
-  if (isValid(chunks, unicode) && !isIso2022(start)) return unicode;
-  if (isValid(chunks, "windows-1252") && looksWestern(chunks) && !isIso2022(start)) {
-    return "windows-1252";
-  }
-  throw refusal("The text is not valid UTF-8, UTF-16 or Windows-1252.");
+  if (marked) return marked;
+
+  const encoding = named ?? (await detect(chunks));
+  const head = new TextDecoder(encoding).decode(start);
+  if ((head.match(CONTROLS)?.length ?? 0) > Math.max(2, head.length / 20)) throw binary();
+  return encoding;
 }
 
-/** The file as text, without its BOM. */
-export function decodeText(bytes: Uint8Array, charset?: string): string {
-  return new TextDecoder(encodingOf([bytes], charset)).decode(bytes);
+async function detect(chunks: readonly Uint8Array[]): Promise<string> {
+  const { chardet } = await loadParsers();
+  const { encoding } = chardet.detect(sampleOf(chunks), {
+    includeEncodings: Object.keys(DETECTABLE),
+    compatNames: false,
+  });
+  const label = DETECTABLE[encoding ?? ""];
+  if (!label) throw binary();
+  return label;
 }
 
-/** Decodes in small pieces, so that a large file is never one string. */
-export function* decodePieces(
-  chunks: Iterable<Uint8Array>,
-  label: string,
-  pieceBytes = SLICE_BYTES,
-): Generator<string> {
-  const decoder = new TextDecoder(label, { fatal: true, ignoreBOM: false });
+/** The detector weighs only the start of what it gets, so it gets the place where plain ASCII ends. */
+function sampleOf(chunks: readonly Uint8Array[]): Uint8Array {
+  let offset = 0;
   for (const chunk of chunks) {
-    for (let at = 0; at < chunk.length; at += pieceBytes) {
-      yield decoder.decode(chunk.subarray(at, at + pieceBytes), { stream: true });
+    // UTF-16 has zeros, and Japanese mail has escape sequences.
+    const end = chunk.findIndex(
+      (byte, at) => byte > 0x7f || byte === 0 || (byte === ESCAPE && chunk[at + 1] === DOLLAR),
+    );
+    if (end === -1) {
+      offset += chunk.length;
+      continue;
+    }
+    const from = Math.max(offset + end - CONTEXT_BYTES, 0);
+    // An even offset keeps the pairs of UTF-16 together.
+    const text = startOf(chunks, SAMPLE_BYTES, from - (from % 2));
+    // Without the line ends, a text that starts with "BM" or "MZ" passes for an image or a program.
+    return startOf([Uint8Array.of(0x0a, 0x0a), text], SAMPLE_BYTES);
+  }
+  return new Uint8Array();
+}
+
+/** Any encoding but Unicode is uncertain, unless the caller has named it. */
+export function encodingWarnings(encoding: string, charset: string | undefined): string[] {
+  if (charset !== undefined || encoding.startsWith("utf-")) return [];
+  const name = encoding.replace("windows", "Windows");
+  return [
+    `The text was read as ${name}. If its letters are wrong, send it again with its encoding as charset, such as windows-1250.`,
+  ];
+}
+
+/** Decodes in small pieces, so that a large file is never one string. Drops a byte order mark. */
+export function* decodePieces(chunks: Iterable<Uint8Array>, encoding: string): Generator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: false });
+  const decode = (bytes?: Uint8Array) => {
+    try {
+      return decoder.decode(bytes, { stream: bytes !== undefined });
+    } catch {
+      throw refusal(
+        `The file is not valid ${encoding} text: it is damaged or in another encoding.`,
+      );
+    }
+  };
+  for (const chunk of chunks) {
+    for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
+      const piece = decode(chunk.subarray(at, at + PIECE_BYTES));
+      if (piece.includes("\0")) throw binary();
+      yield piece;
     }
   }
-  yield decoder.decode();
-}
-
-function refusal(problem: string, argument?: string): Refusal {
-  const details = { needs_option: "charset", ...(argument && { argument }) } as const;
-  return new Refusal("invalid_argument", problem, { advice: ASK, ...details });
+  yield decode();
 }
 
 function labelOf(charset: string): string {
@@ -56,89 +124,33 @@ function labelOf(charset: string): string {
   }
 }
 
-function markedEncoding([a, b, c, d]: number[]): string | undefined {
-  const mark = [a, b, c, d].join();
-  if (mark === "255,254,0,0" || mark === "0,0,254,255") {
-    throw new Refusal("invalid_argument", "UTF-32 text is not supported. Save it as UTF-8.");
-  }
-  if (a === 0xef && b === 0xbb && c === 0xbf) return "utf-8";
-  if (a === 0xff && b === 0xfe) return "utf-16le";
-  if (a === 0xfe && b === 0xff) return "utf-16be";
-  return undefined;
-}
-
-/** In UTF-16, spaces, digits and Latin letters put a zero on one side of their byte pair. */
-function unmarkedUtf16(start: number[]): string | undefined {
-  const zeros = (side: number) => start.filter((byte, at) => byte === 0 && at % 2 === side).length;
-  const [even, odd] = [zeros(0), zeros(1)];
-  if (Math.max(even, odd) < Math.max(2, start.length / 20)) return undefined;
-  if (odd > even * 4) return "utf-16le";
-  return even > odd * 4 ? "utf-16be" : undefined;
-}
-
-/** Japanese mail switches alphabets by escape sequences, and so passes for ASCII. */
-function isIso2022(start: number[]): boolean {
-  return start.some((byte, at) => byte === 0x1b && start[at + 1] === 0x24);
-}
-
-// biome-ignore lint/suspicious/noControlCharactersInRegex: these are what tells data from text.
-const CONTROLS = /[\0-\x06\x0e-\x19\x1c-\x1f]/g;
-
-/** Whether the bytes are valid in the encoding. Refuses those that decode, but not to text. */
-function isValid(chunks: readonly Uint8Array[], label: string): boolean {
-  let length = 0;
-  let controls = 0;
-  let hasNul = false;
-  try {
-    for (const piece of decodePieces(chunks, label)) {
-      length += piece.length;
-      controls += piece.match(CONTROLS)?.length ?? 0;
-      hasNul ||= piece.includes("\0");
-    }
-  } catch {
-    return false;
-  }
-  if (!hasNul && controls <= Math.max(2, length / 20)) return true;
-  throw refusal(
+function binary(): Refusal {
+  return refusal(
     "The file holds binary data (NUL or control bytes), and is of no supported type. Is it text?",
   );
 }
 
-const LETTER = "[À-ÖØ-öø-ÿŠšŒœŽžŸ]";
-const SIGN = "[\u00a0\u00ad€„…‘’“”•–—™¡¢£¥§©ª«®°±²³´µ¶·º»¼½¾¿×÷]";
-const WESTERN_RUN = new RegExp(`^${SIGN}{0,3}${LETTER}{0,3}${SIGN}{0,3}$|^(${SIGN})\\1+$`);
-const FOREIGN_SIGNS = [
-  // UTF-8 with a damaged byte elsewhere.
-  /[ÂÃ][\u0080-¿Œ-™]|â€/,
-  // A whole word of accented letters, as Cyrillic, Greek and Chinese appear.
-  /^[^a-z][À-ÿ]{2,}[^a-z]$/i,
-  // A sign inside a word, as Polish letters appear.
-  /[a-zÀ-ÿ][£¥±³¶¹¼¾¿][a-zÀ-ÿ]|[a-z][³¹¿]{2}/,
-];
-
-/** Any bytes decode as Windows-1252, but only Western text has its accents a few at a time. */
-function looksWestern(chunks: readonly Uint8Array[]): boolean {
-  let runs = 0;
-  let foreign = 0;
-  for (const piece of decodePieces(chunks, "windows-1252")) {
-    for (const { 0: run, index } of piece.matchAll(/[\u0080-\uffff]+/g)) {
-      const inContext = `${piece[index - 1] ?? " "}${run}${piece[index + run.length] ?? " "}`;
-      runs += 1;
-      if (!WESTERN_RUN.test(run) || FOREIGN_SIGNS.some((sign) => sign.test(inContext)))
-        foreign += 1;
-    }
-  }
-  return foreign <= runs / 20;
+function refusal(problem: string, argument?: string): Refusal {
+  return new Refusal("invalid_argument", problem, {
+    advice:
+      "Save it as UTF-8, or name its encoding in the charset parameter, such as shift_jis, gbk, euc-kr, windows-1251 or windows-1252.",
+    needs_option: "charset",
+    ...(argument && { argument }),
+  });
 }
 
-/** The first bytes, in one array. */
-export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array<ArrayBuffer> {
+/** The first bytes after `offset`, in one array. */
+export function startOf(
+  chunks: readonly Uint8Array[],
+  most: number,
+  offset = 0,
+): Uint8Array<ArrayBuffer> {
   const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-  const start = new Uint8Array(Math.min(size, most));
-  let at = 0;
+  const start = new Uint8Array(Math.min(size - offset, most));
+  let at = -offset;
   for (const chunk of chunks) {
     if (at >= start.length) break;
-    start.set(chunk.subarray(0, start.length - at), at);
+    start.set(chunk.subarray(Math.max(-at, 0), start.length - at), Math.max(at, 0));
     at += chunk.length;
   }
   return start;

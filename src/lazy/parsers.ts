@@ -4,6 +4,7 @@
 export { Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 export { Unzlib, zipSync } from "fflate";
 export { Parser } from "htmlparser2";
+export { chardet } from "jschardet";
 export { default as mammoth } from "mammoth";
 export { default as readWorkbook } from "read-excel-file/universal";
 // The main entry would add over a megabyte of image decoders.

@@ -322,5 +322,6 @@ test("a file in Windows-1252 gives the same tasks as in UTF-8", async () => {
   const [w, file] = [await filing(), "title\nCafé crème"];
   await w.import(file);
   const result = await w.import(Uint8Array.from(file, (character) => character.charCodeAt(0)));
-  expect(result).toMatchObject({ created: 0, unchanged: 1, warnings: [] });
+  const warnings = [{ row: 1, message: expect.stringMatching(/Windows-1252.*charset/) }];
+  expect(result).toMatchObject({ created: 0, unchanged: 1, warnings });
 });

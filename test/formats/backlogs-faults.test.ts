@@ -48,10 +48,11 @@ describe("a file as people save it", () => {
       "other headings",
       saved(",", "\n", [["TASK NAME", "notes", "State", "Deadline"], ...rows.slice(1)]),
     ],
-  ])("gives the same tasks with %s", async (_, file) => {
+  ])("gives the same tasks with %s", async (variant, file) => {
     const backlog = await backlogOf(file);
     expect(withoutRows(backlog)).toEqual(withoutRows(await backlogOf(saved(","))));
-    expect(backlog.warnings).toEqual([]);
+    const guessed = { row: 1, message: expect.stringContaining("read as Windows-1252") };
+    expect(backlog.warnings).toEqual(variant === "Windows-1252" ? [guessed] : []);
   });
 
   it("warns if the rows above the header may be tasks", async () => {

@@ -9,7 +9,7 @@ import type {
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { listSome, quote } from "../../model/text.ts";
 import { ARCHIVE_START } from "../archive.ts";
-import { startOf } from "../encoding.ts";
+import { encodingWarnings, startOf } from "../encoding.ts";
 import { kindOf } from "../kind.ts";
 import { readSheets } from "../sheets.ts";
 import { Calendar } from "./calendar.ts";
@@ -65,7 +65,7 @@ export async function readBacklog(chunks: Uint8Array[], options: BacklogOptions)
   const reading =
     kind === "zip"
       ? await readWorkbook(chunks, options.format, into)
-      : readText(textOf(chunks, options.charset), options.format, into);
+      : readText(await textOf(chunks, options.charset), options, into);
   return { ...reading, ...into.finish() };
 }
 
@@ -90,7 +90,8 @@ async function readWorkbook(
   return readTable(table, format, "xlsx", into);
 }
 
-function readText(text: Text, format: BacklogFormat | undefined, into: Collector): Reading {
+function readText(text: Text, { format, charset }: BacklogOptions, into: Collector): Reading {
+  for (const warning of encodingWarnings(text.encoding, charset)) into.warn(1, warning);
   if (text.head.trim() === "") throw invalid(`The file is empty. Send ${SOURCES}.`);
   if (/^\s*(```|\/\/).*[\r\n]+(\[\s*)?\{\s*"/.test(text.head)) {
     throw invalid("The file is JSON after a comment or a code fence. Remove all but the JSON.");

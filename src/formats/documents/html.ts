@@ -145,3 +145,7 @@ function nothing(): void {}
 function span(attribute: string | undefined): number {
   return Math.min(Math.max(Number.parseInt(attribute ?? "", 10) || 1, 1), 1000);
 }
+
+export async function readHtml(pieces: Iterable<string>) {
+  return { text: await markdownOfHtml(pieces), warnings: [] as string[] };
+}

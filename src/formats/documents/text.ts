@@ -1,6 +1,5 @@
-import { Refusal } from "../../model/failure.ts";
-import { decodePieces, encodingOf } from "../encoding.ts";
-import { markdownOfHtml } from "./html.ts";
+import { decodePieces, encodingOf, encodingWarnings } from "../encoding.ts";
+import { readHtml } from "./html.ts";
 import { checkLength, type Extract } from "./markdown.ts";
 
 const HEAD_BYTES = 8192;
@@ -14,41 +13,26 @@ export async function readText(
   bytes: Uint8Array,
   charset: string | undefined,
 ): Promise<Extract & { mediaType: string }> {
-  const declared = charset ?? declaredCharset(bytes);
-  const encoding = encodingOf([bytes], declared);
-  const warnings =
-    declared === undefined && encoding === "windows-1252"
-      ? ["The text was read as Windows-1252. If its accents are wrong, name its charset."]
-      : [];
-  const pieces = decodePieces([bytes], encoding);
-  if (isPage(headOf(bytes, encoding))) {
-    return { text: await markdownOfHtml(pieces), mediaType: "text/html", warnings };
+  let encoding = await encodingOf([bytes], charset);
+  const head = new TextDecoder(encoding).decode(bytes.subarray(0, HEAD_BYTES));
+  if (!PAGE.test(head.replace(PROLOGUE, ""))) {
+    const text = joined(decodePieces([bytes], encoding));
+    return { text, mediaType: "text/plain", warnings: encodingWarnings(encoding, charset) };
   }
+
+  // A page saved again as Unicode often keeps its old declaration.
+  const declared = encoding.startsWith("utf-") ? undefined : META_CHARSET.exec(head)?.[1];
+  if (declared) encoding = await encodingOf([bytes], charset ?? declared);
+  const { text, warnings } = await readHtml(decodePieces([bytes], encoding));
+  warnings.push(...encodingWarnings(encoding, charset));
+  return { text, mediaType: "text/html", warnings };
+}
+
+function joined(pieces: Iterable<string>): string {
   let text = "";
   for (const piece of pieces) {
     text += piece;
     checkLength(text.length);
   }
-  return { text, mediaType: "text/plain", warnings };
-}
-
-function headOf(bytes: Uint8Array, encoding: string): string {
-  return new TextDecoder(encoding).decode(bytes.subarray(0, HEAD_BYTES));
-}
-
-function isPage(head: string): boolean {
-  return PAGE.test(head.replace(PROLOGUE, ""));
-}
-
-/** A page saved again as UTF-8 often keeps its old declaration, so valid UTF-8 outranks it. */
-function declaredCharset(bytes: Uint8Array): string | undefined {
-  const head = headOf(bytes, "utf-8");
-  const declared = isPage(head) ? META_CHARSET.exec(head)?.[1] : undefined;
-  if (declared === undefined) return undefined;
-  try {
-    return encodingOf([bytes]) === "utf-8" ? "utf-8" : declared;
-  } catch (error) {
-    if (error instanceof Refusal) return declared;
-    throw error;
-  }
+  return text;
 }
