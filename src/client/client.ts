@@ -87,7 +87,13 @@ export class DocketClient {
     return this.#transport.stream({ method: "GET", path, signal });
   }
 
-  /** Imports a backlog, or restores an export. An attempt that is cut short is taken up again. */
+  /**
+   * Imports a backlog, or restores an export. An attempt that is cut short is taken up again.
+   *
+   * @example
+   * const { preview } = await docket.import(sheet, { dry_run: true });
+   * await docket.import(sheet, { columns: { "Work package": "title" }, priorities: { A: 5 } });
+   */
   import(file: Blob, { signal, idempotencyKey, ...query }: ImportOptions & CallOptions = {}) {
     const sent = { method: "POST", path: withQuery("/v1/import", query), body: file };
     return this.#transport.json<ImportResult>({ ...sent, workMs: FILE_MS, signal, idempotencyKey });
@@ -158,7 +164,13 @@ export class DocketClient {
   }
 }
 
+/** An option that is an object, such as an import's `columns`, is sent as JSON. */
 function withQuery(path: string, query: object): string {
-  const given = Object.entries(query).filter(([, value]) => value !== undefined);
-  return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
+  const parameters = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) {
+    if (value === undefined) continue;
+    parameters.set(name, typeof value === "object" ? JSON.stringify(value) : value);
+  }
+  const search = parameters.toString();
+  return search ? `${path}?${search}` : path;
 }

@@ -1,6 +1,7 @@
 export type { FailureDetails } from "../model/failure.ts";
 export type { UploadOptions, UploadResult } from "../model/file.ts";
 export type { ImportOptions, ImportResult, JobView } from "../model/import.ts";
+export type { ColumnUse, ImportPreview } from "../model/import-preview.ts";
 export {
   DocketClient,
   type ToolArguments,
