@@ -1,6 +1,7 @@
 import { DocketError } from "../client/errors.ts";
 import { explain, type Vocabulary } from "../client/explain.ts";
 import type { FailureDetails } from "../model/failure.ts";
+import { columnTable } from "./import-tables.ts";
 
 /** What the commands call the arguments whose flags are not simply their names with hyphens. */
 const NAMES = new Map([
@@ -30,14 +31,23 @@ const NAMES = new Map([
   ["of_claim", "--claim"],
   ["expires_at", "--expires"],
   ["grace_seconds", "--grace"],
+  ["columns", "--column"],
+  ["statuses", "--status"],
+  ["priorities", "--priority"],
 ]);
+
+function flagOf(argument: string): string {
+  const [, option = "", key] = /^(columns|statuses|priorities)\.(.*)$/s.exec(argument) ?? [];
+  if (key !== undefined) return `${NAMES.get(option)} for "${key}"`;
+  return NAMES.get(argument) ?? `--${argument.replaceAll("_", "-")}`;
+}
 
 function notesOf(interrupts: FailureDetails["interrupts"] = []): string {
   return interrupts.map(({ by, text }) => `\n${by}: ${text}`).join("");
 }
 
 const VOCABULARY: Vocabulary = {
-  nameOf: (argument) => NAMES.get(argument) ?? `--${argument.replaceAll("_", "-")}`,
+  nameOf: flagOf,
   cases: {
     no_such_task: (summary) => `${summary} "docket tasks --status all" lists the tasks.`,
     no_such_document: (summary) => `${summary} "docket docs" lists the documents.`,
@@ -68,6 +78,11 @@ const VOCABULARY: Vocabulary = {
     workspace_not_empty: (summary) =>
       `${summary} Create a new workspace for it; or, to add its tasks here, export them to a .csv file and import that.`,
     last_way_in: (summary) => `${summary} Make another admin key first, or add --force.`,
+    columns: (summary, { columns = [] }) =>
+      [
+        `${summary} Say which column holds the titles, as in --column "HEADING=title".`,
+        ...columnTable(columns, process.stderr),
+      ].join("\n"),
     date_order: (summary) => `${summary} Add --date-order dmy or --date-order mdy.`,
     charset: (summary) =>
       `${summary} Save it as UTF-8, or name its encoding, as in --charset shift_jis.`,

@@ -1,7 +1,17 @@
 import { type Command, Option } from "commander";
+import { DocketError } from "../client/errors.ts";
 import { examples, wholeNumber } from "./command.ts";
 
 const work = () => import("./transfer.ts");
+
+/** Gathers an option such as `--column "A=B=title"`. The last `=` divides it, as a heading may hold one. */
+function corrections<Meaning>(form: string, read: (meaning: string) => Meaning) {
+  return (pair: string, earlier: Record<string, Meaning> = {}) => {
+    const at = pair.lastIndexOf("=");
+    if (at < 0) throw new DocketError("invalid_argument", `"${pair}" is not of the form ${form}.`);
+    return { ...earlier, [pair.slice(0, at)]: read(pair.slice(at + 1).trim()) };
+  };
+}
 
 export function addFileCommands(program: Command, docs: Command): void {
   docs
@@ -25,25 +35,49 @@ export function addFileCommands(program: Command, docs: Command): void {
 
   program
     .command("import <file>")
-    .description("import a backlog from another tool or a spreadsheet, or restore an export")
-    .option("--dry-run", "only show what would happen")
+    .description("import a backlog from a file or a Backlog.md folder, or restore an export")
+    .option("--dry-run", "only show how it is read, and what would be stored and overwritten")
     .option(
       "--format <name>",
-      "if it is not detected: beads, taskmaster, github, linear, jira, todoist, csv or xlsx",
+      "if it is not detected: beads, taskmaster, github, linear, jira, todoist, asana, trello, backlog.md, csv or xlsx",
     )
     .option("--charset <name>", "the encoding, if it cannot be told")
     .addOption(new Option("--date-order <order>", "how to read 03/04/2026").choices(["dmy", "mdy"]))
     .option("--source <name>", "keeps this backlog's ids apart from another's")
+    .option(
+      "--column <heading=use>",
+      "what to read a column as, such as title, extra or ignore; repeatable",
+      corrections("heading=use", String),
+    )
+    .option(
+      "--status <value=status>",
+      "what one of the file's statuses means; repeatable",
+      corrections("value=status", String),
+    )
+    .option(
+      "--priority <value=1..5>",
+      "what one of the file's priorities means, where 5 is the most urgent; repeatable",
+      corrections("value=number", wholeNumber),
+    )
     .addHelpText(
       "after",
       examples(
         "docket import .beads/issues.jsonl --dry-run",
+        'docket import plan.xlsx --column "Work package=title" --status Hotovo=completed --priority A=5',
+        "docket import ./backlog",
         "gh issue list --state all --limit 5000 --json number,title,body,state,url | docket import -",
       ),
     )
-    .action(async (file, { dryRun, dateOrder, ...same }, command) => {
-      const options = { dry_run: dryRun, date_order: dateOrder, ...same };
-      await (await work()).importFile(command, file, options);
+    .action(async (file, { dryRun, dateOrder, column, status, priority, ...same }, command) => {
+      const { importFile } = await import("./import.ts");
+      await importFile(command, file, {
+        dry_run: dryRun,
+        date_order: dateOrder,
+        columns: column,
+        statuses: status,
+        priorities: priority,
+        ...same,
+      });
     });
 
   program

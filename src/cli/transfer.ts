@@ -1,28 +1,25 @@
-import { createReadStream, createWriteStream, openAsBlob } from "node:fs";
+import { createWriteStream, openAsBlob } from "node:fs";
 import { readdir, rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
-import { buffer } from "node:stream/consumers";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
-import {
-  DocketError,
-  type ImportOptions,
-  type ImportResult,
-  type UploadResult,
-} from "../client/index.ts";
+import { DocketError, type UploadResult } from "../client/index.ts";
 import { show } from "./command.ts";
 import { messageOf } from "./failure.ts";
 import { clientOf, operatorOf } from "./settings.ts";
 import { print, progress, safe, warn } from "./terminal.ts";
 
-async function statOf(file: string) {
+export async function statOf(file: string) {
   const found = await stat(file).catch(() => undefined);
   if (found) return found;
   throw new DocketError("not_found", `There is no file ${file}.`);
 }
 
 /** Each file and its path within what was named. Hidden files and Office's lock files are left out. */
-async function* filesIn(place: string, id: string): AsyncGenerator<{ file: string; id: string }> {
+export async function* filesIn(
+  place: string,
+  id: string,
+): AsyncGenerator<{ file: string; id: string }> {
   const entries = await readdir(place, { withFileTypes: true });
   for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
     if (/^(\.|~\$|node_modules$)/.test(entry.name)) continue;
@@ -91,43 +88,6 @@ export async function push(
   show(command, { documents, failed }, () =>
     print(`${documents.length} stored, ${failed.length} refused`),
   );
-}
-
-function printImport(result: ImportResult): void {
-  const { created, updated, unchanged, documents, change, warnings, warning_count } = result;
-  for (const { row, message } of warnings) warn(`Row ${row}: ${message}`);
-  if (warning_count > warnings.length)
-    warn(`…and ${warning_count - warnings.length} more warnings.`);
-  const counts = `${created} created, ${updated} updated, ${unchanged} unchanged`;
-  print(`${result.format}: ${counts}${documents ? `; ${documents} documents` : ""}`);
-  if (result.dry_run) print("This was a dry run: nothing was stored.");
-  if (change) print(`To take it back: docket undo ${change}`, "dim");
-}
-
-export async function importFile(command: Command, file: string, options: ImportOptions) {
-  const found = file === "-" ? undefined : await statOf(file);
-  if (found?.isDirectory()) {
-    const message = `${file} is a folder. Name one backlog file, or store a folder of documents with docket docs push.`;
-    throw new DocketError("invalid_argument", message);
-  }
-  // A pipe cannot be read twice, and a retry must.
-  const piped = found ? !found.isFile() && createReadStream(file) : process.stdin;
-  const body = piped ? new Blob([await buffer(piped)]) : await openAsBlob(file);
-  const docket = clientOf(command);
-  let running = true;
-  const report = async () => {
-    const job = await docket.latestImport().catch(() => undefined);
-    if (running && job?.state === "running")
-      progress(`${job.done} of ${job.total ?? "the lines"}…`);
-  };
-  progress("Reading…");
-  const timer = process.stderr.isTTY ? setInterval(report, 500) : undefined;
-  try {
-    show(command, await docket.import(body, options), printImport);
-  } finally {
-    running = false;
-    clearInterval(timer);
-  }
 }
 
 async function checkWritable(file: string): Promise<void> {
