@@ -84,7 +84,7 @@ export function create<Result>(
 
 /** A client that says what share of a file it has sent, which `fetch` cannot. */
 export function reporting(onProgress: (share: number) => void): DocketClient {
-  const send = (url: string, { method = "", headers, body }: RequestInit) =>
+  const send = (url: string, { method = "", headers, body, signal }: RequestInit) =>
     new Promise<Response>((resolve, reject) => {
       const request = new XMLHttpRequest();
       request.open(method, url);
@@ -93,6 +93,9 @@ export function reporting(onProgress: (share: number) => void): DocketClient {
       request.onload = () =>
         resolve(new Response(request.responseText, { status: request.status }));
       request.onerror = () => reject(new Error("the connection was lost"));
+      request.onabort = () => reject(signal?.reason);
+      signal?.throwIfAborted();
+      signal?.addEventListener("abort", () => request.abort());
       request.send(body instanceof Blob ? body : null);
     });
   return new DocketClient({ ...OPTIONS, fetch: send });

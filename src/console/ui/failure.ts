@@ -47,10 +47,11 @@ const VOCABULARY: Vocabulary = {
       `${summary} Delete something permanently, or ask the operator for more room.`,
     workspace_not_empty: (summary) =>
       `${summary} To add its tasks here, export them as CSV and import that.`,
+    columns: (summary) => `${summary} Choose the column that holds the titles.`,
     date_order: (summary) => `${summary} Say which comes first.`,
     charset: (summary) => `${summary} Save it as UTF-8, and try again.`,
     source: (summary) =>
-      `${summary} If it is another backlog, give it a name. If it is the same one, name it "default".`,
+      `${summary} If it is another backlog, give it a new name. If it is the same one, choose "default".`,
   },
 };
 
