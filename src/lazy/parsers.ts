@@ -9,3 +9,4 @@ export { default as mammoth } from "mammoth";
 export { default as readWorkbook } from "read-excel-file/universal";
 // The main entry would add over a megabyte of image decoders.
 export { getDocument } from "unpdf/pdfjs";
+export { parseDocument } from "yaml";

@@ -1,28 +1,37 @@
 import type { ImportedField } from "../../model/import.ts";
+import { quote } from "../../model/text.ts";
 import type { Collector } from "./collector.ts";
-import { type Draft, keep, newDraft } from "./draft.ts";
-import { type Entry, type Found, listOf, plain, textAt, timeAt } from "./json.ts";
-import { setPriority, setStatus, vocabulary } from "./words.ts";
+import { addCriteria } from "./criteria.ts";
+import { addLink, type Draft, keep, newDraft } from "./draft.ts";
+import { type Entry, type Found, hasOnly, listOf, plain, textAt, timeAt } from "./json.ts";
+import { setPriority, setStatus, statusNamed, vocabulary } from "./words.ts";
 
 const SCALE = vocabulary([0, 1, 2, 3, 4].map((level) => [5 - level, `${level}`]));
 
 const KEPT = Object.entries({
   design: "Design",
-  acceptance_criteria: "Acceptance criteria",
   notes: "Notes",
   issue_type: "Type",
   close_reason: "Close reason",
-  external_ref: "External reference",
   estimated_minutes: "Estimated minutes",
-  defer_until: "Deferred until",
 });
 
+/** What `bd ready` leaves out, though it is open. */
+const NOT_WORK_TYPES = ["gate", "message", "merge-request", "agent", "role", "rig"];
+const NOT_WORK_FLAGS = ["is_template", "pinned", "ephemeral"];
+
+const FIELDS = `id title description design acceptance_criteria notes status priority assignee owner
+  labels dependencies comments created_at created_by updated_at closed_at close_reason due_at
+  defer_until external_ref estimated_minutes content_hash pinned is_template ephemeral`;
+
+/** An id such as `bd-a1b2`, but not one of ours, nor a UUID. */
+const ID = /^(?!T-\d+$|[\da-f]{8}-[\da-f]{4}-).+-/i;
+
 export function isBead(entry: Entry): boolean {
-  return (
-    "issue_type" in entry ||
-    "_type" in entry ||
-    /^(?!T-\d+$).+-/.test(textAt(entry, "id").slice(0, 200))
-  );
+  if (entry._type === "memory") return "key" in entry;
+  const id = textAt(entry, "id").slice(0, 200);
+  if ("issue_type" in entry || entry._type === "issue") return id !== "" && "title" in entry;
+  return ID.test(id) && hasOnly(entry, FIELDS);
 }
 
 export function readBeads(found: Iterable<Found>, into: Collector): ImportedField[] {
@@ -40,6 +49,8 @@ export function readBeads(found: Iterable<Found>, into: Collector): ImportedFiel
       labels: listOf(entry.labels).map(plain),
       assignee: text("assignee"),
       due: timeAt(entry, "due_at"),
+      start: timeAt(entry, "defer_until"),
+      own: { is_project: /^(epic|molecule)$/.test(text("issue_type")), start: null, links: [] },
       created_at: timeAt(entry, "created_at"),
       updated_at: timeAt(entry, "updated_at"),
       completed_at: timeAt(entry, "closed_at"),
@@ -50,12 +61,37 @@ export function readBeads(found: Iterable<Found>, into: Collector): ImportedFiel
       })),
     });
     for (const [name, label] of KEPT) keep(draft, label, text(name));
-    setStatus(draft, text("status"));
+    addCriteria(draft, "Acceptance criteria", text("acceptance_criteria"));
+    addLink(draft, "External reference", text("external_ref"));
+    setProgress(draft, entry);
     setPriority(draft, text("priority"), SCALE);
     for (const dependency of listOf(entry.dependencies)) addDependency(draft, dependency);
     into.add(draft);
   }
   return ["docs"];
+}
+
+function setProgress(draft: Draft, entry: Entry): void {
+  const word = textAt(entry, "status");
+  // An issue that is deferred until a day comes back by itself, as a task with a start date does.
+  const comesBack = word === "deferred" && Date.parse(draft.start) > Date.now();
+  const isCustom = word !== "" && !statusNamed(word);
+  setStatus(draft, word, comesBack ? "pending" : isCustom ? "waiting" : undefined);
+  if (isCustom && draft.status === "waiting") {
+    draft.warnings.push(`The status ${quote(word)} is not known, so the task is waiting.`);
+  }
+
+  const type = textAt(entry, "issue_type");
+  const mark = NOT_WORK_TYPES.includes(type)
+    ? type
+    : NOT_WORK_FLAGS.find((flag) => entry[flag] === true);
+  if (mark && draft.status === "pending") {
+    draft.status = "waiting";
+    draft.warnings.push(`The task is waiting, as beads offers no issue marked ${mark} as ready.`);
+  }
+  // These stay open as markers, and the work under them goes on.
+  if (word === "pinned" || (mark && mark !== "is_template" && word === "open"))
+    draft.holds = "nothing";
 }
 
 function addDependency(draft: Draft, dependency: unknown): void {
@@ -70,5 +106,9 @@ function addDependency(draft: Draft, dependency: unknown): void {
     else keep(draft, `Link (${type})`, `${waiter} to ${other}`);
   } else if (type === "blocks") draft.blocked_by.push(other);
   else if (type === "parent-child" && draft.parent === "") draft.parent = other;
-  else keep(draft, `Link (${type})`, other);
+  else {
+    keep(draft, `Link (${type})`, other);
+    // Each of these blocks too, in a way that our blockers only come near.
+    if (type === "conditional-blocks" || type === "waits-for") draft.blocked_by.push(other);
+  }
 }

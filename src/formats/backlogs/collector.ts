@@ -7,6 +7,7 @@ import type { Calendar } from "./calendar.ts";
 import type { Draft } from "./draft.ts";
 import { fit } from "./fit.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
+import { Holds } from "./holds.ts";
 import { link, type References } from "./links.ts";
 import { keysFor, Names } from "./names.ts";
 import { Shelf } from "./shelf.ts";
@@ -24,7 +25,10 @@ export class Collector {
   addsBlockers = false;
   /** Whether a link may name a task by its title, as in a sheet that is kept by hand. */
   linksByTitle = false;
+  /** In a folder, the file that each row is. */
+  readonly files = new Map<number, string>();
   readonly #calendar: Calendar;
+  readonly #holds = new Holds();
   readonly #names = new Names();
   readonly #rows: number[] = [];
   readonly #tasks = new Shelf<ReturnType<typeof packed>>();
@@ -58,6 +62,7 @@ export class Collector {
     this.#calendar.read(draft);
     fit(draft);
     this.#rows.push(row);
+    this.#holds.add(draft);
     this.#tasks.push(packed(draft));
     if (parent || blocked_by.length + blocks.length > 0) {
       this.#references.push([task, parent, blocked_by, blocks]);
@@ -81,7 +86,11 @@ export class Collector {
     // Warnings about links arrive last, whatever their rows.
     const place = this.#warnings.findLastIndex((warning) => warning.row <= row) + 1;
     if (place === LIMITS.importWarnings) return;
-    this.#warnings.splice(place, 0, { row, message });
+    const file = this.files.get(row);
+    this.#warnings.splice(place, 0, {
+      row,
+      message: file ? `${quote(file)}: ${message}` : message,
+    });
     this.#warnings.splice(LIMITS.importWarnings);
   }
 
@@ -98,6 +107,7 @@ export class Collector {
         this.#lastLoose.set(task, place);
       },
     );
+    this.#holds.settle(graph, this.#rows, (row, message) => this.warn(row, message));
     if (this.count === 0) this.warn(1, NO_TASKS);
     const { count, weakIds, addsBlockers, warningCount } = this;
     return {
@@ -128,7 +138,8 @@ export class Collector {
 
   #unpacked(task: number, { parents, blockers }: Graph): ImportedTask {
     const [fields, dates, notes, own] = this.#tasks.at(task);
-    const [number, title, description, status, priority, labels, assignee, docs] = fields;
+    const [number, title, description, priority, labels, assignee, docs] = fields;
+    const status = this.#holds.statusOf(task);
     const [due, start, created, updated, completed] = dates;
     const calendar = this.#calendar;
     const keyOf = (other: number) => this.#names.keys[other] ?? "";
@@ -163,9 +174,9 @@ export class Collector {
 
 /** Arrays, so that the names of the fields are not held once for each task. */
 function packed(draft: Draft) {
-  const { number = 0, title, description, status, priority, labels, assignee, docs } = draft;
+  const { number = 0, title, description, priority, labels, assignee, docs } = draft;
   return [
-    [number, title, description, status, priority, labels, assignee, docs],
+    [number, title, description, priority, labels, assignee, docs],
     [draft.due, draft.start, draft.created_at, draft.updated_at, draft.completed_at],
     draft.notes.map(({ author, at, text }) => [author, at, text] as const),
     ...(draft.own ? [draft.own] : []),

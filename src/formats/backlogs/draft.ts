@@ -1,5 +1,7 @@
 import type { OwnFields } from "../../model/import.ts";
+import { isUrl } from "../../model/references.ts";
 import type { Status } from "../../model/task.ts";
+import type { Hold } from "./holds.ts";
 
 /** A task as its source gives it. Dates are still text, links are unchecked, and "" is no value. */
 export interface Draft {
@@ -13,6 +15,9 @@ export interface Draft {
   /** Lines that have no field of ours, and follow the description. */
   extras: string[];
   status: Status;
+  /** Unless this is set, a waiting task holds its subtasks back and any other task holds nothing. */
+  holds?: Hold;
+  cancelledByArchive?: boolean;
   priority: number;
   labels: string[];
   assignee: string;
@@ -62,6 +67,13 @@ export function newDraft(row: number, fields: Partial<Draft>): Draft {
 export function keep(draft: Draft, name: string, value: string): void {
   if (value === "") return;
   draft.extras.push(value.includes("\n") ? `${name}:\n${value}\n` : `${name}: ${value}`);
+}
+
+/** Adds a URL to the task's links. Any other reference, such as a path, is kept in the description. */
+export function addLink(draft: Draft, name: string, reference: string): void {
+  if (!isUrl(reference)) keep(draft, name, reference);
+  else if (draft.own?.links) draft.own.links.push(reference);
+  else draft.own = { ...draft.own, links: [reference] };
 }
 
 /** Text from another system, without padding and with one kind of line end. */

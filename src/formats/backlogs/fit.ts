@@ -1,4 +1,5 @@
 import { formatBytes, LIMITS } from "../../model/limits.ts";
+import { LinkName } from "../../model/references.ts";
 import { characterStart, clip, fold, quote, storable, takeBytes } from "../../model/text.ts";
 import { type Draft, keep } from "./draft.ts";
 
@@ -12,6 +13,11 @@ export function fit(draft: Draft): void {
   draft.docs = fitList(draft, "Documents", draft.docs, LIMITS.docs, 2 * LIMITS.docIdCharacters);
   const assignees = [draft.assignee];
   draft.assignee = fitList(draft, "Assignee", assignees, 1, LIMITS.nameCharacters)[0] ?? "";
+  const { own } = draft;
+  if (own?.checks) {
+    own.checks = fitList(draft, "Checks", own.checks, LIMITS.checks, LIMITS.titleCharacters);
+  }
+  if (own?.links) own.links = fitLinks(draft, own.links);
   fitNotes(draft);
   fitDescription(draft);
 }
@@ -27,6 +33,9 @@ function repairText(draft: Draft): void {
     draft[name] = repair(draft[name]);
   }
   for (const name of ["extras", "labels", "docs"] as const) draft[name] = draft[name].map(repair);
+  for (const name of ["checks", "links"] as const) {
+    if (draft.own?.[name]) draft.own[name] = draft.own[name].map(repair);
+  }
   for (const note of draft.notes) {
     note.author = repair(note.author);
     note.text = repair(note.text);
@@ -80,6 +89,23 @@ function fitList(draft: Draft, name: string, items: string[], most: number, char
   return [...kept.values()];
 }
 
+/** Unlike names, links that differ only in letter case are different links. */
+function fitLinks(draft: Draft, links: string[]): string[] {
+  const kept = [];
+  const moved = [];
+  for (const link of new Set(links.map((one) => one.trim()))) {
+    if (kept.length < LIMITS.links && LinkName.safeParse(link).success) kept.push(link);
+    else if (link !== "") moved.push(link);
+  }
+  if (moved.length > 0) {
+    keep(draft, "Links", moved.join("\n"));
+    draft.warnings.push(
+      `Links: a task takes ${LIMITS.links} valid ones, of up to ${LIMITS.urlCharacters} characters, so ${quote(moved.join(", "))} is in the description.`,
+    );
+  }
+  return kept;
+}
+
 function fitNotes(draft: Draft): void {
   draft.notes = draft.notes.flatMap(({ author: name, at, text }) => {
     const line = oneLine(name) || "import";
@@ -96,7 +122,11 @@ function fitNotes(draft: Draft): void {
 function fitDescription(draft: Draft): void {
   // A sheet that has been here before has its other columns in its descriptions already.
   const lines = `\n${draft.description}\n`;
-  const extras = draft.extras.filter((extra) => !lines.includes(`\n${extra.trimEnd()}\n`));
+  const had = new Set(lines.split("\n"));
+  const isHere = (extra: string) =>
+    extra.split("\n").every((line) => had.has(line)) &&
+    (!extra.includes("\n") || lines.includes(`\n${extra}\n`));
+  const extras = draft.extras.filter((extra) => !isHere(extra.trimEnd()));
   const whole = paragraphs(draft.description, extras.join("\n").trimEnd());
   const [first = "", ...rest] = pieces(whole);
   draft.description = first;

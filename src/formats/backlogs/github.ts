@@ -1,15 +1,30 @@
 import type { ImportedField } from "../../model/import.ts";
 import type { Status } from "../../model/task.ts";
 import type { Collector } from "./collector.ts";
-import { type Draft, keep, newDraft } from "./draft.ts";
-import { type Entry, entryOf, type Found, listOf, plain, textAt, timeAt } from "./json.ts";
+import { addLink, type Draft, keep, newDraft } from "./draft.ts";
+import { type Entry, entryOf, type Found, hasOnly, listOf, plain, textAt, timeAt } from "./json.ts";
 import { absentOf } from "./source.ts";
 import { setStatus, statusNamed } from "./words.ts";
 
 const ISSUE_URL = /\/([^/]{1,100}\/[^/]{1,100})\/(?:issues|pull)\/(\d+)$/;
 
+const STATE = /^(open|closed|merged)$/i;
+
+/** What `gh issue list --json` can name, but for `url`. */
+const GH_FIELDS = `id number title body state stateReason closed closedAt createdAt updatedAt author
+  assignees labels comments milestone issueType parent subIssues subIssuesSummary blockedBy blocking
+  isPinned projectCards projectItems reactionGroups closedByPullRequestsReferences`;
+
 export function isGitHubIssue(entry: Entry): boolean {
-  return ["number", "url", "state", "body"].some((name) => name in entry);
+  if (!("title" in entry) || ("state" in entry && !STATE.test(textAt(entry, "state"))))
+    return false;
+  if (ISSUE_URL.test(urlOf(entry)) || ("number" in entry && "state" in entry)) return true;
+  return ["number", "state", "body"].some((name) => name in entry) && hasOnly(entry, GH_FIELDS);
+}
+
+/** In the REST API, `url` is the issue's address in the API. */
+function urlOf(issue: Entry): string {
+  return textAt(issue, "html_url") || textAt(issue, "url");
 }
 
 export function readGitHub(found: Iterable<Found>, into: Collector): ImportedField[] {
@@ -42,13 +57,19 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
         text: textAt(comment, "body"),
       })),
     });
+    if (draft.id === "" && draft.title === "") {
+      into.warn(row, "The row has neither a number nor a title, so it was left out.");
+      continue;
+    }
     setStatus(draft, textAt(entry, "state"), closedStatus(entry));
     if (draft.id.startsWith("#")) into.weakIds = true;
     keep(draft, "Also assigned", others.join(", "));
     keep(draft, "Author", textAt(entry.author, "login"));
-    keep(draft, "Type", textAt(entry.issueType, "name"));
+    const type = textAt(entry.issueType ?? entry.type, "name");
+    keep(draft, "Type", type);
+    if (type !== "") draft.own = { is_project: /^epic$/i.test(type) };
     keep(draft, "Milestone", textAt(entry.milestone, "title"));
-    keep(draft, "URL", textAt(entry, "html_url") || textAt(entry, "url"));
+    addLink(draft, "URL", urlOf(entry));
     warnOfMissingBlockers(draft, entry);
     into.add(draft);
   }

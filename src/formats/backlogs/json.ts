@@ -1,4 +1,4 @@
-import { JSONParser } from "@streamparser/json";
+import { JSONParser, TokenType } from "@streamparser/json";
 import { Refusal } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
 import { tidy } from "./draft.ts";
@@ -12,6 +12,27 @@ export interface Found {
   entry: Entry;
   /** The key of the top-level object that the entry is inside. */
   under?: string;
+}
+
+/** The parser's work for each value grows with its depth. */
+const MOST_DEPTH = 200;
+
+export function unknownJson(): Refusal {
+  return new Refusal(
+    "invalid_argument",
+    "The file is JSON, but does not look like the tasks of beads, Task Master, GitHub or a Trello board. If it is, see that they have titles, and name it in format. Otherwise save the tasks as CSV with a title column.",
+  );
+}
+
+/** Whether an entry has a title, and no field but those named. */
+export function hasOnly(entry: Entry, fields: string): boolean {
+  const known = fields.split(/\s+/);
+  return "title" in entry && Object.keys(entry).every((name) => known.includes(name));
+}
+
+export function* startingWith<Item>(first: Item[], rest: Iterable<Item>): Generator<Item> {
+  yield* first;
+  yield* rest;
 }
 
 export function entryOf(value: unknown): Entry {
@@ -86,26 +107,42 @@ function* linesOf(pieces: Iterable<string>): Generator<string> {
 
 /** The objects at `paths` in one JSON value. A row is a place among them. */
 export function* jsonEntries(pieces: Iterable<string>, paths: string[]): Generator<Found> {
-  const parser = new JSONParser({ paths, keepStack: false, separator: "" });
-  const found: Found[] = [];
   let row = 0;
-  let sinceLast = 0;
-  parser.onValue = ({ value, stack }) => {
+  for (const { under, value } of jsonValues(pieces, paths, "task")) {
     row++;
+    yield { row, entry: required(value, row), under };
+  }
+}
+
+/** The values at `paths`, each with the top-level key that it is at or inside. An error calls one a `noun`. */
+export function* jsonValues(pieces: Iterable<string>, paths: string[], noun = "entry") {
+  const parser = new JSONParser({ paths, keepStack: false, separator: "" });
+  const found: { under: string; value: unknown }[] = [];
+  let count = 0;
+  let sinceLast = 0;
+  let depth = 0;
+  parser.onToken = ({ token }) => {
+    if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) depth++;
+    if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
+    if (depth <= MOST_DEPTH) return;
+    throw new Refusal("limit_exceeded", `The JSON is nested more than ${MOST_DEPTH} deep.`);
+  };
+  parser.onValue = ({ value, key, stack }) => {
+    count++;
     sinceLast = 0;
-    found.push({ row, entry: required(value, row), under: `${stack[1]?.key ?? ""}` });
+    found.push({ under: `${stack[1]?.key ?? key}`, value });
   };
   const feed = (work: () => void) => {
     try {
       work();
     } catch (error) {
-      throw error instanceof Refusal ? error : broken(`at task ${row + 1}`);
+      throw error instanceof Refusal ? error : broken(`at ${noun} ${count + 1}`);
     }
   };
   for (const piece of pieces) {
     sinceLast += piece.length;
     feed(() => parser.write(piece));
-    if (sinceLast > RECORD_CHARACTERS) throw recordTooLong(row + 1, "Shorten it.");
+    if (sinceLast > RECORD_CHARACTERS) throw recordTooLong(count + 1, "Shorten it.");
     yield* found.splice(0);
   }
   if (!parser.isEnded) feed(() => parser.end());

@@ -12,6 +12,8 @@ import { ARCHIVE_START } from "../archive.ts";
 import { encodingWarnings, startOf } from "../encoding.ts";
 import { kindOf } from "../kind.ts";
 import { readSheets } from "../sheets.ts";
+import { openZip } from "../zip.ts";
+import { isTaskFile, readTaskFile, readTaskFolder } from "./backlog-md.ts";
 import { Calendar } from "./calendar.ts";
 import { Collector } from "./collector.ts";
 import type { DateOrder } from "./dates.ts";
@@ -52,7 +54,7 @@ const TABLE_SOURCES = [
 const ARCHIVE_LINE =
   /^\s*\{"type":"(task|document)","id":\d+,"version":\d+,"created_at":\d|^\s*\{"type":"end","lines":/;
 const SOURCES =
-  "CSV, TSV or XLSX, or an export of beads, Task Master, GitHub, Linear, Jira or Todoist";
+  "CSV, TSV or XLSX, or an export of beads, Task Master, GitHub, Linear, Jira, Todoist, Trello or Backlog.md";
 
 /** Reads and checks a whole file, emptying `chunks` on the way. */
 export async function readBacklog(chunks: Uint8Array[], options: BacklogOptions): Promise<Backlog> {
@@ -64,22 +66,22 @@ export async function readBacklog(chunks: Uint8Array[], options: BacklogOptions)
   }
   const reading =
     kind === "zip"
-      ? await readWorkbook(chunks, options.format, into)
-      : readText(await textOf(chunks, options.charset), options, into);
+      ? await readZip(chunks, options.format, into)
+      : await readText(await textOf(chunks, options.charset), options, into);
   return { ...reading, ...into.finish() };
 }
 
-async function readWorkbook(
-  chunks: Uint8Array[],
-  format: BacklogFormat | undefined,
-  into: Collector,
-) {
+async function readZip(chunks: Uint8Array[], format: BacklogFormat | undefined, into: Collector) {
   if (format && JSON_FORMATS.includes(format)) throw mismatch(format, "a workbook or a zip");
   if (chunks.reduce((size, chunk) => size + chunk.length, 0) > LIMITS.fileBytes) {
-    const message = `A workbook may be at most ${formatBytes(LIMITS.fileBytes)}. Save the sheet as CSV.`;
+    const message = `A workbook or a zip may be at most ${formatBytes(LIMITS.fileBytes)}. Save the sheet as CSV, or zip only the tasks.`;
     throw new Refusal("limit_exceeded", message);
   }
-  const table = sheetTable(await readSheets(startOf(chunks.splice(0), LIMITS.fileBytes)));
+  const bytes = startOf(chunks.splice(0), LIMITS.fileBytes);
+  const archive = await openZip(bytes);
+  if (format === "backlog.md" || !archive.has("xl/workbook.xml"))
+    return readTaskFolder(archive, format, into);
+  const table = sheetTable(await readSheets(bytes));
   if (table.others.length > 0) {
     const others = listSome(table.others.map(quote));
     into.warn(
@@ -90,7 +92,8 @@ async function readWorkbook(
   return readTable(table, format, "xlsx", into);
 }
 
-function readText(text: Text, { format, charset }: BacklogOptions, into: Collector): Reading {
+async function readText(text: Text, options: BacklogOptions, into: Collector): Promise<Reading> {
+  const { format, charset } = options;
   for (const warning of encodingWarnings(text.encoding, charset)) into.warn(1, warning);
   if (text.head.trim() === "") throw invalid(`The file is empty. Send ${SOURCES}.`);
   if (/^\s*(```|\/\/).*[\r\n]+(\[\s*)?\{\s*"/.test(text.head)) {
@@ -102,6 +105,7 @@ function readText(text: Text, { format, charset }: BacklogOptions, into: Collect
     );
   if (ARCHIVE_LINE.test(text.head))
     throw invalid("The file is a Docket export without its first line. Export again.");
+  if (format === "backlog.md" || isTaskFile(text.head)) return readTaskFile(text, format, into);
   const isJson = /^\s*(\[\s*([{\]]|$)|\{\s*(["}]|$))/.test(text.head);
   if (format && JSON_FORMATS.includes(format) !== isJson) {
     throw mismatch(format, isJson ? "JSON" : "not a JSON export");

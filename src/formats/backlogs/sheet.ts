@@ -64,6 +64,8 @@ export function readSheet({ columns, rows }: Table, into: Collector): ImportedFi
     setProgress(draft, given(status(cells)), given(completed(cells)));
     setPriority(draft, given(priority(cells)), OUR_SCALE);
     readOwn?.(draft, cells);
+    // Our own sheet comes back as it was.
+    if (isOurs && draft.number) draft.holds = "nothing";
     columns.keepRest(draft, cells);
     into.add(draft);
   }

@@ -43,9 +43,13 @@ export class Shelf<Value> {
     return JSON.parse(decoder.decode(this.#slabs[slab]?.subarray(start, end)));
   }
 
-  /** Yields every value and frees them all, after which the shelf is not to be used. */
+  /** Yields every value and frees them as it goes, after which the shelf is not to be used. */
   *drain(): Generator<Value> {
-    for (let index = 0; index < this.#places.length / 3; index++) yield this.at(index);
+    for (let index = 0; index < this.#places.length / 3; index++) {
+      const slab = this.#places[3 * index] ?? 0;
+      if (slab > 0) delete this.#slabs[slab - 1];
+      yield this.at(index);
+    }
     this.#slabs.length = 0;
     this.#places.length = 0;
   }

@@ -1,10 +1,24 @@
 import type { ImportedField } from "../../model/import.ts";
 import type { Collector } from "./collector.ts";
+import { addCriteria } from "./criteria.ts";
 import { keep, newDraft } from "./draft.ts";
-import { entryOf, type Found, listOf, plain, textAt } from "./json.ts";
+import { type Entry, entryOf, type Found, hasOnly, listOf, plain, textAt } from "./json.ts";
 import { OUR_SCALE, setPriority, setStatus } from "./words.ts";
 
 export const TASKMASTER_PATHS = ["$.tasks.*", "$.*.tasks.*"];
+
+/** The start of a file that has just been set up. */
+export const NO_TASKS =
+  /^\s*\{\s*("[^"]*"\s*:\s*\{\s*)?"tasks"\s*:\s*\[\s*\]\s*(\}|,\s*"meta(data)?")/;
+
+const FIELDS = `id title description details status priority dependencies subtasks acceptanceCriteria
+  assignee tags createdAt updatedAt complexity recommendedSubtasks expansionPrompt`;
+
+export function isTaskMasterTask(entry: Entry): boolean {
+  const has = (...names: string[]) => names.every((name) => name in entry);
+  const isMarked = has("title", "testStrategy") || has("id", "title", "status", "dependencies");
+  return isMarked || hasOnly(entry, FIELDS);
+}
 
 /** Task Master moves the tasks of a file without tags into this one. */
 const DEFAULT_TAG = "master";
@@ -32,11 +46,15 @@ export function readTaskMaster(found: Iterable<Found>, into: Collector): Importe
       });
       keep(draft, "Details", text("details"));
       keep(draft, "Test strategy", text("testStrategy"));
-      keep(draft, "Acceptance criteria", text("acceptanceCriteria"));
+      const criteria = text("acceptanceCriteria");
+      if (criteria !== "") addCriteria(draft, "Acceptance criteria", criteria);
       keep(draft, "Assignee", text("assignee"));
       keep(draft, "Tags", listOf(entry.tags).map(plain).join(", "));
       if (tag !== DEFAULT_TAG) keep(draft, "Tag", tag);
       setStatus(draft, text("status"));
+      // Task Master offers no subtask of a closed task, and only a finished blocker lets a task go.
+      if (draft.status === "completed") draft.holds = "subtasks";
+      if (draft.status === "cancelled") draft.holds = "subtasks and dependents";
       setPriority(draft, text("priority"), OUR_SCALE);
       const key = into.add(draft);
       for (const subtask of listOf(entry.subtasks).toReversed()) {

@@ -1,0 +1,65 @@
+import { isOpen, type Status } from "../../model/task.ts";
+import { type Draft, keep } from "./draft.ts";
+import { type Graph, inOrder, NONE } from "./graph.ts";
+import { setStatus } from "./words.ts";
+
+// Work that is not ready at its source is not ready here. The store passes blockers and start dates
+// down to subtasks, but not a status, and it lets a cancelled blocker go. This file makes up for that.
+
+/** Which tasks a task keeps from being ready at its source. */
+export type Hold = "nothing" | "subtasks" | "subtasks and dependents";
+
+/** As `setStatus`, for a task that its source has put away: unless it was finished, it is cancelled. */
+export function setArchivedStatus(draft: Draft, word: string, known?: Status): void {
+  // A warning that the word is unknown would call the task pending.
+  const warnings = [...draft.warnings];
+  setStatus(draft, word, known);
+  draft.warnings = warnings;
+  keep(draft, "Archived", "yes");
+  if (draft.status === "completed") return;
+  draft.cancelledByArchive = isOpen(draft.status);
+  draft.status = "cancelled";
+  draft.holds = "subtasks and dependents";
+}
+
+/** Finds the pending tasks that must wait because of another task. Tasks are numbered in file order. */
+export class Holds {
+  readonly #statuses: Status[] = [];
+  readonly #holds: Hold[] = [];
+  readonly #archived: number[] = [];
+
+  add({ status, holds, cancelledByArchive }: Draft): void {
+    if (cancelledByArchive) this.#archived.push(this.#statuses.length);
+    this.#statuses.push(status);
+    this.#holds.push(holds ?? (status === "waiting" ? "subtasks" : "nothing"));
+  }
+
+  /** Changes the statuses, and warns of each change. */
+  settle(graph: Graph, rows: number[], warn: (row: number, message: string) => void): void {
+    const [firstArchived] = this.#archived;
+    if (firstArchived !== undefined) {
+      const message = `Tasks that were archived unfinished are cancelled: ${this.#archived.length} in all, of which this is the first.`;
+      warn(rows[firstArchived] ?? 0, message);
+    }
+
+    /** For each task, the one because of which its subtasks wait. */
+    const causes = new Int32Array(rows.length).fill(NONE);
+    for (const task of inOrder(graph)) {
+      const status = this.#statuses[task] ?? "pending";
+      const above = causes[graph.parents[task] ?? NONE] ?? NONE;
+      const blockers = isOpen(status) ? graph.blockers[task] : undefined;
+      const dropped = blockers?.find((other) => this.#holds[other] === "subtasks and dependents");
+      const cause = dropped ?? above;
+      causes[task] = this.#holds[task] === "nothing" ? cause : task;
+      if (cause === NONE || status !== "pending") continue;
+
+      this.#statuses[task] = "waiting";
+      const message = `The task is waiting, not pending: at its source it is held back by row ${rows[cause]}, which is ${this.#statuses[cause]}.`;
+      warn(rows[task] ?? 0, message);
+    }
+  }
+
+  statusOf(task: number): Status {
+    return this.#statuses[task] ?? "pending";
+  }
+}
