@@ -9,8 +9,8 @@ import { fit } from "./fit.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
 import { Holds } from "./holds.ts";
 import { link, type References } from "./links.ts";
-import { keysFor, Names } from "./names.ts";
-import { Shelf } from "./shelf.ts";
+import { PackedList } from "./packed-list.ts";
+import { keysFor, RowKeys } from "./row-keys.ts";
 
 /** Text can outgrow its file, as when each row's description repeats the names of many columns. */
 const MOST_HELD_BYTES = 1.4 * LIMITS.importBytes;
@@ -29,11 +29,11 @@ export class Collector {
   readonly files = new Map<number, string>();
   readonly #calendar: Calendar;
   readonly #holds = new Holds();
-  readonly #names = new Names();
+  readonly #keys = new RowKeys();
   readonly #rows: number[] = [];
-  readonly #tasks = new Shelf<ReturnType<typeof packed>>();
-  readonly #references = new Shelf<References>();
-  readonly #loose = new Shelf<[role: LooseLink["role"], name: string, previous: number]>();
+  readonly #tasks = new PackedList<ReturnType<typeof packed>>();
+  readonly #references = new PackedList<References>();
+  readonly #loose = new PackedList<[role: LooseLink["role"], name: string, previous: number]>();
   /** Each task's last loose link, which leads to those before it. */
   readonly #lastLoose = new Map<number, number>();
   readonly #warnings: ImportWarning[] = [];
@@ -52,7 +52,7 @@ export class Collector {
     const task = this.count;
     const { row, parent, blocked_by, blocks } = draft;
     this.#refuseExcess(row);
-    const namesake = this.#names.add(draft, this.linksByTitle);
+    const namesake = this.#keys.add(draft, this.linksByTitle);
     if (namesake !== undefined) {
       draft.number = undefined;
       draft.warnings.push(
@@ -69,7 +69,7 @@ export class Collector {
       this.#links += blocked_by.length + blocks.length;
     }
     for (const message of draft.warnings) this.warn(row, message);
-    return this.#names.keys[task] ?? "";
+    return this.#keys.keys[task] ?? "";
   }
 
   #refuseExcess(row: number): void {
@@ -98,7 +98,7 @@ export class Collector {
   finish() {
     this.#calendar.settle();
     const graph = link(
-      this.#names,
+      this.#keys,
       this.#references.drain(),
       (task) => `in row ${this.#rows[task]}`,
       (task, message) => this.warn(this.#rows[task] ?? 0, message),
@@ -142,11 +142,11 @@ export class Collector {
     const status = this.#holds.statusOf(task);
     const [due, start, created, updated, completed] = dates;
     const calendar = this.#calendar;
-    const keyOf = (other: number) => this.#names.keys[other] ?? "";
+    const keyOf = (other: number) => this.#keys.keys[other] ?? "";
     return {
       row: this.#rows[task] ?? 0,
       key: keyOf(task),
-      repeats: this.#names.repeatsOf(keyOf(task)),
+      repeats: this.#keys.repeatsOf(keyOf(task)),
       number: number || undefined,
       title,
       description,

@@ -2,7 +2,7 @@ import type { LooseLink } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { quote } from "../../model/text.ts";
 import { append, breakBlockerCycles, breakParentCycles, type Graph, NONE } from "./graph.ts";
-import { type Names, SEVERAL } from "./names.ts";
+import { type RowKeys, SEVERAL } from "./row-keys.ts";
 
 /** The links of one task, as the file names them. */
 export type References = [task: number, parent: string, blockedBy: string[], blocks: string[]];
@@ -14,7 +14,7 @@ type Loosen = (task: number, role: LooseLink["role"], name: string) => void;
 
 /** The graph of the links that can be kept between the file's own tasks. */
 export function link(
-  names: Names,
+  names: RowKeys,
   references: Iterable<References>,
   nameOf: (task: number) => string,
   warn: Warn,

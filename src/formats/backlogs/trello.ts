@@ -8,8 +8,8 @@ import { addCriteria } from "./criteria.ts";
 import { addLink, type Draft, keep, newDraft } from "./draft.ts";
 import { setArchivedStatus } from "./holds.ts";
 import { type Entry, entryOf, jsonValues, listOf, plain, textAt, unknownJson } from "./json.ts";
+import { PackedList } from "./packed-list.ts";
 import { RECORD_CHARACTERS, recordTooLong } from "./pieces.ts";
-import { Shelf } from "./shelf.ts";
 import { setPriority, setStatus } from "./words.ts";
 
 const LISTS = ["cards", "lists", "members", "labels", "customFields", "checklists", "actions"];
@@ -32,10 +32,10 @@ class Board {
   isClosed = false;
   hasLists = false;
   hasPriorities = false;
-  readonly cards = new Shelf<Entry>();
+  readonly cards = new PackedList<Entry>();
   readonly closedLists = new Set<string>();
   readonly #names = new Map<string, string>();
-  readonly #parts = new Shelf<Part>();
+  readonly #parts = new PackedList<Part>();
   readonly #partsByCard = new Map<string, number[]>();
   #cardCount = 0;
   #indexBytes = 0;

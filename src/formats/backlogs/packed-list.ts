@@ -3,7 +3,7 @@ const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
 /** A list of values held as UTF-8 JSON, which takes a fraction of the memory that objects do. */
-export class Shelf<Value> {
+export class PackedList<Value> {
   bytes = 0;
   readonly #slabs: Uint8Array[] = [];
   /** Three numbers for each value: its slab, and where it starts and ends there. */
@@ -43,7 +43,7 @@ export class Shelf<Value> {
     return JSON.parse(decoder.decode(this.#slabs[slab]?.subarray(start, end)));
   }
 
-  /** Yields every value and frees them as it goes, after which the shelf is not to be used. */
+  /** Yields every value and frees them as it goes, after which the list is not to be used. */
   *drain(): Generator<Value> {
     for (let index = 0; index < this.#places.length / 3; index++) {
       const slab = this.#places[3 * index] ?? 0;

@@ -6,7 +6,7 @@ const LONGEST_KEY = 200;
 export const SEVERAL = -2;
 
 /** Gives each task its key, and finds the task that a link names. */
-export class Names {
+export class RowKeys {
   readonly keys: string[] = [];
   readonly #tasks = new Map<string, number>();
   readonly #aliases = new Map<string, number>();
