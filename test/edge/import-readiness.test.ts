@@ -79,3 +79,12 @@ test("a waiting parent holds its subtasks in any sheet but our own", async () =>
   expect((await copy.import(await w.export("csv"))).warnings).toEqual([]);
   expect(await ready(copy)).toEqual(["Child"]);
 });
+
+test("an epic is a project if it is new, and a task that is here stays a task", async () => {
+  const w = await filing();
+  const epic = (id) => bead(id, "open", undefined, { issue_type: "epic" });
+  await w.import(jsonLines(bead("b-old", "open")));
+  await w.import(jsonLines(epic("b-old"), epic("b-new")));
+  expect(await ready(w)).toEqual(["b-old"]);
+  expect(await w.task("T-2")).toMatchObject({ is_project: true });
+});

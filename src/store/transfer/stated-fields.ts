@@ -1,4 +1,4 @@
-import type { ImportPlan } from "../../model/import.ts";
+import { familyOf, type ImportPlan } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { taskId } from "../../model/task.ts";
 import type { Fields, Link } from "../../model/task-fields.ts";
@@ -12,7 +12,7 @@ import type { RowLinks } from "./links.ts";
 /** What a row says about a task that is here. What it tells only in part can add, but not remove. */
 export function statedFields(
   sql: Sql,
-  { absent }: ImportPlan,
+  { absent, format }: ImportPlan,
   task: Task,
   fields: Partial<Fields> & Pick<Fields, "description" | "blocked_by">,
   partial: RowLinks["partial"],
@@ -21,6 +21,8 @@ export function statedFields(
   const stated: Partial<Fields> = { ...fields };
   for (const name of absent) delete stated[name === "parent" ? "parent_id" : name];
   for (const name of [...partial, "ask", "evidence", "waiting_for"] as const) delete stated[name];
+  // Another tool's epic is a project if it is new here. A task that is here already stays a task.
+  if (familyOf(format) !== "csv" && stated.is_project && !task.is_project) delete stated.is_project;
 
   if (stated.docs) stated.docs = withUnshown(sql, stated.docs, task.docs);
   if (stated.links) stated.links = withUnshown(sql, stated.links, task.links);
