@@ -3,6 +3,7 @@ import type { ToolResult } from "../client/client.ts";
 import { bylineOfChange } from "../model/author.ts";
 import { examples, gather, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
+import { titleOf } from "./task-output.ts";
 import { oneLine, print, printTable, progress, warn, when } from "./terminal.ts";
 
 // The commands that range over the whole workspace.
@@ -74,8 +75,11 @@ export function addActivityCommands(program: Command): void {
         if (partial) warn("Nothing has all the words. These have some:");
         printTable(results, {
           id: ({ id, section }) => (section ? `${id}#${section}` : id),
-          match: ({ id, title, snippet }) =>
-            title === id || title === snippet ? snippet : `${title}: ${snippet}`,
+          match({ id, source_id, title, snippet }) {
+            if (title === id) return snippet;
+            const name = titleOf({ source_id, title });
+            return title === snippet ? name : `${name}: ${snippet}`;
+          },
         });
       });
     });

@@ -14,6 +14,7 @@ import { filesIn, statOf } from "./transfer.ts";
 async function listFiles(folder: string, inner: string): Promise<FolderFile[]> {
   const place = path.join(folder, inner);
   const found = await stat(place).catch(() => undefined);
+  if (found?.isFile()) return [{ path: inner, read: () => readFile(place) }];
   if (!found?.isDirectory()) return [];
   const files: FolderFile[] = [];
   for await (const { file, id } of filesIn(place, inner))

@@ -27,6 +27,11 @@ export function progressText(progress: Row["progress"]): string | undefined {
   return progress && `${progress.done} of ${progress.total} done`;
 }
 
+/** An imported task's title comes after the id that it had in its source. */
+export function titleOf({ source_id, title }: Pick<Row, "source_id" | "title">): string {
+  return source_id ? `[${source_id}] ${title}` : title;
+}
+
 export function printTasks(tasks: Row[]): void {
   printTable(tasks, {
     id: (task) => task.id,
@@ -36,7 +41,7 @@ export function printTasks(tasks: Row[]): void {
     due: (task) => task.due?.slice(0, 10),
     title(task) {
       const aside = task.question ?? conflictOf(task) ?? progressText(task.progress);
-      return aside ? `${task.title} (${aside})` : task.title;
+      return aside ? `${titleOf(task)} (${aside})` : titleOf(task);
     },
   });
 }
@@ -44,6 +49,7 @@ export function printTasks(tasks: Row[]): void {
 export function printTask(task: Detail): void {
   const facts = {
     Status: `${statusOf(task)}, priority ${task.priority}, version ${task.version}`,
+    "Source id": task.source_id,
     Progress: progressText(task.progress),
     "Held up by": task.held_up_by?.map(({ id, reason }) => `${id} ${reason}`).join("; "),
     Question: task.question,

@@ -6,13 +6,15 @@ export interface FolderFile {
   read(): Promise<ArrayBuffer | Uint8Array>;
 }
 
-/** Lists the files at any depth under a path, which is "" or ends in `/`. */
+/** Lists the one file at a path, or the files at any depth under a path that is "" or ends in `/`. */
 type ListFiles = (path: string) => Promise<FolderFile[]>;
 
 /** The chosen folder may be a repository that holds the backlog, or the backlog itself. */
 const ROOTS = ["backlog/", ".backlog/", ""];
 const TASK_FOLDERS = ["tasks/", "completed/", "drafts/", "archive/tasks/"];
-const IS_READ = /(\.md|(^|\/)config\.yml)$/i;
+const IS_READ = /(\.md|(^|\/)(backlog\.)?config\.ya?ml)$/i;
+/** A repository may keep the backlog's settings beside it. */
+const OUTER_CONFIG = "backlog.config.yml";
 
 /** With one date for every entry, the same files make the same zip, so an interrupted import can be finished. */
 const ENTRY_DATE = new Date(2000, 0, 1);
@@ -37,6 +39,8 @@ export async function zipBacklogFolder(list: ListFiles): Promise<Blob | undefine
   const entries: Record<string, Uint8Array> = {};
   for (const { path, read } of files)
     entries[`backlog/${path.slice(root.length)}`] = new Uint8Array(await read());
+  const [config] = root === "" ? [] : await list(OUTER_CONFIG);
+  if (config) entries[OUTER_CONFIG] = new Uint8Array(await config.read());
   const { zipSync } = await import("fflate");
   return new Blob([zipSync(entries, { mtime: ENTRY_DATE })]);
 }

@@ -66,7 +66,7 @@ export class DocketClient {
     });
   }
 
-  /** Stores a PDF, Word, Excel, HTML or text file, and makes a document of its text. With `keep`, stores any file. */
+  /** Stores a PDF, Word, Excel, PowerPoint, HTML or text file, and makes a document of its text. With `keep`, stores any file. */
   upload(docId: string, file: Blob, { signal, ...query }: UploadOptions & Abortable = {}) {
     const path = withQuery(filePath(docId), query);
     return this.#transport.json<UploadResult>({

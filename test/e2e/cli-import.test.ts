@@ -77,6 +77,7 @@ test("a dry run lists each task that would be overwritten, and tasks show their 
   expect(out).toContain("2 tasks would be overwritten.");
   expect((await run("tasks")).out).toMatch(/^T-2 .* \[W-2\] Task 2$/m);
   expect((await run("tasks show T-2")).out).toMatch(/^Source id +W-2$/m);
+  expect((await run("search W-2")).out).toMatch(/^ID +MATCH\nT-2 +\[W-2\] Task 2$/m);
 });
 
 test("the tables fit a terminal, lose no text, and let none command it", async () => {
@@ -120,4 +121,8 @@ test("only a backlog's own files are sent, as the same bytes each time", async (
   await run("import shop/backlog --json");
   expect(Object.keys(unzipSync(bodies[0]))).toEqual(ZIPPED);
   expect(bodies[1]).toEqual(bodies[0]);
+
+  writeFileSync(`${home}/shop/backlog.config.yml`, "statuses: [Open, Shipped]");
+  await run("import shop --json");
+  expect(Object.keys(unzipSync(bodies[2]))).toEqual([...ZIPPED, "backlog.config.yml"]);
 });

@@ -176,6 +176,16 @@ test("dropped files become documents, and one that cannot says why", async () =>
   );
 });
 
+test("an upload shows its warnings", async () => {
+  const { page, enter, region } = await consoleOf();
+  await enter("/documents");
+  const buffer = Buffer.from("Un café crème, s'il vous plaît", "latin1");
+  const file = { name: "menu.txt", mimeType: "text/plain", buffer };
+  await page.locator("[type=file]").first().setInputFiles(file);
+  await region("Uploads").getByText("The text was read as").waitFor();
+  expect(await accessibilityFaults(page)).toEqual([]);
+});
+
 test("an import is previewed, asks what it must, and is then stored", async () => {
   const c = await consoleOf();
   await c.enter("/settings");

@@ -23,7 +23,7 @@ async function importing(options) {
     part: (name) => section.getByRole("group", { name, exact: true }),
     sees: (text) => section.getByText(text).first().waitFor(),
     tasks: async () =>
-      (await Array.fromAsync(c.docket.tasks({ status_filter: "all" }))).sort((a, b) =>
+      (await Array.fromAsync(c.docket.tasks({}))).sort((a, b) =>
         a.id.localeCompare(b.id, "en", { numeric: true }),
       ),
     /** Holds back the next dry run until the returned function is called. */
@@ -200,7 +200,7 @@ test("of more than 1,000 overwrites, the first 1,000 can be listed", async () =>
 });
 
 test("a Backlog.md folder is zipped in the browser, and its tasks show their ids", async () => {
-  const { page, button, sees, enter } = await importing();
+  const { page, button, sees, origin } = await importing();
   const folder = scratchFolder();
   writeRepository(`${folder}/shop`);
   async function chooseFolder(path) {
@@ -220,7 +220,7 @@ test("a Backlog.md folder is zipped in the browser, and its tasks show their ids
   await sees("Created 2 tasks");
   expect(Object.keys(unzipSync(bodies[0]))).toEqual(ZIPPED);
 
-  await enter("/list");
+  await page.goto(`${origin}/w/acme/list`);
   await page
     .getByRole("listitem")
     .filter({ hasText: "Open the café" })
@@ -229,8 +229,18 @@ test("a Backlog.md folder is zipped in the browser, and its tasks show their ids
   await page.getByRole("link", { name: "Open the café" }).click();
   await page
     .getByRole("complementary", { name: /^Task/ })
-    .getByText(/^task-1$/i)
+    .getByText("Imported from TASK-1")
     .waitFor();
+});
+
+test("search finds an imported task by its id in the source", async () => {
+  const { page, docket, enter } = await consoleOf();
+  await docket.import(new Blob([sheetOf(3)]));
+  await enter("/list");
+  await page.keyboard.press("/");
+  await page.getByRole("combobox", { name: "Search" }).fill("W-2");
+  await page.getByRole("option", { name: /T-2.*W-2.*Task 2/ }).click();
+  await page.getByRole("complementary", { name: "Task T-2" }).getByText("W-2").waitFor();
 });
 
 test("a read-only session is offered no import", async () => {

@@ -53,6 +53,17 @@ test("a folder and a backlog go in, and come out whole in another workspace", as
   });
 });
 
+test("push prints a file's warnings", async () => {
+  const server = await startServer();
+  const { key } = await server.admin("POST", "", { id: "one" });
+  const { run, home } = cli({ DOCKET_URL: server.origin, DOCKET_KEY: key });
+  writeFileSync(`${home}/menu.txt`, "Un café crème, s'il vous plaît", "latin1");
+  expect(await run("docs push menu.txt")).toMatchObject({
+    code: 0,
+    err: expect.stringMatching(/^menu.txt: .*read as/),
+  });
+});
+
 test("a screenshot is pushed with --keep, and any version of it is pulled", async () => {
   const server = await startServer();
   const { key } = await server.admin("POST", "", { id: "one" });

@@ -12,6 +12,7 @@ import {
   FolderKanban,
   Hand,
   Hourglass,
+  Import,
   Link2,
   ListTree,
   Lock,
@@ -157,10 +158,22 @@ export function Question({ task }: { task: TaskRow }) {
   return task.question ? <p class="question">{task.question}</p> : null;
 }
 
+/** The id that an imported task had in the tool that it came from. */
+export function SourceId({ id }: { id: string | undefined }) {
+  if (!id) return null;
+  return (
+    <span class="chip source-id" title={`Imported from ${id}`}>
+      <Import />
+      <span>{id}</span>
+    </span>
+  );
+}
+
 export function Chips({ task }: { task: ListedTask }) {
   const { claimed_by, waits_for = [], labels, due, assignee, links, metadata } = task;
   return (
     <span class="chips">
+      <SourceId id={task.source_id} />
       {task.is_project && (
         <span class="chip project">
           <FolderKanban />

@@ -56,8 +56,8 @@ export function DocumentsPage({ id, url }: { id: string | undefined; url: URL })
           >
             {writes && (
               <p>
-                Drop PDF, Word, Excel or text files here, and agents can read, search and edit them.
-                They can look at screenshots too.
+                Drop PDF, Word, Excel, PowerPoint or text files here, and agents can read, search
+                and edit them. They can look at screenshots too.
               </p>
             )}
           </Empty>

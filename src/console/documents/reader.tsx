@@ -15,7 +15,7 @@ import { DOCUMENT_DRAFT, Editor } from "./editor.tsx";
 import { useDocument } from "./follow.ts";
 import type { OpenDocument } from "./load.ts";
 import { Naming } from "./naming.tsx";
-import { DocumentContent } from "./text.tsx";
+import { DocumentContent, isConverted } from "./text.tsx";
 import { Versions } from "./versions.tsx";
 
 function saveFile(name: string, text: string): void {
@@ -29,7 +29,7 @@ function saveFile(name: string, text: string): void {
 
 /** The text of a converted or kept file is not of the type that its name says. */
 function textFileName({ doc_id, file }: OpenDocument): string {
-  return file || /\.(pdf|docx|xlsx|html?)$/i.test(doc_id) ? `${doc_id}.md` : doc_id;
+  return file || isConverted(doc_id) ? `${doc_id}.md` : doc_id;
 }
 
 export function Reader({ id, url }: { id: string; url: URL }) {

@@ -31,7 +31,11 @@ export function useUploads(folder: string) {
     await reporting((share) => set({ share }))
       .upload(id, file, { keep, expected_version, create_only: expected_version === undefined })
       .then(
-        ({ warnings }) => set({ warnings }),
+        ({ warnings }) => {
+          set({ warnings });
+          if (!isShown() && warnings.length > 0)
+            toastFailure(warnings.join(" "), `${id} was stored.`);
+        },
         (error) => {
           set({ error });
           if (!isShown()) toastFailure(error, `${id} was not uploaded.`);
@@ -92,7 +96,10 @@ function Row({
       {!warnings && !error && (
         <progress aria-label={`Uploading ${id}`} {...(share < 1 && { value: share })} />
       )}
-      {warnings && <p class="faint">{["Stored.", ...warnings].join(" ")}</p>}
+      {warnings && <p class="faint">Stored.</p>}
+      {warnings?.map((warning) => (
+        <p class="notice warning">{warning}</p>
+      ))}
       {Boolean(error) && (
         <p class="failed">{version ? "A document has this name already." : messageOf(error)}</p>
       )}

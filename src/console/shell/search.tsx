@@ -1,7 +1,7 @@
 import { FileText, Search as Lens } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
 import type { ToolResult } from "../../client/index.ts";
-import { StatusMark } from "../board/marks.tsx";
+import { SourceId, StatusMark } from "../board/marks.tsx";
 import { useBackend } from "../data/backend.ts";
 import { documentPath, taskPath } from "../data/paths.ts";
 import { useTool } from "../data/query.ts";
@@ -97,7 +97,8 @@ export function Search({ onClose }: { onClose(): void }) {
           >
             {found.status ? <StatusMark status={found.status} /> : <FileText />}
             <p>
-              {found.status && <span class="id">{found.id}</span>} {found.title}
+              {found.status && <span class="id">{found.id}</span>} <SourceId id={found.source_id} />{" "}
+              {found.title}
               {found.section && <span class="faint"> › {found.section}</span>}
             </p>
             {found.snippet !== found.title && <p class="faint">{found.snippet}</p>}

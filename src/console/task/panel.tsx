@@ -90,6 +90,7 @@ export function TaskPanel({ id, onClose }: { id: string; onClose(): void }) {
               <TextField task={task} name="title">
                 <h2>{task.title}</h2>
               </TextField>
+              {task.source_id && <p class="faint">Imported from {task.source_id}</p>}
               <Standing task={task} />
               {!isAwaitingVerdict(task) && <SpecChanges task={task} />}
               <TextField task={task} name="description">
