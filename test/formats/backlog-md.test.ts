@@ -64,7 +64,7 @@ Keys are ready.
 describe("one task's file", () => {
   it.each([FULL, `\uFEFF${FULL.replaceAll("\n", "\r\n")}`])("is read whole (%#)", async (file) => {
     const backlog = await backlogOf(file, { timezone: "Asia/Tokyo" });
-    expect(backlog).toMatchObject({ format: "backlog.md", weakIds: true, warnings: [] });
+    expect(backlog).toMatchObject({ format: "backlog.md", warnings: [] });
     expect(backlog.tasks).toMatchObject([
       {
         key: "TASK-1.10",

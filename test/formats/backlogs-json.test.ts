@@ -191,7 +191,7 @@ describe("Trello", () => {
     ["backwards", JSON.stringify(Object.fromEntries(Object.entries(board).reverse()), null, 2)],
   ])("reads a board %s", async (_, file) => {
     const backlog = await backlogOf(file);
-    expect(backlog).toMatchObject({ format: "trello", weakIds: false });
+    expect(backlog).toMatchObject({ format: "trello" });
     expect(statuses(backlog)).toBe(
       "in_progress completed cancelled completed cancelled waiting pending",
     );

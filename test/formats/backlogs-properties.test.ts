@@ -61,7 +61,7 @@ it("an exported CSV holds no formula, and reads back as the same tasks", async (
     expect([...csvRows([file], ",")].flat().filter((cell) => /^\s*[=+\-@]/.test(cell))).toEqual([]);
 
     const backlog = await backlogOf(file, { timezone: "America/Chicago" });
-    expect(backlog).toMatchObject({ absent: [], weakIds: false });
+    expect(backlog).toMatchObject({ absent: [] });
     expect(backlog.warnings).toHaveLength(tasks.length > 0 ? 0 : 1);
     expect(backlog.tasks).toEqual(
       tasks.map(({ id, parent_id, ...task }, index) => ({

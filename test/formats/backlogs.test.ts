@@ -10,7 +10,6 @@ describe("every source", () => {
   it.each(Object.entries(BACKLOGS))("%s is detected, with its links", async (format, file) => {
     const backlog = await backlogOf(file);
     expect(backlog).toMatchObject({ format, count: 4, warnings: [] });
-    expect(backlog.weakIds).toBe(format === "taskmaster" || format === "csv");
     const task = (title) => backlog.tasks.find((one) => one.title === title);
     const card = task("Take card payments");
     expect(card.parent).toBe(task("Launch checkout").key);
@@ -22,7 +21,7 @@ describe("every source", () => {
 
   it.each(Object.entries(BACKLOGS))("%s reads the same a byte at a time", async (_, file) => {
     const whole = await backlogOf(file);
-    expect(await backlogOf(file, {}, 1)).toEqual({ ...whole, sample: expect.any(Function) });
+    expect(await backlogOf(file, {}, 1)).toEqual(whole);
   });
 
   it.each([
@@ -128,10 +127,9 @@ describe("GitHub", () => {
   });
 
   it("says nothing about fields that were not exported", async () => {
-    const { absent, weakIds } = await backlogOf('[{"number":1,"title":"A","state":"OPEN"}]');
+    const { absent } = await backlogOf('[{"number":1,"title":"A","state":"OPEN"}]');
     expect(absent).toEqual(expect.arrayContaining(["description", "labels", "priority"]));
     expect(absent).not.toContain("status");
-    expect(weakIds).toBe(true);
   });
 });
 

@@ -63,9 +63,7 @@ export async function importBacklog(
   const { rows, overwrites, ...result } = await storeAll(transfer, backlog, plan, job);
   if (dry_run) {
     const preview = {
-      columns: [],
-      statuses: [],
-      priorities: [],
+      ...backlog.reading,
       source: source ?? DEFAULT_SOURCE,
       sources,
       rows,

@@ -51,7 +51,6 @@ export async function readTaskFile(
   if (typeof file === "string") {
     throw new Refusal("invalid_argument", `The file is not a task of Backlog.md: ${file}.`);
   }
-  into.weakIds = true;
   into.add(draftOf(1, file, "tasks", { config: {}, milestones: new Map() }));
   return READING;
 }
@@ -96,7 +95,6 @@ export async function readTaskFolder(
   const others = places.get(undefined)?.map(quote);
   if (others) into.warn(row + 1, `These are not tasks, and were left out: ${listSome(others, 3)}.`);
   // Every project counts its tasks from 1.
-  into.weakIds = true;
   return READING;
 }
 

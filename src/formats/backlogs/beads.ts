@@ -1,5 +1,4 @@
 import type { ImportedField } from "../../model/import.ts";
-import { quote } from "../../model/text.ts";
 import type { Collector } from "./collector.ts";
 import { addCriteria } from "./criteria.ts";
 import { addLink, type Draft, keep, newDraft } from "./draft.ts";
@@ -77,9 +76,8 @@ function setProgress(draft: Draft, entry: Entry): void {
   const comesBack = word === "deferred" && Date.parse(draft.start) > Date.now();
   const isCustom = word !== "" && !statusNamed(word);
   setStatus(draft, word, comesBack ? "pending" : isCustom ? "waiting" : undefined);
-  if (isCustom && draft.status === "waiting") {
-    draft.warnings.push(`The status ${quote(word)} is not known, so the task is waiting.`);
-  }
+  if (isCustom) draft.statusWord = { value: word, known: false };
+  if (comesBack) draft.statusWord = undefined;
 
   const type = textAt(entry, "issue_type");
   const mark = NOT_WORK_TYPES.includes(type)
@@ -87,6 +85,7 @@ function setProgress(draft: Draft, entry: Entry): void {
     : NOT_WORK_FLAGS.find((flag) => entry[flag] === true);
   if (mark && draft.status === "pending") {
     draft.status = "waiting";
+    draft.statusWord = undefined;
     draft.warnings.push(`The task is waiting, as beads offers no issue marked ${mark} as ready.`);
   }
   // These stay open as markers, and the work under them goes on.

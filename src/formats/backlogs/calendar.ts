@@ -78,6 +78,11 @@ export class Calendar {
     }
   }
 
+  /** The order that was chosen for the first date that could be read both ways, if there is one. */
+  get order(): DateOrder | undefined {
+    return this.#orders.values().next().value;
+  }
+
   #chosen(column: Column, readings: string): string | undefined {
     if (!readings.includes("|")) return readings || undefined;
     return readings.split("|")[this.#orders.get(column) === "dmy" ? 0 : 1];

@@ -6,6 +6,7 @@ import { quote } from "../../model/text.ts";
 import type { Calendar } from "./calendar.ts";
 import type { Draft } from "./draft.ts";
 import { fit } from "./fit.ts";
+import type { Glossary } from "./glossary.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
 import { Holds } from "./holds.ts";
 import { link, type References } from "./links.ts";
@@ -21,13 +22,13 @@ const NO_TASKS =
 /** Takes a file's drafts one by one, and holds them compactly until all can be checked together. */
 export class Collector {
   warningCount = 0;
-  weakIds = false;
   addsBlockers = false;
   /** Whether a link may name a task by its title, as in a sheet that is kept by hand. */
   linksByTitle = false;
   /** In a folder, the file that each row is. */
   readonly files = new Map<number, string>();
   readonly #calendar: Calendar;
+  readonly #glossary: Glossary;
   readonly #holds = new Holds();
   readonly #keys = new RowKeys();
   readonly #rows: number[] = [];
@@ -39,8 +40,9 @@ export class Collector {
   readonly #warnings: ImportWarning[] = [];
   #links = 0;
 
-  constructor(calendar: Calendar) {
+  constructor(calendar: Calendar, glossary: Glossary) {
     this.#calendar = calendar;
+    this.#glossary = glossary;
   }
 
   get count(): number {
@@ -59,6 +61,7 @@ export class Collector {
         `The id ${quote(draft.id)} is also that of row ${this.#rows[namesake]}. Both tasks were kept, and links lead to the first.`,
       );
     }
+    this.#glossary.read(draft);
     this.#calendar.read(draft);
     fit(draft);
     this.#rows.push(row);
@@ -108,21 +111,16 @@ export class Collector {
       },
     );
     this.#holds.settle(graph, this.#rows, (row, message) => this.warn(row, message));
+    for (const message of this.#glossary.unusedWarnings()) this.warn(1, message);
     if (this.count === 0) this.warn(1, NO_TASKS);
-    const { count, weakIds, addsBlockers, warningCount } = this;
+    const { count, addsBlockers, warningCount } = this;
     return {
       count,
-      weakIds,
       addsBlockers,
       warningCount,
       warnings: this.#warnings,
       tasks: (): Iterable<ImportedTask> =>
         inOrder(graph).map((task) => this.#unpacked(task, graph)),
-      sample: (most: number) => {
-        const length = Math.min(most, count);
-        const spread = Array.from({ length }, (_, index) => Math.floor((index * count) / length));
-        return spread.values().map((task) => this.#unpacked(task, graph));
-      },
     };
   }
 

@@ -3,6 +3,12 @@ import { isUrl } from "../../model/references.ts";
 import type { Status } from "../../model/task.ts";
 import type { Hold } from "./holds.ts";
 
+/** A status or a priority as the file has it. */
+export interface Word {
+  value: string;
+  known: boolean;
+}
+
 /** A task as its source gives it. Dates are still text, links are unchecked, and "" is no value. */
 export interface Draft {
   row: number;
@@ -15,10 +21,13 @@ export interface Draft {
   /** Lines that have no field of ours, and follow the description. */
   extras: string[];
   status: Status;
+  /** What the status was read from, unless something else in the row decided it. */
+  statusWord?: Word | undefined;
   /** Unless this is set, a waiting task holds its subtasks back and any other task holds nothing. */
   holds?: Hold;
   cancelledByArchive?: boolean;
   priority: number;
+  priorityWord?: Word;
   labels: string[];
   assignee: string;
   due: string;

@@ -62,7 +62,6 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
       continue;
     }
     setStatus(draft, textAt(entry, "state"), closedStatus(entry));
-    if (draft.id.startsWith("#")) into.weakIds = true;
     keep(draft, "Also assigned", others.join(", "));
     keep(draft, "Author", textAt(entry.author, "login"));
     const type = textAt(entry.issueType ?? entry.type, "name");

@@ -11,10 +11,7 @@ export type Hold = "nothing" | "subtasks" | "subtasks and dependents";
 
 /** As `setStatus`, for a task that its source has put away: unless it was finished, it is cancelled. */
 export function setArchivedStatus(draft: Draft, word: string, known?: Status): void {
-  // A warning that the word is unknown would call the task pending.
-  const warnings = [...draft.warnings];
   setStatus(draft, word, known);
-  draft.warnings = warnings;
   keep(draft, "Archived", "yes");
   if (draft.status === "completed") return;
   draft.cancelledByArchive = isOpen(draft.status);

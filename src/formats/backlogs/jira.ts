@@ -1,88 +1,131 @@
-import type { ImportedField } from "../../model/import.ts";
 import type { Status } from "../../model/task.ts";
-import { referencesIn } from "./cells.ts";
-import type { Collector } from "./collector.ts";
-import type { Columns } from "./columns.ts";
-import { type Draft, keep, newDraft } from "./draft.ts";
-import { absentOf } from "./source.ts";
-import type { Table } from "./table.ts";
-import { setPriority, setStatus, statusNamed, vocabulary } from "./words.ts";
+import { hasHeadings, type Row } from "./columns.ts";
+import { type Draft, keep } from "./draft.ts";
+import { type JiraHeadings, LANGUAGES } from "./languages.ts";
+import { addChecksAndLinks, draftOf, setRowStatus, type TableFormat } from "./table-format.ts";
+import { bare, setPriority, statusNamed, vocabulary } from "./words.ts";
+
+const ENGLISH: JiraHeadings = {
+  title: "Summary",
+  id: "Issue key, Work item key, Key",
+  alias: "Issue id, Work item id",
+  type: "Issue Type, Work type",
+  description: "Description",
+  status: "Status",
+  status_category: "Status Category",
+  resolution: "Resolution",
+  priority: "Priority",
+  assignee: "Assignee",
+  labels: "Labels",
+  notes: "Comment",
+  due: "Due date",
+  start: "Start date, Target start",
+  checks: "Acceptance Criteria",
+  created_at: "Created",
+  updated_at: "Updated",
+  completed_at: "Resolved",
+  parent: "Parent key, Parent, Parent id, Epic Link",
+};
+
+/** An export mixes languages, as some of its headings are never translated. */
+const TRANSLATIONS = [ENGLISH, ...LANGUAGES.map(({ jira }) => jira)];
+// Object.keys forgets the type of the keys.
+const USES = Object.keys(ENGLISH) as (keyof JiraHeadings)[];
+
+/** Such as `Custom field (Start date)` and `Inward issue link (Blocks)`. */
+const WRAPPED = /^([^(]{1,60})\((.+)\)$/;
+const CUSTOM_FIELD =
+  /custom field|benutzerdef|personali[sz]|personnalis|aangepast|niestandard|пользовательск/i;
+const BLOCKS = /^(blo[ckq]|блок)/i;
+const INWARD =
+  /inward|eingehend|innen|entra|intern|ingresso|inkomend|binnen|przychodz|wewn|(?<!ис)вход/i;
+const OUTWARD =
+  /outward|ausgehend|außen|sali|sort|e[xs]tern|usc|saída|uitgaand|buiten|wychodz|zewn|исход/i;
 
 /** In Jira's older scale, Blocker is above Critical. */
-const SCALE = vocabulary([[4, "Critical"]]);
+const SCALE = vocabulary([
+  [
+    4,
+    "Critical, Kritisch, Crítica, Crítico, Critique, Critica, Critico, Kritiek, Krytyczny, Критический",
+  ],
+]);
+const EPIC = /^(epic[ao]?|épic[ao]|épique|epopée|épopée|epik|эпик)$/i;
 
-export function isJira(columns: Columns): boolean {
-  return columns.has("Summary", "Issue key") || columns.has("Summary", "Issue id");
-}
-
-export function readJira({ columns, rows }: Table, into: Collector): ImportedField[] {
-  const key = columns.one("Issue key, Key");
-  const id = columns.one("Issue id");
-  const summary = columns.one("Summary");
-  const description = columns.one("Description");
-  const status = columns.one("Status");
-  const category = columns.one("Status Category");
-  const resolution = columns.one("Resolution");
-  const priority = columns.one("Priority");
-  const assignee = columns.one("Assignee");
-  const labels = columns.all("Labels");
-  const comments = columns.all("Comment");
-  const due = columns.one("Due date");
-  const created = columns.one("Created");
-  const updated = columns.one("Updated");
-  const resolved = columns.one("Resolved");
-  const parents = columns.all("Parent key, Parent, Parent id, Custom field (Epic Link)");
-  const blockedBy = columns.all("Inward issue link (Blocks)");
-  const blocks = columns.all("Outward issue link (Blocks)");
-  columns.skip("Project key, Project type, Project lead, Project lead id, Project description");
-  columns.skip("Project url, Assignee Id, Reporter Id, Creator Id, Watchers, Watchers Id, Votes");
-  columns.skip("Last Viewed, Parent summary, Status Category Changed, Custom field (Rank)");
-  into.weakIds = !key.exists && id.exists;
-
-  for (const { row, cells } of rows) {
-    const draft = newDraft(row, {
-      id: key(cells) || id(cells),
-      alias: id(cells),
-      title: summary(cells),
-      description: description(cells),
+export const JIRA: TableFormat = {
+  name: "jira",
+  matches(header) {
+    const hasAny = (headings: string) =>
+      headings.split(", ").some((one) => hasHeadings(header, one));
+    // Any sheet may have a Summary and a Key.
+    if (hasAny("Summary")) return hasAny("Issue key, Issue id, Work item key");
+    return LANGUAGES.some(
+      ({ jira }) => hasAny(jira.title) && hasAny(`${jira.id}, ${jira.alias}, Issue key`),
+    );
+  },
+  linksByIdOnly: true,
+  alternatives: ["parent", "start"],
+  headings: {
+    ...Object.fromEntries(USES.map((use) => [use, TRANSLATIONS.map((one) => one[use]).join(", ")])),
+    blocked_by: "Inward issue link (Blocks)",
+    blocks: "Outward issue link (Blocks)",
+    archived: "Archived, Archived date",
+    ignore:
+      "Project key, Project type, Project lead, Project lead id, Project description, Project url, Assignee Id, Reporter Id, Creator Id, Watchers, Watchers Id, Votes, Last Viewed, Parent summary, Status Category Changed, Rank",
+  },
+  respell(heading) {
+    const [, kind = "", name = ""] = WRAPPED.exec(heading.trim()) ?? [];
+    if (CUSTOM_FIELD.test(kind)) return CUSTOM_FIELDS.has(bare(name)) ? name : heading;
+    if (BLOCKS.test(name) && INWARD.test(kind)) return "Inward issue link (Blocks)";
+    if (BLOCKS.test(name) && OUTWARD.test(kind)) return "Outward issue link (Blocks)";
+    return heading;
+  },
+  read(rows, into) {
+    for (const row of rows) {
+      const draft = draftOf(row);
+      draft.alias = row.one("alias");
+      draft.id ||= draft.alias;
       // A label has no spaces. The export of the current fields puts them all in one cell.
-      labels: labels(cells).flatMap((cell) => cell.split(/[\s,]+/)),
-      assignee: assignee(cells),
-      due: due(cells),
-      parent: parents(cells)[0] ?? "",
-      blocked_by: blockedBy(cells).flatMap(referencesIn),
-      blocks: blocks(cells).flatMap(referencesIn),
-      created_at: created(cells),
-      updated_at: updated(cells),
-      completed_at: resolved(cells),
-      notes: comments(cells).map(noteOf),
-    });
-    setStatus(draft, status(cells), statusOf(status(cells), category(cells), resolution(cells)));
-    if (!/^(done|unresolved)$/i.test(resolution(cells)))
-      keep(draft, "Resolution", resolution(cells));
-    setPriority(draft, priority(cells), SCALE);
-    columns.keepRest(draft, cells);
-    into.add(draft);
+      draft.labels = row.all("labels").flatMap((cell) => cell.split(/[\s,]+/));
+      draft.notes = row.all("notes").map(noteOf);
+      setProgress(draft, row);
+      setPriority(draft, row.one("priority"), SCALE);
+      if (row.columns.has("type"))
+        draft.own = { ...draft.own, is_project: EPIC.test(row.one("type")) };
+      keep(draft, row.columns.nameOf("type"), row.one("type"));
+      addChecksAndLinks(draft, row);
+      into.add(draft, row);
+    }
+  },
+};
+
+/** The custom fields that are read. A team's own field called Status is not the status. */
+const CUSTOM_FIELDS = vocabulary([
+  [true, "Epic Link, Rank"],
+  ...TRANSLATIONS.map(({ start, checks }): [boolean, string] => [true, `${start}, ${checks}`]),
+]);
+
+function setProgress(draft: Draft, row: Row): void {
+  const word = row.one("status");
+  const resolution = row.one("resolution");
+  const status = statusOf(row);
+  setRowStatus(draft, row, word, status);
+  // One status covers work that was done and work that was dropped, so the resolution is listed.
+  if (
+    status === "cancelled" &&
+    statusNamed(resolution) === status &&
+    statusNamed(word) !== status
+  ) {
+    draft.statusWord = { value: resolution, known: true };
   }
-  into.addsBlockers = blocks.exists && !blockedBy.exists;
-  return absentOf({
-    description: description.exists,
-    status: status.exists || category.exists,
-    priority: priority.exists,
-    labels: labels.exists,
-    assignee: assignee.exists,
-    due: due.exists,
-    parent: parents.exists,
-    blocked_by: blockedBy.exists || blocks.exists,
-    docs: false,
-  });
+  if (!/^(done|unresolved)$/i.test(resolution)) keep(draft, "Resolution", resolution);
 }
 
 /** The category says whether an issue is finished; its status and resolution say how. */
-function statusOf(status: string, category: string, resolution: string): Status | undefined {
-  const named = statusNamed(status);
-  const outcome = statusNamed(resolution);
-  const broad = statusNamed(category) ?? named ?? outcome;
+function statusOf(row: Row): Status | undefined {
+  const named = statusNamed(row.one("status"));
+  const outcome = statusNamed(row.one("resolution"));
+  const dated = row.one("completed_at") ? "completed" : undefined;
+  const broad = statusNamed(row.one("status_category")) ?? named ?? outcome ?? dated;
   if (broad !== "completed") return named === "waiting" ? named : broad;
   return named === "cancelled" || outcome === "cancelled" ? "cancelled" : "completed";
 }

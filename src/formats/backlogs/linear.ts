@@ -1,11 +1,7 @@
-import type { ImportedField } from "../../model/import.ts";
-import { listIn, referencesIn } from "./cells.ts";
-import type { Collector } from "./collector.ts";
-import type { Columns } from "./columns.ts";
-import { newDraft } from "./draft.ts";
-import { absentOf } from "./source.ts";
-import type { Table } from "./table.ts";
-import { setPriority, setStatus, statusNamed } from "./words.ts";
+import type { Status } from "../../model/task.ts";
+import { hasHeadings, type Row } from "./columns.ts";
+import { addChecksAndLinks, draftOf, setRowStatus, type TableFormat } from "./table-format.ts";
+import { setPriority, statusNamed } from "./words.ts";
 
 /** Exports have words. A number could be on Linear's scale or on ours, so none is guessed at. */
 const SCALE = new Map<string, number>();
@@ -13,70 +9,56 @@ const SCALE = new Map<string, number>();
 /** Linear also guards these, which no spreadsheet takes for a formula. */
 const GUARD = /^'(?=[<>＜＞≤≥≠±÷×∑√∏|])/;
 
-export function isLinear(columns: Columns): boolean {
-  const marks = ["Parent issue", "Canceled", "Cycle Number", "Triaged"];
-  return columns.has("ID", "Title") && marks.some((name) => columns.has(name));
-}
-
-export function readLinear({ columns, rows }: Table, into: Collector): ImportedField[] {
-  const id = columns.one("ID");
-  const title = columns.one("Title");
-  const description = columns.one("Description");
-  const status = columns.one("Status");
-  const priority = columns.one("Priority");
-  const assignee = columns.one("Assignee");
-  const labels = columns.one("Labels");
-  const created = columns.one("Created");
-  const updated = columns.one("Updated");
-  const started = columns.one("Started");
-  const completed = columns.one("Completed");
-  const canceled = columns.one("Canceled, Cancelled");
-  const due = columns.one("Due Date");
-  const parent = columns.one("Parent issue");
-  const blockedBy = columns.one("Blocked by");
-  const blocks = columns.one("Blocks, Blocking");
-  columns.skip("UUID, Project ID, Project Milestone ID, Cycle Start, Cycle End, Triaged");
-  columns.skip("Time in status (minutes)");
-
-  const statusShown = (cells: string[]) => {
-    if (canceled(cells)) return "cancelled";
-    if (completed(cells)) return "completed";
-    const named = statusNamed(status(cells));
-    if (started(cells)) return named === "waiting" ? named : "in_progress";
-    return named ?? (started.exists && completed.exists ? "pending" : undefined);
-  };
-
-  for (const { row, cells } of rows) {
-    const draft = newDraft(row, {
-      id: id(cells),
-      title: title(cells).replace(GUARD, ""),
-      description: description(cells).replace(GUARD, ""),
-      labels: listIn(labels(cells)),
-      assignee: assignee(cells),
+export const LINEAR: TableFormat = {
+  name: "linear",
+  matches: (header) =>
+    ["Parent issue", "Canceled", "Cycle Number", "Triaged"].some((mark) =>
+      hasHeadings(header, "ID", "Title", mark),
+    ),
+  linksByIdOnly: true,
+  headings: {
+    id: "ID",
+    title: "Title",
+    description: "Description",
+    status: "Status",
+    priority: "Priority",
+    assignee: "Assignee",
+    labels: "Labels",
+    created_at: "Created",
+    updated_at: "Updated",
+    started_at: "Started",
+    completed_at: "Completed",
+    cancelled_at: "Canceled, Cancelled",
+    archived: "Archived",
+    due: "Due Date",
+    parent: "Parent issue",
+    blocked_by: "Blocked by",
+    blocks: "Blocks, Blocking",
+    ignore:
+      "UUID, Project ID, Project Milestone ID, Cycle Start, Cycle End, Triaged, Time in status (minutes)",
+  },
+  read(rows, into) {
+    for (const row of rows) {
+      const draft = draftOf(row);
+      draft.title = draft.title.replace(GUARD, "");
+      draft.description = draft.description.replace(GUARD, "");
       // A due date is a day, though the export may write it as that day's midnight in UTC.
-      due: due(cells).replace(/[T ]00:00:00(\.000)?(Z| GMT\+0000.*)$/, ""),
-      parent: parent(cells),
-      blocked_by: referencesIn(blockedBy(cells)),
-      blocks: referencesIn(blocks(cells)),
-      created_at: created(cells),
-      updated_at: updated(cells),
-      completed_at: canceled(cells) || completed(cells),
-    });
-    setStatus(draft, status(cells), statusShown(cells));
-    setPriority(draft, priority(cells), SCALE);
-    columns.keepRest(draft, cells);
-    into.add(draft);
-  }
-  into.addsBlockers = blocks.exists && !blockedBy.exists;
-  return absentOf({
-    description: description.exists,
-    status: status.exists || completed.exists,
-    priority: priority.exists,
-    labels: labels.exists,
-    assignee: assignee.exists,
-    due: due.exists,
-    parent: parent.exists,
-    blocked_by: blockedBy.exists || blocks.exists,
-    docs: false,
-  });
+      draft.due = draft.due.replace(/[T ]00:00:00(\.000)?(Z| GMT\+0000.*)$/, "");
+      draft.completed_at = row.one("cancelled_at") || draft.completed_at;
+      setRowStatus(draft, row, row.one("status"), statusOf(row));
+      setPriority(draft, row.one("priority"), SCALE);
+      addChecksAndLinks(draft, row);
+      into.add(draft, row);
+    }
+  },
+};
+
+/** Teams name their own statuses, so the dates are trusted first. */
+function statusOf(row: Row): Status | undefined {
+  if (row.one("cancelled_at")) return "cancelled";
+  if (row.one("completed_at")) return "completed";
+  const named = statusNamed(row.one("status"));
+  if (row.one("started_at")) return named === "waiting" ? named : "in_progress";
+  const hasDates = row.columns.has("started_at") && row.columns.has("completed_at");
+  return named ?? (hasDates ? "pending" : undefined);
 }

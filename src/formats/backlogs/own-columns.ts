@@ -1,6 +1,5 @@
 import { z } from "zod";
 import { attempt } from "../../model/failure.ts";
-import type { OwnFields } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { line, parse } from "../../model/parse.ts";
 import { LinkName, Metadata } from "../../model/references.ts";
@@ -9,7 +8,7 @@ import { ReviewRule } from "../../model/task.ts";
 import { BLANK, EDIT_ARGUMENTS, NEW_TASK_ARGUMENTS } from "../../model/task-fields.ts";
 import { quote } from "../../model/text.ts";
 import { jsonListIn, listIn } from "./cells.ts";
-import type { Columns } from "./columns.ts";
+import type { Headings, Row } from "./columns.ts";
 import { type Draft, keep } from "./draft.ts";
 
 // The columns that only our own sheet has. In another tool's, `links` or `repeat` may mean anything.
@@ -41,34 +40,25 @@ const READERS = {
 
 const EMPTY = { ...BLANK, source_id: null };
 
+export type OwnColumn = keyof typeof READERS;
+
 // Object.keys forgets the type of the keys.
-const NAMES = Object.keys(READERS) as (keyof typeof READERS)[];
+const NAMES = Object.keys(READERS) as OwnColumn[];
 
-/** Takes those of the columns that a sheet has, and returns a function that reads them in a row. */
-export function ownColumns(columns: Columns) {
-  const start = columns.one("start");
-  const taken = NAMES.map((name) => ({ name, column: columns.one(name) })).filter(
-    ({ column }) => column.exists,
-  );
+export const OWN_HEADINGS: Headings = Object.fromEntries(NAMES.map((name) => [name, name]));
 
-  return (draft: Draft, cells: string[]): void => {
-    const set = (name: keyof OwnFields, value: unknown) => {
-      draft.own = { ...draft.own, [name]: value };
-    };
-    // The calendar reads this with the row's other dates.
-    draft.start = start(cells);
-    if (start.exists && draft.start === "") set("start", null);
-
-    for (const { name, column } of taken) {
-      const cell = column(cells);
-      const read = attempt(() => (cell === "" ? EMPTY[name] : READERS[name](cell)));
-      if (read.ok) set(name, read.value);
-      else {
-        keep(draft, name, cell);
-        draft.warnings.push(
-          `${quote(cell)} could not be read as ${name}, so it is in the description.`,
-        );
-      }
+/** Reads those of the columns that the sheet has. */
+export function readOwnColumns(draft: Draft, row: Row): void {
+  for (const name of NAMES) {
+    if (!row.columns.has(name)) continue;
+    const cell = row.one(name);
+    const read = attempt(() => (cell === "" ? EMPTY[name] : READERS[name](cell)));
+    if (read.ok) draft.own = { ...draft.own, [name]: read.value };
+    else {
+      keep(draft, name, cell);
+      draft.warnings.push(
+        `${quote(cell)} could not be read as ${name}, so it is in the description.`,
+      );
     }
-  };
+  }
 }

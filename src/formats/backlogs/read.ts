@@ -3,9 +3,11 @@ import type {
   BacklogFormat,
   ImportedField,
   ImportedTask,
+  ImportOptions,
   ImportPlan,
   ImportWarning,
 } from "../../model/import.ts";
+import type { FileReading } from "../../model/import-preview.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { listSome, quote } from "../../model/text.ts";
 import { ARCHIVE_START } from "../archive.ts";
@@ -16,15 +18,12 @@ import { openZip } from "../zip.ts";
 import { isTaskFile, readTaskFile, readTaskFolder } from "./backlog-md.ts";
 import { Calendar } from "./calendar.ts";
 import { Collector } from "./collector.ts";
-import type { DateOrder } from "./dates.ts";
-import { isJira, readJira } from "./jira.ts";
+import { Glossary } from "./glossary.ts";
 import { JSON_FORMATS, readJson } from "./json-sources.ts";
-import { isLinear, readLinear } from "./linear.ts";
 import { type Text, textOf } from "./pieces.ts";
-import { readSheet } from "./sheet.ts";
 import { mismatch, type Reading } from "./source.ts";
-import { csvTable, sheetTable, type Table } from "./table.ts";
-import { isTodoist, readTodoist } from "./todoist.ts";
+import { csvTable, sheetTable } from "./table.ts";
+import { readTable } from "./table-reader.ts";
 
 export interface Backlog extends Pick<ImportPlan, "format" | "addsBlockers"> {
   count: number;
@@ -35,43 +34,53 @@ export interface Backlog extends Pick<ImportPlan, "format" | "addsBlockers"> {
   warningCount: number;
   /** In file order, except that parents and blockers come before their tasks. */
   tasks(): Iterable<ImportedTask>;
-  /** At most so many tasks, from all over the file. */
-  sample(most: number): IteratorObject<ImportedTask>;
+  /** How the file was read, which a dry run shows. */
+  reading: FileReading;
 }
 
-export interface BacklogOptions {
+export interface BacklogOptions extends Omit<ImportOptions, "format"> {
   format?: BacklogFormat | undefined;
-  charset?: string | undefined;
-  date_order?: DateOrder | undefined;
   timezone: string;
 }
 
-const TABLE_SOURCES = [
-  { format: "jira", matches: isJira, read: readJira, title: "Summary" },
-  { format: "todoist", matches: isTodoist, read: readTodoist, title: "CONTENT" },
-  { format: "linear", matches: isLinear, read: readLinear, title: "Title" },
-] as const;
 const ARCHIVE_LINE =
   /^\s*\{"type":"(task|document)","id":\d+,"version":\d+,"created_at":\d|^\s*\{"type":"end","lines":/;
 const SOURCES =
-  "CSV, TSV or XLSX, or an export of beads, Task Master, GitHub, Linear, Jira, Todoist, Trello or Backlog.md";
+  "CSV, TSV or XLSX, or an export of beads, Task Master, GitHub, Linear, Jira, Todoist, Asana, Trello or Backlog.md";
 
 /** Reads and checks a whole file, emptying `chunks` on the way. */
 export async function readBacklog(chunks: Uint8Array[], options: BacklogOptions): Promise<Backlog> {
-  const into = new Collector(new Calendar(options.timezone, options.date_order));
+  const calendar = new Calendar(options.timezone, options.date_order);
+  const glossary = new Glossary(options);
+  const into = new Collector(calendar, glossary);
   const kind = kindOf(startOf(chunks, 1024));
   if (kind !== "zip" && kind !== "text") {
     const name = kind === "ole" ? "an old or encrypted Office file" : `of the kind ${kind}`;
     throw invalid(`The file is ${name}, which holds no backlog that can be read. Send ${SOURCES}.`);
   }
-  const reading =
-    kind === "zip"
-      ? await readZip(chunks, options.format, into)
-      : await readText(await textOf(chunks, options.charset), options, into);
-  return { ...reading, ...into.finish() };
+  const text = kind === "text" ? await textOf(chunks, options.charset) : undefined;
+  const { format, absent, columns } = text
+    ? await readText(text, options, into)
+    : await readZip(chunks, options, into);
+  if (!columns && Object.keys(options.columns ?? {}).length > 0) {
+    throw invalid(`columns is for a table, but the file is an export of ${format}. Leave it out.`);
+  }
+  const collected = into.finish();
+  const reading = {
+    encoding: text?.encoding,
+    date_order: calendar.order,
+    columns: columns ?? [],
+    ...glossary.describe(),
+  };
+  return { format, absent, reading, ...collected };
 }
 
-async function readZip(chunks: Uint8Array[], format: BacklogFormat | undefined, into: Collector) {
+async function readZip(
+  chunks: Uint8Array[],
+  options: BacklogOptions,
+  into: Collector,
+): Promise<Reading> {
+  const { format, columns = {} } = options;
   if (format && JSON_FORMATS.includes(format)) throw mismatch(format, "a workbook or a zip");
   if (chunks.reduce((size, chunk) => size + chunk.length, 0) > LIMITS.fileBytes) {
     const message = `A workbook or a zip may be at most ${formatBytes(LIMITS.fileBytes)}. Save the sheet as CSV, or zip only the tasks.`;
@@ -81,7 +90,7 @@ async function readZip(chunks: Uint8Array[], format: BacklogFormat | undefined, 
   const archive = await openZip(bytes);
   if (format === "backlog.md" || !archive.has("xl/workbook.xml"))
     return readTaskFolder(archive, format, into);
-  const table = sheetTable(await readSheets(bytes));
+  const table = sheetTable(await readSheets(bytes), columns);
   if (table.others.length > 0) {
     const others = listSome(table.others.map(quote));
     into.warn(
@@ -89,11 +98,11 @@ async function readZip(chunks: Uint8Array[], format: BacklogFormat | undefined, 
       `Only the sheet ${quote(table.name)} was read. To import ${others}, save each as CSV.`,
     );
   }
-  return readTable(table, format, "xlsx", into);
+  return readTable(table, format, columns, into);
 }
 
 async function readText(text: Text, options: BacklogOptions, into: Collector): Promise<Reading> {
-  const { format, charset } = options;
+  const { format, charset, columns = {} } = options;
   for (const warning of encodingWarnings(text.encoding, charset)) into.warn(1, warning);
   if (text.head.trim() === "") throw invalid(`The file is empty. Send ${SOURCES}.`);
   if (/^\s*(```|\/\/).*[\r\n]+(\[\s*)?\{\s*"/.test(text.head)) {
@@ -110,28 +119,8 @@ async function readText(text: Text, options: BacklogOptions, into: Collector): P
   if (format && JSON_FORMATS.includes(format) !== isJson) {
     throw mismatch(format, isJson ? "JSON" : "not a JSON export");
   }
-  return isJson ? readJson(text, format, into) : readTable(csvTable(text), format, "csv", into);
-}
-
-function readTable(
-  table: Table,
-  format: BacklogFormat | undefined,
-  plain: "csv" | "xlsx",
-  into: Collector,
-): Reading {
-  if (table.doubtfulHeader) {
-    const message =
-      "This row was taken for the header, and those above it were left out. If they are tasks, add a header row above them.";
-    into.warn(table.doubtfulHeader, message);
-  }
-  const source = TABLE_SOURCES.find((one) =>
-    format ? one.format === format : one.matches(table.columns),
-  );
-  if (!source) return { format: plain, absent: readSheet(table, into) };
-  if (!table.columns.has(source.title)) {
-    throw mismatch(source.format, `a table with no ${source.title} column`);
-  }
-  return { format: source.format, absent: source.read(table, into) };
+  if (isJson) return readJson(text, format, into);
+  return readTable(csvTable(text, columns), format, columns, into);
 }
 
 function invalid(message: string): Refusal {

@@ -1,104 +1,108 @@
-import type { ImportedField } from "../../model/import.ts";
-import { jsonListIn, listIn, referencesIn } from "./cells.ts";
-import type { Collector } from "./collector.ts";
-import { type Draft, keep, newDraft, tidy } from "./draft.ts";
-import { HEADINGS } from "./headings.ts";
+import { quote } from "../../model/text.ts";
+import { jsonListIn } from "./cells.ts";
+import { type Columns, type Headings, hasHeadings, type Row } from "./columns.ts";
+import { type Draft, keep } from "./draft.ts";
 import { entryOf, textAt } from "./json.ts";
-import { ownColumns } from "./own-columns.ts";
-import { absentOf } from "./source.ts";
-import type { Table } from "./table.ts";
-import { OUR_SCALE, setPriority, setStatus, statusNamed } from "./words.ts";
+import { OWN_HEADINGS, readOwnColumns } from "./own-columns.ts";
+import { addChecksAndLinks, draftOf, setRowStatus, type TableFormat } from "./table-format.ts";
+import { bare, OUR_SCALE, setPriority, statusNamed } from "./words.ts";
+
+/**
+ * What people call each field. A task is matched to an earlier import by its id, or by its title and
+ * parent, so a new heading for one of those three could make a repeated import duplicate its tasks.
+ */
+export const HEADINGS = {
+  id: "id, task id, key, issue key, issue id, ticket id, card id, item id, number, no, #, ref",
+  title:
+    "title, task name, task title, summary, subject, task, card name, item name, name, content, action item, to do, item, issue, ticket, story, action, activity, titel, titre, título, aufgabe, tâche, tarea",
+  description:
+    "description, task description, card description, details, body, desc, beschreibung, descripción, notes, note",
+  status: "status, state, progress, stage, done, complete, statut, estado",
+  priority: "priority, prio, importance, urgency, priorität, priorité, prioridad",
+  labels: "labels, label, tags, tag, categories, category",
+  assignee: "assignee, assigned to, assignees, assigned, owner, responsible, who",
+  due: "due, due date, due at, due on, due by, deadline, target date, end date, fällig, échéance",
+  parent: "parent id, parent, parent task, parent issue, subtask of",
+  blocked_by: "blocked by, depends on, dependencies, blockers, predecessors",
+  blocks: "blocks, blocking",
+  docs: "docs",
+  created_at: "created at, created, created on, created date, date created",
+  updated_at: "updated at, updated, updated on, last updated, last modified, modified",
+  completed_at:
+    "completed at, completed on, completed date, date completed, completion date, closed at",
+  /** Either a tick or a date. */
+  completed: "completed, closed, resolved",
+  notes: "notes, note, comments, comment, remarks",
+} satisfies Headings;
+
+/** These are as likely to be values as headings, so they are no help in finding the header. */
+export const FURTHER_HEADINGS = {
+  start: "start date, start, starts, start on, start at, not before, defer until, deferred until",
+  checks: "acceptance criteria, definition of done",
+  links: "links, link, url, urls",
+  archived: "archived, is archived, archived at",
+} satisfies Headings;
 
 const OUR_ID = /^T-([1-9]\d{0,11})$/;
-const COUNTER = /^(t-|#)?[\d.]+$/i;
 /** What people write in a cell to say that it is empty. */
 const NOTHING = /^(-+|–|—|n\/a|null|none|unassigned)$/i;
-
-/** Any table with a title column, including our own export. */
-export function readSheet({ columns, rows }: Table, into: Collector): ImportedField[] {
-  const isOurs = columns.has("id", "title", "parent_id", "blocked_by");
-  const id = columns.one(HEADINGS.id);
-  const title = columns.one(HEADINGS.title);
-  const description = isOurs
-    ? columns.one(HEADINGS.description, (text) => text)
-    : columns.one(`${HEADINGS.description}, notes, note`);
-  const status = columns.one(HEADINGS.status);
-  const priority = columns.one(HEADINGS.priority);
-  const labels = columns.all(HEADINGS.labels);
-  const assignee = columns.one(HEADINGS.assignee);
-  const due = columns.one(HEADINGS.due);
-  const parent = columns.one(HEADINGS.parent);
-  const blockedBy = columns.all(HEADINGS.blocked_by);
-  const blocks = columns.all(HEADINGS.blocks);
-  const docs = columns.all(HEADINGS.docs);
-  const created = columns.one(HEADINGS.created_at);
-  const updated = columns.one(HEADINGS.updated_at);
-  const completedAt = columns.one(HEADINGS.completed_at);
-  const completed = columns.one(HEADINGS.completed);
-  const notes = columns.all(HEADINGS.notes);
-  const readOwn = isOurs ? ownColumns(columns) : undefined;
-  const given = (cell: string) => (!isOurs && NOTHING.test(cell) ? "" : cell);
-  into.linksByTitle = parent.exists || blockedBy.exists || blocks.exists;
-  into.addsBlockers = blocks.exists;
-
-  for (const { row, cells } of rows) {
-    const draft = newDraft(row, {
-      id: given(id(cells)),
-      title: title(cells),
-      description: description(cells),
-      labels: labels(cells).map(given).flatMap(listIn),
-      assignee: given(assignee(cells)),
-      due: given(due(cells)),
-      parent: given(parent(cells)),
-      blocked_by: blockedBy(cells).map(given).flatMap(referencesIn),
-      blocks: blocks(cells).map(given).flatMap(referencesIn),
-      docs: docs(cells).map(given).flatMap(listIn),
-      created_at: given(created(cells)),
-      updated_at: given(updated(cells)),
-      completed_at: given(completedAt(cells)),
-      notes: notes(cells).flatMap(notesIn),
-    });
-    draft.number = Number(OUR_ID.exec(draft.id)?.[1]) || undefined;
-    if (!(isOurs && draft.number && draft.created_at) && COUNTER.test(draft.id))
-      into.weakIds = true;
-    setProgress(draft, given(status(cells)), given(completed(cells)));
-    setPriority(draft, given(priority(cells)), OUR_SCALE);
-    readOwn?.(draft, cells);
-    // Our own sheet comes back as it was.
-    if (isOurs && draft.number) draft.holds = "nothing";
-    columns.keepRest(draft, cells);
-    into.add(draft);
-  }
-  return absentOf({
-    description: description.exists,
-    status: status.exists || completed.exists || completedAt.exists,
-    priority: priority.exists,
-    labels: labels.exists,
-    assignee: assignee.exists,
-    due: due.exists,
-    parent: parent.exists,
-    blocked_by: blockedBy.exists || blocks.exists,
-    docs: docs.exists,
-  });
-}
-
-function setProgress(draft: Draft, status: string, completed: string): void {
-  const wordFor = (cell: string) => TICKS.get(cell) ?? cell;
-  const tick = statusNamed(wordFor(completed));
-  if (!tick && draft.completed_at) keep(draft, "Completed", completed);
-  else if (!tick) draft.completed_at = completed;
-  const isDone = tick === "completed" || /\d/.test(draft.completed_at);
-  setStatus(
-    draft,
-    wordFor(status),
-    statusNamed(wordFor(status)) ?? (isDone ? "completed" : undefined),
-  );
-}
-
 const TICKS = new Map([
   ...["1", "y", "Y", "✓", "✔", "✅", "☑", "100%"].map((tick) => [tick, "done"] as const),
   ...["0", "n", "N", "☐", "0%"].map((tick) => [tick, "open"] as const),
 ]);
+
+/** Any table with a title column. */
+export const SHEET: TableFormat = {
+  matches: () => true,
+  headings: { ...HEADINGS, ...FURTHER_HEADINGS },
+  read(rows, into) {
+    for (const row of rows) {
+      const draft = sheetDraft(row);
+      addChecksAndLinks(draft, row);
+      into.add(draft, row);
+    }
+  },
+};
+
+/** Our own export, which comes back exactly as it was. */
+export const OWN_SHEET: TableFormat = {
+  matches: (header) => hasHeadings(header, "id", "title", "parent_id", "blocked_by"),
+  headings: {
+    ...HEADINGS,
+    description: HEADINGS.description.replace(", notes, note", ""),
+    start: FURTHER_HEADINGS.start,
+    ...OWN_HEADINGS,
+  },
+  read(rows, into) {
+    for (const row of rows) {
+      const draft = sheetDraft(row, () => true);
+      draft.description = row.all("description", (cell) => cell)[0] ?? "";
+      readOwnColumns(draft, row);
+      if (draft.number) draft.holds = "nothing";
+      into.add(draft, row);
+    }
+  },
+};
+
+function sheetDraft(row: Row, isValue = (cell: string) => !NOTHING.test(cell)): Draft {
+  const draft = draftOf(row, isValue);
+  draft.number = Number(OUR_ID.exec(draft.id)?.[1]) || undefined;
+  draft.notes = row.all("notes").flatMap(notesIn);
+
+  const status = row.all("status").find(isValue) ?? "";
+  const completed = row.all("completed").find(isValue) ?? "";
+  const tick = statusNamed(TICKS.get(completed) ?? completed);
+  if (!tick && draft.completed_at) keep(draft, "Completed", completed);
+  else if (!tick) draft.completed_at = completed;
+  const isDone = tick === "completed" || /\d/.test(draft.completed_at);
+  const word = TICKS.get(status) ?? status;
+  setRowStatus(draft, row, word, statusNamed(word) ?? (isDone ? "completed" : undefined));
+  if (draft.statusWord) draft.statusWord.value = status;
+  if (isDone && !statusNamed(word)) draft.statusWord = undefined;
+
+  setPriority(draft, row.all("priority").find(isValue) ?? "", OUR_SCALE);
+  return draft;
+}
 
 /** Our export writes a task's notes as JSON. Anything else is one note. */
 function notesIn(cell: string): Draft["notes"] {
@@ -109,7 +113,32 @@ function notesIn(cell: string): Draft["notes"] {
       ? undefined
       : { author: textAt(note, "author"), at: textAt(note, "at"), text };
   });
-  return notes?.every((note) => note !== undefined)
-    ? notes
-    : [{ author: "", at: "", text: tidy(cell) }];
+  return notes?.every((note) => note !== undefined) ? notes : [{ author: "", at: "", text: cell }];
+}
+
+/** Up to four words that each start with a capital, but for those such as "van" and "de". */
+const PERSON =
+  /^\p{Lu}[\p{L}.'’-]*(,?( (van|von|de[lnr]?|d[aiou]s?|l[ae]|bin))* \p{Lu}[\p{L}.'’-]*){0,3}$/u;
+const WORK =
+  /\b(work|task|job|deliverable|activity|action|to.?do|item|feature|assignment|chore|what)/i;
+
+/**
+ * Name may head tasks or people. Returns a warning if it is the title and another column could be:
+ * one of text whose heading speaks of work, or any of text if all the names look like people's.
+ */
+export function doubtAboutTitle(columns: Columns, firstRows: string[][]): string | undefined {
+  const name = columns.nameOf("title");
+  if (bare(name) !== "name") return undefined;
+  const [index = 0] = columns.indexesOf("title");
+  const names = firstRows.map((cells) => cells[index]?.trim() ?? "").filter(Boolean);
+  const arePeople = names.every((one) => PERSON.test(one));
+  const texts = columns
+    .describe()
+    .filter(({ use, example = "" }) => use === "extra" && /\p{L}{2}/u.test(example));
+  const rival =
+    texts.find((column) => WORK.test(column.name)) ??
+    texts.find(({ example = "" }) => arePeople && /^\p{L}{2}/u.test(example));
+  if (!rival) return undefined;
+  const correction = JSON.stringify({ [rival.name.slice(0, 120)]: "title", [name]: "assignee" });
+  return `Titles are taken from the column ${quote(name)}, such as ${quote(names[0] ?? "")}. If those are people and ${quote(rival.name)} holds the titles, set columns to ${correction}.`;
 }

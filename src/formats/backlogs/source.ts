@@ -1,10 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import type { BacklogFormat, ImportedField } from "../../model/import.ts";
-
-export interface Row {
-  row: number;
-  cells: string[];
-}
+import type { ColumnReading } from "../../model/import-preview.ts";
 
 /** The fields that a file says nothing about, given whether it has each of those in doubt. */
 export function absentOf(present: Partial<Record<ImportedField, boolean>>): ImportedField[] {
@@ -17,6 +13,8 @@ export interface Reading {
   format: BacklogFormat;
   /** The fields that the file has no column for. */
   absent: ImportedField[];
+  /** Of a table. */
+  columns?: ColumnReading[];
 }
 
 export function mismatch(format: BacklogFormat, found: string): Refusal {

@@ -24,7 +24,6 @@ export function isTaskMasterTask(entry: Entry): boolean {
 const DEFAULT_TAG = "master";
 
 export function readTaskMaster(found: Iterable<Found>, into: Collector): ImportedField[] {
-  into.weakIds = true;
   for (const { entry: top, under } of found) {
     const tag = !under || under === "tasks" ? DEFAULT_TAG : under;
     const waiting = [{ entry: top, parent: "", inherited: 1 }];

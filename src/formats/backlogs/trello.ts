@@ -174,10 +174,12 @@ function setProgress(draft: Draft, card: Entry, board: Board): void {
   const set =
     card.closed === true || isInClosedList || board.isClosed ? setArchivedStatus : setStatus;
   set(draft, list, card.dueComplete === true ? "completed" : undefined);
+  if (card.dueComplete === true) draft.statusWord = undefined;
   // A template, a separator, or a link to a board or to another card is not itself work.
   const role = card.isTemplate === true ? "template" : textAt(card, "cardRole");
   if (role === "" || role === "link" || !isOpen(draft.status)) return;
   draft.status = "waiting";
+  draft.statusWord = undefined;
   draft.warnings.push(`The card is a ${clip(role, 20)} card, so the task is waiting.`);
 }
 
