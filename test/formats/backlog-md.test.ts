@@ -142,6 +142,22 @@ describe("a folder", () => {
     ]);
   });
 
+  it("follows links that were written before the project chose its prefix", async () => {
+    const { tasks } = await backlogOf(
+      zipOf({
+        "config.yml": "statuses: [To Do, Done]\ntask_prefix: shop",
+        "tasks/shop-1.md": task("SHOP-1", "Won't Do"),
+        "tasks/shop-2.md": task("SHOP-2", "To Do", "dependencies: [task-1]\n"),
+        "drafts/draft-1.md": task("DRAFT-1", "Draft", "dependencies: [2]\n"),
+      }),
+    );
+    expect(tasks.map((one) => [one.status, ...one.blocked_by])).toEqual([
+      ["cancelled"],
+      ["waiting", "SHOP-1"],
+      ["waiting", "SHOP-2"],
+    ]);
+  });
+
   it("is refused if it holds no task", async () => {
     await expect(backlogOf(zipOf({ "tasks/a.md": "# A" }))).rejects.toThrow(/holds no task/);
   });

@@ -40,8 +40,9 @@ export function draftOf(
   const list = (name: string) => listOf(fields[name]).map(plain).filter(Boolean);
   // Backlog.md rewrites an id in capitals when it next saves the task.
   const id = text("id").toUpperCase();
-  const prefix = /^[A-Z]{1,20}-/.exec(id)?.[0] ?? "";
-  const taskNamed = (name: string) => idOf(/^\d/.test(name) ? prefix + name : name);
+  // A link may be a bare number, or have the prefix that all ids had before a project chose its own.
+  const prefix = /^(?!DRAFT-)([A-Z]{1,20})-/.exec(id)?.[1] ?? (plain(config.task_prefix) || "task");
+  const taskNamed = (name: string) => idOf(name.replace(/^(task-)?(?=\d)/i, () => `${prefix}-`));
   const [assignee = "", ...others] = list("assignee").map((name) => name.replace(/^@/, ""));
   const milestone = milestones.get(text("milestone").toLowerCase()) ?? "";
   const draft = newDraft(row, {
@@ -67,13 +68,17 @@ export function draftOf(
   readBody(draft, body);
   const set = place === "archive" ? setArchivedStatus : setStatus;
   set(draft, text("status"), statusShown(text("status"), place, config));
+  // Only a finished dependency lets a task go.
+  if (draft.status === "cancelled") draft.holds = "subtasks and dependents";
   setPriority(draft, text("priority"), new Map());
   keep(draft, "Also assigned", others.join(", "));
   for (const reference of list("references")) addLink(draft, "Reference", reference);
   for (const reference of list("documentation")) addLink(draft, "Documentation", reference);
   for (const [name, value] of Object.entries(fields)) {
-    if (READ.has(name) || listOf(value).length === 0) continue;
-    keep(draft, name, typeof value === "string" ? value : JSON.stringify(value));
+    if (READ.has(name) || (name === "milestone" && milestone && draft.parent === milestone))
+      continue;
+    const isText = listOf(value).every((item) => typeof item === "string");
+    keep(draft, name, isText ? list(name).join(", ") : JSON.stringify(value));
   }
   return draft;
 }

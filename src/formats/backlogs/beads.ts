@@ -34,6 +34,7 @@ export function isBead(entry: Entry): boolean {
 }
 
 export function readBeads(found: Iterable<Found>, into: Collector): ImportedField[] {
+  into.ownDefaults = { is_project: false, start: null, links: [], checks: [] };
   for (const { row, entry } of found) {
     const text = (name: string) => textAt(entry, name);
     if (!["", "issue"].includes(text("_type")) || text("status") === "tombstone") continue;
@@ -49,7 +50,6 @@ export function readBeads(found: Iterable<Found>, into: Collector): ImportedFiel
       assignee: text("assignee"),
       due: timeAt(entry, "due_at"),
       start: timeAt(entry, "defer_until"),
-      own: { is_project: /^(epic|molecule)$/.test(text("issue_type")), start: null, links: [] },
       created_at: timeAt(entry, "created_at"),
       updated_at: timeAt(entry, "updated_at"),
       completed_at: timeAt(entry, "closed_at"),
@@ -59,6 +59,7 @@ export function readBeads(found: Iterable<Found>, into: Collector): ImportedFiel
         text: textAt(comment, "text"),
       })),
     });
+    if (/^(epic|molecule)$/.test(text("issue_type"))) draft.own = { is_project: true };
     for (const [name, label] of KEPT) keep(draft, label, text(name));
     addCriteria(draft, "Acceptance criteria", text("acceptance_criteria"));
     addLink(draft, "External reference", text("external_ref"));

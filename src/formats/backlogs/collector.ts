@@ -1,5 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
-import type { ImportedTask, ImportWarning, LooseLink } from "../../model/import.ts";
+import type { ImportedTask, ImportWarning, OwnFields } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { isOpen } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
@@ -9,36 +9,35 @@ import { fit } from "./fit.ts";
 import type { Glossary } from "./glossary.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
 import { Holds } from "./holds.ts";
-import { link, type References } from "./links.ts";
 import { PackedList } from "./packed-list.ts";
-import { keysFor, RowKeys } from "./row-keys.ts";
+import { RowKeys } from "./row-keys.ts";
+import { RowLinks } from "./row-links.ts";
 
 /** Text can outgrow its file, as when each row's description repeats the names of many columns. */
 const MOST_HELD_BYTES = 1.4 * LIMITS.importBytes;
-const BYTES_A_LINK = 16;
 const NO_TASKS =
   "The file holds no tasks. If it was sent with curl -d, which removes line breaks, use --data-binary.";
 
 /** Takes a file's drafts one by one, and holds them compactly until all can be checked together. */
 export class Collector {
   warningCount = 0;
+  /** Whether the file names blockers only in the blockers' own rows. */
   addsBlockers = false;
   /** Whether a link may name a task by its title, as in a sheet that is kept by hand. */
   linksByTitle = false;
+  /** The rarer fields that the format has, with the values of a draft that does not set them. */
+  ownDefaults: OwnFields | undefined;
   /** In a folder, the file that each row is. */
   readonly files = new Map<number, string>();
   readonly #calendar: Calendar;
   readonly #glossary: Glossary;
   readonly #holds = new Holds();
   readonly #keys = new RowKeys();
+  /** The row of each task. Tasks are numbered in file order from 0. */
   readonly #rows: number[] = [];
   readonly #tasks = new PackedList<ReturnType<typeof packed>>();
-  readonly #references = new PackedList<References>();
-  readonly #loose = new PackedList<[role: LooseLink["role"], name: string, previous: number]>();
-  /** Each task's last loose link, which leads to those before it. */
-  readonly #lastLoose = new Map<number, number>();
+  readonly #links = new RowLinks(this.#keys, this.#rows, (row, text) => this.warn(row, text));
   readonly #warnings: ImportWarning[] = [];
-  #links = 0;
 
   constructor(calendar: Calendar, glossary: Glossary) {
     this.#calendar = calendar;
@@ -52,31 +51,28 @@ export class Collector {
   /** Returns the task's key, by which later drafts may link to it. */
   add(draft: Draft): string {
     const task = this.count;
-    const { row, parent, blocked_by, blocks } = draft;
+    const { row } = draft;
     this.#refuseExcess(row);
-    const namesake = this.#keys.add(draft, this.linksByTitle);
-    if (namesake !== undefined) {
+    const sameId = this.#keys.add(draft, this.linksByTitle);
+    if (sameId !== undefined) {
       draft.number = undefined;
       draft.warnings.push(
-        `The id ${quote(draft.id)} is also that of row ${this.#rows[namesake]}. Both tasks were kept, and links lead to the first.`,
+        `The id ${quote(draft.id)} is also that of row ${this.#rows[sameId]}. Both tasks were kept, and links lead to the first.`,
       );
     }
     this.#glossary.read(draft);
     this.#calendar.read(draft);
     fit(draft);
     this.#rows.push(row);
-    this.#holds.add(draft);
+    this.#holds.add(task, draft);
     this.#tasks.push(packed(draft));
-    if (parent || blocked_by.length + blocks.length > 0) {
-      this.#references.push([task, parent, blocked_by, blocks]);
-      this.#links += blocked_by.length + blocks.length;
-    }
+    this.#links.add(task, draft);
     for (const message of draft.warnings) this.warn(row, message);
-    return this.#keys.keys[task] ?? "";
+    return this.#keys.keyOf(task);
   }
 
   #refuseExcess(row: number): void {
-    const held = this.#tasks.bytes + this.#references.bytes + this.#links * BYTES_A_LINK;
+    const held = this.#tasks.bytes + this.#links.bytes;
     if (this.count < LIMITS.importTasks && held <= MOST_HELD_BYTES) return;
     const excess =
       held > MOST_HELD_BYTES ? "text than" : `than the ${LIMITS.importTasks} tasks that`;
@@ -84,6 +80,7 @@ export class Collector {
     throw new Refusal("limit_exceeded", message);
   }
 
+  /** Counts every warning, and keeps the first few by row. */
   warn(row: number, message: string): void {
     this.warningCount++;
     // Warnings about links arrive last, whatever their rows.
@@ -100,16 +97,7 @@ export class Collector {
   /** Makes the checks that need the whole file. */
   finish() {
     this.#calendar.settle();
-    const graph = link(
-      this.#keys,
-      this.#references.drain(),
-      (task) => `in row ${this.#rows[task]}`,
-      (task, message) => this.warn(this.#rows[task] ?? 0, message),
-      (task, role, name) => {
-        const place = this.#loose.push([role, name, this.#lastLoose.get(task) ?? NONE]);
-        this.#lastLoose.set(task, place);
-      },
-    );
+    const graph = this.#links.resolve();
     this.#holds.settle(graph, this.#rows, (row, message) => this.warn(row, message));
     for (const message of this.#glossary.unusedWarnings()) this.warn(1, message);
     if (this.count === 0) this.warn(1, NO_TASKS);
@@ -124,27 +112,18 @@ export class Collector {
     };
   }
 
-  #looseOf(task: number): LooseLink[] | undefined {
-    const links: LooseLink[] = [];
-    for (let place = this.#lastLoose.get(task) ?? NONE; place !== NONE; ) {
-      const [role, name, previous] = this.#loose.at(place);
-      links.push({ role, name, keys: keysFor(name) });
-      place = previous;
-    }
-    return links.length > 0 ? links.reverse() : undefined;
-  }
-
   #unpacked(task: number, { parents, blockers }: Graph): ImportedTask {
-    const [fields, dates, notes, own] = this.#tasks.at(task);
+    const [fields, dates, notes, given] = this.#tasks.at(task);
     const [number, title, description, priority, labels, assignee, docs] = fields;
     const status = this.#holds.statusOf(task);
     const [due, start, created, updated, completed] = dates;
+    const own = this.ownDefaults ? { ...this.ownDefaults, ...given } : given;
     const calendar = this.#calendar;
-    const keyOf = (other: number) => this.#keys.keys[other] ?? "";
+    const keyOf = (other: number) => this.#keys.keyOf(other);
     return {
       row: this.#rows[task] ?? 0,
       key: keyOf(task),
-      repeats: this.#keys.repeatsOf(keyOf(task)),
+      repeats: this.#keys.repeatsOf(task),
       number: number || undefined,
       title,
       description,
@@ -156,7 +135,7 @@ export class Collector {
       own: start ? { ...own, start: calendar.dateOrTime("start", start) } : own,
       parent: keyOf(parents[task] ?? NONE) || null,
       blocked_by: blockers[task]?.map(keyOf) ?? [],
-      loose: this.#looseOf(task),
+      loose: this.#links.looseOf(task),
       docs,
       created_at: calendar.moment("created_at", created),
       updated_at: calendar.moment("updated_at", updated),

@@ -9,6 +9,7 @@ const HEADING = /^#+ |:$/;
  * says more than the checks do, such as which are ticked, the description keeps it under `name`.
  */
 export function addCriteria(draft: Draft, name: string, text: string): void {
+  if (text === "") return;
   const lines = text.split("\n");
   const isList = lines.some((line) => MARKER.test(line.trim()));
   const checks = draft.own?.checks ?? [];

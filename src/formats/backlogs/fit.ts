@@ -22,6 +22,7 @@ export function fit(draft: Draft): void {
   fitDescription(draft);
 }
 
+/** Replaces what the store cannot hold, such as half of a surrogate pair. */
 function repairText(draft: Draft): void {
   let broken = false;
   const repair = (text: string) => {
@@ -49,6 +50,7 @@ function oneLine(text: string): string {
   return lines.filter((line) => line !== "").join(" ");
 }
 
+/** A character takes one or two units of a string, so only some texts need to be counted. */
 function isWithin(text: string, characters: number): boolean {
   if (text.length <= characters) return true;
   return text.length <= 2 * characters && [...text].length <= characters;
@@ -70,11 +72,13 @@ function fitTitle(draft: Draft): void {
   );
 }
 
+/** Drops the items that repeat, in any letter case, and moves those past a limit to the description. */
 function fitList(draft: Draft, name: string, items: string[], most: number, characters: number) {
   if (items.length === 0) return items;
   const kept = new Map<string, string>();
   const moved = [];
   for (const item of items.map(oneLine)) {
+    // Folding is slow, and ASCII does not need it.
     const key = /^[ -~]*$/.test(item) ? item.toLowerCase() : fold(item);
     if (item === "" || kept.has(key)) continue;
     if (kept.size < most && isWithin(item, characters)) kept.set(key, item);
@@ -111,7 +115,7 @@ function fitNotes(draft: Draft): void {
     const line = oneLine(name) || "import";
     const most = LIMITS.nameCharacters;
     const author = isWithin(line, most) ? line : clip(line, most - 1);
-    const parts = pieces(text);
+    const parts = splitAtTextLimit(text);
     if (parts.length > 1) {
       draft.warnings.push(`A comment is over ${TEXT_LIMIT}, so it is ${parts.length} notes.`);
     }
@@ -120,15 +124,9 @@ function fitNotes(draft: Draft): void {
 }
 
 function fitDescription(draft: Draft): void {
-  // A sheet that has been here before has its other columns in its descriptions already.
-  const lines = `\n${draft.description}\n`;
-  const had = new Set(lines.split("\n"));
-  const isHere = (extra: string) =>
-    extra.split("\n").every((line) => had.has(line)) &&
-    (!extra.includes("\n") || lines.includes(`\n${extra}\n`));
-  const extras = draft.extras.filter((extra) => !isHere(extra.trimEnd()));
+  const extras = newExtras(draft);
   const whole = paragraphs(draft.description, extras.join("\n").trimEnd());
-  const [first = "", ...rest] = pieces(whole);
+  const [first = "", ...rest] = splitAtTextLimit(whole);
   draft.description = first;
   if (rest.length === 0) return;
   const continued = rest.map((text) => ({ author: "import", at: "", text }));
@@ -136,11 +134,23 @@ function fitDescription(draft: Draft): void {
   draft.warnings.push(`The description is over ${TEXT_LIMIT}, so it continues in the notes.`);
 }
 
+/** A sheet that has been here before has its other columns in its descriptions already. */
+function newExtras({ description, extras }: Draft): string[] {
+  if (extras.length === 0) return extras;
+  const lines = new Set(description.split("\n"));
+  const isInDescription = (extra: string) => {
+    // The set spares a search of the whole description for each of many columns.
+    if (!extra.split("\n").every((line) => lines.has(line))) return false;
+    return !extra.includes("\n") || `\n${description}\n`.includes(`\n${extra}\n`);
+  };
+  return extras.filter((extra) => !isInDescription(extra.trimEnd()));
+}
+
 function paragraphs(first: string, second: string): string {
   return first && second ? `${first}\n\n${second}` : first || second;
 }
 
-function pieces(text: string): string[] {
+function splitAtTextLimit(text: string): string[] {
   const parts = [];
   for (let at = 0; at < text.length; ) {
     const part = takeBytes(text.slice(at), LIMITS.textBytes);

@@ -66,7 +66,8 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
     keep(draft, "Author", textAt(entry.author, "login"));
     const type = textAt(entry.issueType ?? entry.type, "name");
     keep(draft, "Type", type);
-    if (type !== "") draft.own = { is_project: /^epic$/i.test(type) };
+    if (/^epic$/i.test(type)) draft.own = { is_project: true };
+    else if (type !== "") into.ownDefaults = { is_project: false };
     keep(draft, "Milestone", textAt(entry.milestone, "title"));
     addLink(draft, "URL", urlOf(entry));
     warnOfMissingBlockers(draft, entry);

@@ -1,4 +1,5 @@
-import { isOpen, type Status } from "../../model/task.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { isOpen, Status } from "../../model/task.ts";
 import { type Draft, keep } from "./draft.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
 import { setStatus } from "./words.ts";
@@ -7,7 +8,8 @@ import { setStatus } from "./words.ts";
 // down to subtasks, but not a status, and it lets a cancelled blocker go. This file makes up for that.
 
 /** Which tasks a task keeps from being ready at its source. */
-export type Hold = "nothing" | "subtasks" | "subtasks and dependents";
+export type Hold = (typeof HOLDS)[number];
+const HOLDS = ["nothing", "subtasks", "subtasks and dependents"] as const;
 
 /** As `setStatus`, for a task that its source has put away: unless it was finished, it is cancelled. */
 export function setArchivedStatus(draft: Draft, word: string, known?: Status): void {
@@ -21,14 +23,15 @@ export function setArchivedStatus(draft: Draft, word: string, known?: Status): v
 
 /** Finds the pending tasks that must wait because of another task. Tasks are numbered in file order. */
 export class Holds {
-  readonly #statuses: Status[] = [];
-  readonly #holds: Hold[] = [];
+  /** For each task, a place in the list of statuses, and one in `HOLDS`. */
+  readonly #statuses = new Uint8Array(LIMITS.importTasks);
+  readonly #holds = new Uint8Array(LIMITS.importTasks);
   readonly #archived: number[] = [];
 
-  add({ status, holds, cancelledByArchive }: Draft): void {
-    if (cancelledByArchive) this.#archived.push(this.#statuses.length);
-    this.#statuses.push(status);
-    this.#holds.push(holds ?? (status === "waiting" ? "subtasks" : "nothing"));
+  add(task: number, { status, holds, cancelledByArchive }: Draft): void {
+    if (cancelledByArchive) this.#archived.push(task);
+    this.#statuses[task] = Status.options.indexOf(status);
+    this.#holds[task] = HOLDS.indexOf(holds ?? (status === "waiting" ? "subtasks" : "nothing"));
   }
 
   /** Changes the statuses, and warns of each change. */
@@ -42,21 +45,25 @@ export class Holds {
     /** For each task, the one because of which its subtasks wait. */
     const causes = new Int32Array(rows.length).fill(NONE);
     for (const task of inOrder(graph)) {
-      const status = this.#statuses[task] ?? "pending";
+      const status = this.statusOf(task);
       const above = causes[graph.parents[task] ?? NONE] ?? NONE;
       const blockers = isOpen(status) ? graph.blockers[task] : undefined;
-      const dropped = blockers?.find((other) => this.#holds[other] === "subtasks and dependents");
+      const dropped = blockers?.find((other) => this.#holdOf(other) === "subtasks and dependents");
       const cause = dropped ?? above;
-      causes[task] = this.#holds[task] === "nothing" ? cause : task;
+      causes[task] = this.#holdOf(task) === "nothing" ? cause : task;
       if (cause === NONE || status !== "pending") continue;
 
-      this.#statuses[task] = "waiting";
-      const message = `The task is waiting, not pending: at its source it is held back by row ${rows[cause]}, which is ${this.#statuses[cause]}.`;
+      this.#statuses[task] = Status.options.indexOf("waiting");
+      const message = `The task is waiting, not pending: at its source it is held back by row ${rows[cause]}, which is ${this.statusOf(cause)}.`;
       warn(rows[task] ?? 0, message);
     }
   }
 
   statusOf(task: number): Status {
-    return this.#statuses[task] ?? "pending";
+    return Status.options[this.#statuses[task] ?? 0] ?? "pending";
+  }
+
+  #holdOf(task: number): Hold {
+    return HOLDS[this.#holds[task] ?? 0] ?? "nothing";
   }
 }

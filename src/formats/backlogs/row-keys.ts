@@ -2,59 +2,74 @@ import { type ImportedTask, titleKeyOf } from "../../model/import.ts";
 import { storable } from "../../model/text.ts";
 import type { Draft } from "./draft.ts";
 
+// A row's key is its id. A row without one has `~title/parent`, both hashed. If a key is taken, the
+// later rows get `~2`, `~3` and so on after it. Keys are stored, so these forms must never change.
+
 const LONGEST_KEY = 200;
+
+/** What `find` gives for a title that several tasks have. */
 export const SEVERAL = -2;
 
-/** Gives each task its key, and finds the task that a link names. */
+/** Gives each task its key, and finds the task that a link names. Tasks are numbered in file order. */
 export class RowKeys {
-  readonly keys: string[] = [];
-  readonly #tasks = new Map<string, number>();
-  readonly #aliases = new Map<string, number>();
-  readonly #titles = new Map<number, number>();
-  readonly #repeats = new Map<string, number>();
-  /** For each title of a row without an id, whether another such row has it too. */
-  readonly #shared = new Map<number, boolean>();
+  readonly #keys: string[] = [];
+  readonly #byKey = new Map<string, number>();
+  readonly #byAlias = new Map<string, number>();
+  readonly #byTitleHash = new Map<number, number>();
+  /** For each key that several rows would have had, how many. */
+  readonly #repeatCounts = new Map<string, number>();
+  /** For the title of each row without an id, whether another such row has it too. */
+  readonly #isTitleShared = new Map<number, boolean>();
 
   /** Returns the task that already has the draft's id, if there is one. */
-  add({ id, alias, title, parent }: Draft, byTitle: boolean): number | undefined {
-    const task = this.keys.length;
-    const name = id ? copy(keyOf(id)) : this.#nameOf(title, parent);
-    let key = name;
-    while (this.#tasks.has(key)) {
-      const occurrence = (this.#repeats.get(name) ?? 1) + 1;
-      this.#repeats.set(name, occurrence);
-      key = `${name}~${occurrence}`;
+  add({ id, alias, title, parent }: Draft, linksByTitle: boolean): number | undefined {
+    const task = this.#keys.length;
+    const wanted = copy(id ? keyOfId(id) : this.#keyOfTitle(title, parent));
+    const holder = this.#byKey.get(wanted);
+    let key = wanted;
+    while (this.#byKey.has(key)) {
+      const count = (this.#repeatCounts.get(wanted) ?? 1) + 1;
+      this.#repeatCounts.set(wanted, count);
+      key = `${wanted}~${count}`;
     }
-    this.keys.push(key);
-    this.#tasks.set(key, task);
-    if (alias && !this.#aliases.has(alias)) this.#aliases.set(copy(keyOf(alias)), task);
-    if (byTitle) {
-      const print = digest(title.toLowerCase());
-      this.#titles.set(print, this.#titles.has(print) ? SEVERAL : task);
+    this.#keys.push(key);
+    this.#byKey.set(key, task);
+    if (alias && !this.#byAlias.has(alias)) this.#byAlias.set(copy(keyOfId(alias)), task);
+    if (linksByTitle) {
+      const titleHash = hash(title.toLowerCase());
+      this.#byTitleHash.set(titleHash, this.#byTitleHash.has(titleHash) ? SEVERAL : task);
     }
-    return id && key !== name ? this.#tasks.get(name) : undefined;
+    return id ? holder : undefined;
   }
 
-  #nameOf(title: string, parent: string): string {
-    const print = digest(title.normalize());
-    this.#shared.set(print, this.#shared.has(print));
-    return copy(`~${print.toString(36)}/${parent && digest(parent.normalize()).toString(36)}`);
+  #keyOfTitle(title: string, parent: string): string {
+    const titleHash = hash(title.normalize());
+    this.#isTitleShared.set(titleHash, this.#isTitleShared.has(titleHash));
+    return `~${titleHash.toString(36)}/${parent && hash(parent.normalize()).toString(36)}`;
   }
 
-  repeatsOf(key: string): ImportedTask["repeats"] {
-    const title = titleKeyOf(key);
-    if (!title || !this.#shared.get(Number.parseInt(title.slice(1), 36))) return undefined;
-    return this.#repeats.has(key.replace(/~\d+$/, "")) ? "title and parent" : "title";
+  keyOf(task: number): string {
+    return this.#keys[task] ?? "";
+  }
+
+  /** What a row without an id has in common with other such rows. */
+  repeatsOf(task: number): ImportedTask["repeats"] {
+    const key = this.keyOf(task);
+    const titleKey = titleKeyOf(key);
+    if (!titleKey) return undefined;
+    const titleHash = Number.parseInt(titleKey.slice(1), 36);
+    if (!this.#isTitleShared.get(titleHash)) return undefined;
+    return this.#repeatCounts.has(key.replace(/~\d+$/, "")) ? "title and parent" : "title";
   }
 
   find(reference: string): number | undefined {
-    const name = keyOf(reference);
+    const key = keyOfId(reference);
     return (
-      this.#tasks.get(name) ??
-      this.#aliases.get(name) ??
-      this.#tasks.get(name.toUpperCase()) ??
-      this.#tasks.get(plainNumber(name)) ??
-      this.#titles.get(digest(reference.toLowerCase()))
+      this.#byKey.get(key) ??
+      this.#byAlias.get(key) ??
+      this.#byKey.get(key.toUpperCase()) ??
+      this.#byKey.get(plainNumber(key)) ??
+      this.#byTitleHash.get(hash(reference.toLowerCase()))
     );
   }
 }
@@ -62,17 +77,18 @@ export class RowKeys {
 /** The keys that a link's task could have had in another file. */
 export function keysFor(reference: string): string[] {
   if (reference === "") return [];
-  const name = keyOf(reference);
-  const asTitle = `~${digest(reference.normalize()).toString(36)}/`;
-  return [...new Set([name, name.toUpperCase(), plainNumber(name), asTitle])];
+  const key = keyOfId(reference);
+  const asTitle = `~${hash(reference.normalize()).toString(36)}/`;
+  return [...new Set([key, key.toUpperCase(), plainNumber(key), asTitle])];
 }
 
+/** People write `#7`, and spreadsheets `7.0`, for the id 7. */
 function plainNumber(name: string): string {
   return name.replace(/^#|\.0+$/, "");
 }
 
-function keyOf(id: string): string {
-  return id.length > LONGEST_KEY ? `~${digest(id).toString(36)}` : storable(id);
+function keyOfId(id: string): string {
+  return id.length > LONGEST_KEY ? `~${hash(id).toString(36)}` : storable(id);
 }
 
 /** A slice of a string keeps the whole string in memory, and a copy does not. */
@@ -81,7 +97,7 @@ function copy(text: string): string {
 }
 
 /** 53 bits of hash. Keys made from it are stored, so it must never change. */
-function digest(text: string): number {
+function hash(text: string): number {
   let low = 0x811c9dc5;
   let high = 0x9e3779b9;
   for (let at = 0; at < text.length; at++) {

@@ -45,8 +45,7 @@ export function readTaskMaster(found: Iterable<Found>, into: Collector): Importe
       });
       keep(draft, "Details", text("details"));
       keep(draft, "Test strategy", text("testStrategy"));
-      const criteria = text("acceptanceCriteria");
-      if (criteria !== "") addCriteria(draft, "Acceptance criteria", criteria);
+      addCriteria(draft, "Acceptance criteria", text("acceptanceCriteria"));
       keep(draft, "Assignee", text("assignee"));
       keep(draft, "Tags", listOf(entry.tags).map(plain).join(", "));
       if (tag !== DEFAULT_TAG) keep(draft, "Tag", tag);

@@ -115,6 +115,7 @@ export function readTrello(pieces: Iterable<string>, into: Collector): ImportedF
   const board = new Board();
   for (const { under, value } of jsonValues(pieces, PATHS)) board.add(under, value);
   if (!board.hasLists || board.cards.bytes === 0) throw unknownJson();
+  into.ownDefaults = { start: null, links: [], checks: [] };
   for (const card of board.cards.drain()) into.add(draftOf(card, board, into.count + 1));
   return board.hasPriorities ? ABSENT : [...ABSENT, "priority"];
 }
@@ -131,7 +132,6 @@ function draftOf(card: Entry, board: Board, row: number): Draft {
     assignee,
     due: text("due"),
     start: text("start"),
-    own: { start: null, links: [], checks: [] },
     created_at: createdAt(text("id")),
     updated_at: text("dateLastActivity"),
     completed_at: text("dateCompleted") || text("dateClosed"),
