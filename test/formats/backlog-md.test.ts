@@ -158,6 +158,18 @@ describe("a folder", () => {
     ]);
   });
 
+  it("takes corrections of statuses, which leave a draft waiting", async () => {
+    const zip = zipOf({
+      "tasks/task-1.md": task("TASK-1", "Shaping", "priority: P9\n"),
+      "drafts/draft-1.md": task("DRAFT-1", "Shaping"),
+    });
+    const { tasks } = await backlogOf(zip, {
+      statuses: { Shaping: "in_progress" },
+      priorities: { P9: 3 },
+    });
+    expect(tasks).toMatchObject([{ status: "in_progress", priority: 3 }, { status: "waiting" }]);
+  });
+
   it("is refused if it holds no task", async () => {
     await expect(backlogOf(zipOf({ "tasks/a.md": "# A" }))).rejects.toThrow(/holds no task/);
   });

@@ -231,3 +231,54 @@ describe("Trello", () => {
     expect((await backlogOf(JSON.stringify({ ...board, actions }))).count).toBe(7);
   });
 });
+
+describe("a caller's corrections", () => {
+  const statusesOf = ({ tasks }) => tasks.map((task) => task.status);
+
+  it("decide whether an archived card was finished", async () => {
+    const board = JSON.stringify({
+      lists: [{ id: "l", name: "Signed off" }],
+      cards: [
+        { id: "1", name: "Archived", idList: "l", closed: true },
+        { id: "2", name: "On the board", idList: "l" },
+      ],
+    });
+    const before = await backlogOf(board);
+    expect(statusesOf(before)).toEqual(["cancelled", "pending"]);
+    expect(before.reading.statuses).toEqual([
+      { value: "Signed off", rows: 2, known: false, status: "pending" },
+    ]);
+    const after = await backlogOf(board, { statuses: { "Signed off": "completed" } });
+    expect(statusesOf(after)).toEqual(["completed", "completed"]);
+    expect(after.warnings).toEqual([]);
+  });
+
+  it("decide what a task holds back", async () => {
+    const tasks = [
+      { id: 1, title: "A", status: "binned", priority: "someday", dependencies: [] },
+      { id: 2, title: "B", status: "pending", dependencies: [1] },
+    ];
+    const backlog = await backlogOf(JSON.stringify({ tasks }), {
+      statuses: { binned: "cancelled" },
+      priorities: { someday: 2 },
+    });
+    expect(statusesOf(backlog)).toEqual(["cancelled", "waiting"]);
+    expect(backlog.tasks[0].priority).toBe(2);
+  });
+
+  it("reach a team's own status in beads, and its priorities", async () => {
+    const file = jsonLines(bead("b-1", { status: "simmering", priority: 2 }));
+    const corrections = { statuses: { simmering: "pending" }, priorities: { 2: 5 } } as const;
+    const { tasks } = await backlogOf(file, corrections);
+    expect(tasks).toMatchObject([{ status: "pending", priority: 5 }]);
+  });
+
+  it("tell GitHub's two kinds of closed issue apart", async () => {
+    const backlog = await backlogOf(BACKLOGS.github, { statuses: { NOT_PLANNED: "waiting" } });
+    expect(backlog.reading.statuses).toMatchObject([
+      { value: "NOT_PLANNED", status: "waiting", rows: 1 },
+      { value: "OPEN", status: "pending", rows: 2 },
+      { value: "CLOSED", status: "completed", rows: 1 },
+    ]);
+  });
+});

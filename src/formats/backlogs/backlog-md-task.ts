@@ -68,8 +68,8 @@ export function draftOf(
   readBody(draft, body);
   const set = place === "archive" ? setArchivedStatus : setStatus;
   set(draft, text("status"), statusShown(text("status"), place, config));
-  // Only a finished dependency lets a task go.
-  if (draft.status === "cancelled") draft.holds = "subtasks and dependents";
+  // Here the folder decides the status, and no correction of the word changes that.
+  if (place === "drafts" || place === "completed") draft.statusWord = undefined;
   setPriority(draft, text("priority"), new Map());
   keep(draft, "Also assigned", others.join(", "));
   for (const reference of list("references")) addLink(draft, "Reference", reference);

@@ -71,6 +71,8 @@ export async function readTaskFolder(
   const places = Map.groupBy(markdown, (path) => PLACES.find(([, at]) => at.test(path))?.[0]);
   const project: Project = { config: await configOf(files, paths), milestones: new Map() };
 
+  // Only a finished dependency lets a task go.
+  into.holdRules.cancelled = "subtasks and dependents";
   const ids = new Set<string>();
   let row = 0;
   for (const [place] of PLACES) {
@@ -94,7 +96,6 @@ export async function readTaskFolder(
   }
   const others = places.get(undefined)?.map(quote);
   if (others) into.warn(row + 1, `These are not tasks, and were left out: ${listSome(others, 3)}.`);
-  // Every project counts its tasks from 1.
   return READING;
 }
 

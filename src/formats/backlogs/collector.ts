@@ -8,7 +8,7 @@ import type { Draft } from "./draft.ts";
 import { fit } from "./fit.ts";
 import type { Glossary } from "./glossary.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
-import { Holds } from "./holds.ts";
+import { type HoldRules, Holds } from "./holds.ts";
 import { PackedList } from "./packed-list.ts";
 import { RowKeys } from "./row-keys.ts";
 import { RowLinks } from "./row-links.ts";
@@ -27,6 +27,8 @@ export class Collector {
   linksByTitle = false;
   /** The rarer fields that the format has, with the values of a draft that does not set them. */
   ownDefaults: OwnFields | undefined;
+  /** What a task of each status keeps from being ready at the source. */
+  readonly holdRules: HoldRules = { waiting: "subtasks" };
   /** In a folder, the file that each row is. */
   readonly files = new Map<number, string>();
   readonly #calendar: Calendar;
@@ -64,7 +66,7 @@ export class Collector {
     this.#calendar.read(draft);
     fit(draft);
     this.#rows.push(row);
-    this.#holds.add(task, draft);
+    this.#holds.add(task, draft, this.holdRules);
     this.#tasks.push(packed(draft));
     this.#links.add(task, draft);
     for (const message of draft.warnings) this.warn(row, message);

@@ -23,9 +23,9 @@ export interface Draft {
   status: Status;
   /** What the status was read from, unless something else in the row decided it. */
   statusWord?: Word | undefined;
-  /** Unless this is set, a waiting task holds its subtasks back and any other task holds nothing. */
+  /** Set where the task is an exception to what its status holds. */
   holds?: Hold;
-  cancelledByArchive?: boolean;
+  isArchived?: boolean;
   priority: number;
   priorityWord?: Word;
   labels: string[];

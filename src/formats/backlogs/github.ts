@@ -62,6 +62,9 @@ export function readGitHub(found: Iterable<Found>, into: Collector): ImportedFie
       continue;
     }
     setStatus(draft, textAt(entry, "state"), closedStatus(entry));
+    // Why an issue was closed tells the two kinds of closed issue apart.
+    if (closedStatus(entry) === "cancelled")
+      draft.statusWord = { value: reasonOf(entry), known: true };
     keep(draft, "Also assigned", others.join(", "));
     keep(draft, "Author", textAt(entry.author, "login"));
     const type = textAt(entry.issueType ?? entry.type, "name");
@@ -110,8 +113,11 @@ function namesIn(value: unknown, field: string): string[] {
 function closedStatus(issue: Entry): Status | undefined {
   if (statusNamed(textAt(issue, "state")) !== "completed" && issue.closed !== true)
     return undefined;
-  const reason = textAt(issue, "stateReason") || textAt(issue, "state_reason");
-  return /^(not_planned|duplicate)$/i.test(reason) ? "cancelled" : "completed";
+  return /^(not_planned|duplicate)$/i.test(reasonOf(issue)) ? "cancelled" : "completed";
+}
+
+function reasonOf(issue: Entry): string {
+  return textAt(issue, "stateReason") || textAt(issue, "state_reason");
 }
 
 function warnOfMissingBlockers(draft: Draft, issue: Entry): void {

@@ -20,13 +20,11 @@ export class Glossary {
   /** Corrects and counts the draft's words, and warns of one that is still not known. */
   read(draft: Draft): void {
     const { statusWord, priorityWord } = draft;
-    // An archived task stays cancelled, whatever its status was.
-    if (statusWord && !draft.cancelledByArchive) {
+    if (statusWord) {
       const { meaning, known } = this.#statuses.read(statusWord, draft.status);
-      // What the source's status held back is no guide to what the caller's should.
-      if (meaning !== draft.status) delete draft.holds;
       draft.status = meaning;
-      if (!known) {
+      // An archived task has a warning of its own, as it will be cancelled.
+      if (!known && !draft.isArchived) {
         draft.warnings.push(
           `The status ${quote(statusWord.value)} is not known, so the task is ${meaning}. The word is in its description.`,
         );

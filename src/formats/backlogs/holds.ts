@@ -11,14 +11,13 @@ import { setStatus } from "./words.ts";
 export type Hold = (typeof HOLDS)[number];
 const HOLDS = ["nothing", "subtasks", "subtasks and dependents"] as const;
 
-/** As `setStatus`, for a task that its source has put away: unless it was finished, it is cancelled. */
+export type HoldRules = Partial<Record<Status, Hold>>;
+
+/** As `setStatus`, for a task that its source has put away: unless it was finished, it will be cancelled. */
 export function setArchivedStatus(draft: Draft, word: string, known?: Status): void {
   setStatus(draft, word, known);
   keep(draft, "Archived", "yes");
-  if (draft.status === "completed") return;
-  draft.cancelledByArchive = isOpen(draft.status);
-  draft.status = "cancelled";
-  draft.holds = "subtasks and dependents";
+  draft.isArchived = true;
 }
 
 /** Finds the pending tasks that must wait because of another task. Tasks are numbered in file order. */
@@ -28,10 +27,13 @@ export class Holds {
   readonly #holds = new Uint8Array(LIMITS.importTasks);
   readonly #archived: number[] = [];
 
-  add(task: number, { status, holds, cancelledByArchive }: Draft): void {
-    if (cancelledByArchive) this.#archived.push(task);
-    this.#statuses[task] = Status.options.indexOf(status);
-    this.#holds[task] = HOLDS.indexOf(holds ?? (status === "waiting" ? "subtasks" : "nothing"));
+  /** `rules` says what each status holds at the source. */
+  add(task: number, draft: Draft, rules: HoldRules): void {
+    const isDropped = draft.isArchived && draft.status !== "completed";
+    if (isDropped && isOpen(draft.status)) this.#archived.push(task);
+    const hold = draft.holds ?? rules[draft.status] ?? "nothing";
+    this.#statuses[task] = Status.options.indexOf(isDropped ? "cancelled" : draft.status);
+    this.#holds[task] = HOLDS.indexOf(isDropped ? "subtasks and dependents" : hold);
   }
 
   /** Changes the statuses, and warns of each change. */

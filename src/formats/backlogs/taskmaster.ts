@@ -24,6 +24,10 @@ export function isTaskMasterTask(entry: Entry): boolean {
 const DEFAULT_TAG = "master";
 
 export function readTaskMaster(found: Iterable<Found>, into: Collector): ImportedField[] {
+  into.ownDefaults = { checks: [] };
+  // Task Master offers no subtask of a closed task, and only a finished blocker lets a task go.
+  into.holdRules.completed = "subtasks";
+  into.holdRules.cancelled = "subtasks and dependents";
   for (const { entry: top, under } of found) {
     const tag = !under || under === "tasks" ? DEFAULT_TAG : under;
     const waiting = [{ entry: top, parent: "", inherited: 1 }];
@@ -50,9 +54,6 @@ export function readTaskMaster(found: Iterable<Found>, into: Collector): Importe
       keep(draft, "Tags", listOf(entry.tags).map(plain).join(", "));
       if (tag !== DEFAULT_TAG) keep(draft, "Tag", tag);
       setStatus(draft, text("status"));
-      // Task Master offers no subtask of a closed task, and only a finished blocker lets a task go.
-      if (draft.status === "completed") draft.holds = "subtasks";
-      if (draft.status === "cancelled") draft.holds = "subtasks and dependents";
       setPriority(draft, text("priority"), OUR_SCALE);
       const key = into.add(draft);
       for (const subtask of listOf(entry.subtasks).toReversed()) {

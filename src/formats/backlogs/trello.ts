@@ -177,7 +177,7 @@ function setProgress(draft: Draft, card: Entry, board: Board): void {
   if (card.dueComplete === true) draft.statusWord = undefined;
   // A template, a separator, or a link to a board or to another card is not itself work.
   const role = card.isTemplate === true ? "template" : textAt(card, "cardRole");
-  if (role === "" || role === "link" || !isOpen(draft.status)) return;
+  if (role === "" || role === "link" || draft.isArchived || !isOpen(draft.status)) return;
   draft.status = "waiting";
   draft.statusWord = undefined;
   draft.warnings.push(`The card is a ${clip(role, 20)} card, so the task is waiting.`);
