@@ -2,29 +2,21 @@ import { loadParsers } from "../lazy/load.ts";
 import { Refusal } from "../model/failure.ts";
 import { quote } from "../model/text.ts";
 
-const PIECE_BYTES = 32 * 1024;
+const PIECE_BYTES = 8 * 1024;
 const SAMPLE_BYTES = 64 * 1024;
-/** How much of the text before its first accent is in the sample. */
-const CONTEXT_BYTES = 256;
 const ESCAPE = 0x1b;
-const DOLLAR = 0x24;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what tells data from text.
-const CONTROLS = /[\0-\x06\x0e-\x19\x1c-\x1f]/g;
+const CONTROLS = /[\x01-\x06\x0e-\x19\x1c-\x1f]/g;
 
-/** Byte order marks, in hex. The longer of two that start alike comes first. */
-const MARKS = [
-  ["efbbbf", "utf-8"],
-  ["fffe0000", "UTF-32"],
-  ["0000feff", "UTF-32"],
-  ["fffe", "utf-16le"],
-  ["feff", "utf-16be"],
-] as const;
+/** jschardet says only "utf-16" for either mark of UTF-16, and TextDecoder needs the byte order. */
+const BYTE_ORDER_MARKS = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
 
 /**
- * What the detector may answer, and TextDecoder's name for each. Other single-byte encodings are
- * left out, as the detector takes some Western texts for them, and would read `£5` as `Ł5`.
+ * What jschardet may answer, and TextDecoder's name for each. Other single-byte encodings are left
+ * out, as it takes some Western texts for them, and would read `£5` as `Ł5`.
  */
 const DETECTABLE: Record<string, string> = {
+  ascii: "utf-8",
   "utf-8": "utf-8",
   "utf-16-le": "utf-16le",
   "utf-16-be": "utf-16be",
@@ -37,52 +29,28 @@ const DETECTABLE: Record<string, string> = {
   big5hkscs: "big5",
 };
 
-/** TextDecoder's name for a file's encoding: by its byte order mark, by `charset`, or as detected. */
+/** TextDecoder's name for a file's encoding: as the file marks it, as `charset` says, or as detected. */
 export async function encodingOf(chunks: readonly Uint8Array[], charset?: string): Promise<string> {
-  const named = charset === undefined ? undefined : labelOf(charset);
-  const start = startOf(chunks, 4096);
-  const [, marked] = MARKS.find(([mark]) => start.toHex().startsWith(mark)) ?? [];
-  if (marked === "UTF-32") {
-    throw new Refusal("invalid_argument", "UTF-32 text is not supported. Save it as UTF-8.");
-  }
-  if (marked) return marked;
+  const start = startOf(chunks, 3).toHex();
+  const marked = Object.entries(BYTE_ORDER_MARKS).find(([mark]) => start.startsWith(mark));
+  if (marked) return marked[1];
+  if (charset !== undefined) return labelOf(charset);
 
-  const encoding = named ?? (await detect(chunks));
-  const head = new TextDecoder(encoding).decode(start);
-  if ((head.match(CONTROLS)?.length ?? 0) > Math.max(2, head.length / 20)) throw binary();
-  return encoding;
-}
-
-async function detect(chunks: readonly Uint8Array[]): Promise<string> {
   const { chardet } = await loadParsers();
-  const { encoding } = chardet.detect(sampleOf(chunks), {
-    includeEncodings: Object.keys(DETECTABLE),
-    compatNames: false,
-  });
-  const label = DETECTABLE[encoding ?? ""];
-  if (!label) throw binary();
-  return label;
+  const options = { includeEncodings: Object.keys(DETECTABLE), compatNames: false };
+  const { encoding } = chardet.detect(sampleOf(chunks), options);
+  // It names none for text with control characters, such as a terminal's colours.
+  return DETECTABLE[encoding ?? ""] ?? "utf-8";
 }
 
-/** The detector weighs only the start of what it gets, so it gets the place where plain ASCII ends. */
+/** jschardet weighs only the start of what it gets, so it gets the part where plain ASCII ends. */
 function sampleOf(chunks: readonly Uint8Array[]): Uint8Array {
-  let offset = 0;
-  for (const chunk of chunks) {
-    // UTF-16 has zeros, and Japanese mail has escape sequences.
-    const end = chunk.findIndex(
-      (byte, at) => byte > 0x7f || byte === 0 || (byte === ESCAPE && chunk[at + 1] === DOLLAR),
-    );
-    if (end === -1) {
-      offset += chunk.length;
-      continue;
-    }
-    const from = Math.max(offset + end - CONTEXT_BYTES, 0);
-    // An even offset keeps the pairs of UTF-16 together.
-    const text = startOf(chunks, SAMPLE_BYTES, from - (from % 2));
-    // Without the line ends, a text that starts with "BM" or "MZ" passes for an image or a program.
-    return startOf([Uint8Array.of(0x0a, 0x0a), text], SAMPLE_BYTES);
-  }
-  return new Uint8Array();
+  const pieces = [...piecesOf(chunks)];
+  const isPlain = (byte: number) => byte > 0 && byte < 0x80 && byte !== ESCAPE;
+  const first = pieces.findIndex((piece) => !piece.every(isPlain));
+  const rest = first === -1 ? [] : pieces.slice(Math.max(first - 1, 0));
+  // Without the line ends, a text that starts with "BM" or "MZ" passes for an image or a program.
+  return startOf([Uint8Array.of(0x0a, 0x0a), ...rest], SAMPLE_BYTES);
 }
 
 /** Any encoding but Unicode is uncertain, unless the caller has named it. */
@@ -97,23 +65,35 @@ export function encodingWarnings(encoding: string, charset: string | undefined):
 /** Decodes in small pieces, so that a large file is never one string. Drops a byte order mark. */
 export function* decodePieces(chunks: Iterable<Uint8Array>, encoding: string): Generator<string> {
   const decoder = new TextDecoder(encoding, { fatal: true, ignoreBOM: false });
-  const decode = (bytes?: Uint8Array) => {
-    try {
-      return decoder.decode(bytes, { stream: bytes !== undefined });
-    } catch {
-      throw refusal(
-        `The file is not valid ${encoding} text: it is damaged or in another encoding.`,
-      );
+  try {
+    for (const piece of piecesOf(chunks)) {
+      const text = decoder.decode(piece, { stream: true });
+      checkIsText(text);
+      yield text;
     }
-  };
+    yield decoder.decode();
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw refusal(
+      `The file is not valid ${encoding} text: it is damaged, binary or in another encoding.`,
+    );
+  }
+}
+
+function checkIsText(text: string): void {
+  const controls = text.match(CONTROLS)?.length ?? 0;
+  if (!text.includes("\0") && controls <= Math.max(2, text.length / 20)) return;
+  throw refusal(
+    "The file holds binary data (NUL or control bytes) or UTF-32, and is of no supported type. Is it text?",
+  );
+}
+
+function* piecesOf(chunks: Iterable<Uint8Array>): Generator<Uint8Array> {
   for (const chunk of chunks) {
     for (let at = 0; at < chunk.length; at += PIECE_BYTES) {
-      const piece = decode(chunk.subarray(at, at + PIECE_BYTES));
-      if (piece.includes("\0")) throw binary();
-      yield piece;
+      yield chunk.subarray(at, at + PIECE_BYTES);
     }
   }
-  yield decode();
 }
 
 function labelOf(charset: string): string {
@@ -122,12 +102,6 @@ function labelOf(charset: string): string {
   } catch {
     throw refusal(`The charset ${quote(charset)} is unknown.`, "charset");
   }
-}
-
-function binary(): Refusal {
-  return refusal(
-    "The file holds binary data (NUL or control bytes), and is of no supported type. Is it text?",
-  );
 }
 
 function refusal(problem: string, argument?: string): Refusal {
@@ -139,18 +113,14 @@ function refusal(problem: string, argument?: string): Refusal {
   });
 }
 
-/** The first bytes after `offset`, in one array. */
-export function startOf(
-  chunks: readonly Uint8Array[],
-  most: number,
-  offset = 0,
-): Uint8Array<ArrayBuffer> {
+/** The first bytes, in one array. */
+export function startOf(chunks: readonly Uint8Array[], most: number): Uint8Array<ArrayBuffer> {
   const size = chunks.reduce((sum, chunk) => sum + chunk.length, 0);
-  const start = new Uint8Array(Math.min(size - offset, most));
-  let at = -offset;
+  const start = new Uint8Array(Math.min(size, most));
+  let at = 0;
   for (const chunk of chunks) {
     if (at >= start.length) break;
-    start.set(chunk.subarray(Math.max(-at, 0), start.length - at), Math.max(at, 0));
+    start.set(chunk.subarray(0, start.length - at), at);
     at += chunk.length;
   }
   return start;
