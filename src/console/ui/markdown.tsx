@@ -1,6 +1,6 @@
 import { type ComponentChildren, h } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
-import { createMarkdownParser } from "../../model/markdown.ts";
+import { createMarkdownParser, FRONT_MATTER, isSectionHeading } from "../../model/markdown.ts";
 import { useAddress } from "../data/address.ts";
 import { decoded, documentPath } from "../data/paths.ts";
 import { type Heading, headingNamed, uniqueName } from "./headings.ts";
@@ -14,9 +14,8 @@ const parser = createMarkdownParser();
 type Token = ReturnType<typeof parser.parse>[number];
 
 const wordsOf = (inline: Token | undefined) =>
-  inline?.children?.map(({ content }) => content).join("") ?? "";
+  inline?.children?.map(({ tag, content }) => (tag === "br" ? " " : content)).join("") ?? "";
 
-const FRONT_MATTER = /^---\r?\n((?:.*\r?\n){0,200}?)---\r?\n/;
 const TICK_BOX = /^\[([ xX])\] /;
 
 /** Parses a text. Front matter becomes a block of code, each heading gets an id, and a list item that starts with a box gets that. */
@@ -27,7 +26,7 @@ function parse(text: string) {
   );
   const headings: Heading[] = [];
   for (const [at, token] of tokens.entries()) {
-    if (token.type === "heading_open") {
+    if (isSectionHeading(token, tokens[at + 1]?.content ?? "")) {
       const level = Number(token.tag[1]);
       const above = headings.findLast((other) => other.level < level)?.trail ?? [];
       const heading = {
@@ -63,6 +62,7 @@ function link(href: string, children: ComponentChildren, from: string) {
 function leaf(token: Token, from: string): ComponentChildren {
   const { type, content } = token;
   if (type === "inline") return elements(token.children ?? [], from);
+  if (type === "html_block") return <p>{elements(parser.parseInline(content.trim(), {}), from)}</p>;
   if (type === "tick_box") {
     const isTicked = TICK_BOX.exec(content)?.[1] !== " ";
     return (

@@ -1,5 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
 import { clip, didYouMean, fold, listSome, quote } from "../../model/text.ts";
+import { headingsOf } from "./headings.ts";
 
 /** A Markdown heading with all under it, down to the next heading of the same or a higher level. */
 export interface Section {
@@ -10,49 +11,21 @@ export interface Section {
   end: number;
 }
 
-const FENCE = /^\s*(?:[-*+] |\d+[.)] )?(`{3,}(?!.*`)|~{3,})(.*)/;
-const HASHES = /^ {0,3}(#{1,6})[ \t]+(\S.*)/;
-const UNDERLINE = /^ {0,3}(=+|-{2,})\s*$/;
-const PARAGRAPH = /^ {0,3}[^\s#>|*+\-`~]/;
-const FRONT_MATTER = /^---\r?\n(?:.*\r?\n){0,200}?---\r?\n/;
 const TITLE_LENGTH = 200;
+/** A document can hold a million headings, which would not fit in memory. */
+const MOST_SECTIONS = 50_000;
+const CUT_NOTICE = `Only the first ${MOST_SECTIONS} headings start sections. The last runs to the end.`;
 
-function* headings(text: string) {
-  let fence: string | undefined;
-  /** The previous line, if it alone could be underlined into a heading. */
-  let candidate: { title: string; start: number } | undefined;
-  let afterBreak = true;
-  let start = FRONT_MATTER.exec(text)?.[0].length ?? 0;
-  for (let end = 0; start < text.length; start = end) {
-    end = text.indexOf("\n", start) + 1 || text.length;
-    const line = text.slice(start, Math.min(end, start + 2 * TITLE_LENGTH)).replace(/^\uFEFF/, "");
-    const [, marks, rest] = FENCE.exec(line) ?? [];
-    if (fence) {
-      if (marks?.startsWith(fence) && rest?.trim() === "") fence = undefined;
-      continue;
-    }
-    fence = marks;
-    const [, hashes, title] = HASHES.exec(line) ?? [];
-    const underline = candidate && UNDERLINE.exec(line)?.[1];
-    if (hashes && title)
-      yield { level: hashes.length, title: title.replace(/[ \t]+#+\s*$/, ""), start };
-    else if (candidate && underline)
-      yield { level: underline.startsWith("=") ? 1 : 2, ...candidate };
-    candidate =
-      afterBreak && !underline && PARAGRAPH.test(line) ? { title: line, start } : undefined;
-    afterBreak = Boolean(hashes || underline || marks) || line.trim() === "";
-  }
-}
-
-export function sectionsOf(text: string): Section[] {
+export function sectionsOf(text: string, includeHidden = false): Section[] {
   const sections: Section[] = [];
   const open: Section[] = [];
-  for (const { level, title, start } of headings(text)) {
+  for (const { level, title, start } of headingsOf(text, includeHidden)) {
+    if (sections.length === MOST_SECTIONS) break;
     for (let last = open.at(-1); last && last.level >= level; last = open.at(-1)) {
       last.end = start;
       open.pop();
     }
-    const trail = [...(open.at(-1)?.trail ?? []), clip(title.trim(), TITLE_LENGTH)];
+    const trail = (open.at(-1)?.trail ?? []).concat(clip(title.trim(), TITLE_LENGTH));
     const section = { level, trail, start, end: text.length };
     sections.push(section);
     open.push(section);
@@ -63,18 +36,23 @@ export function sectionsOf(text: string): Section[] {
 /** For each section, the shortest name that picks it out: `Title`, `Parent > Title`, or with `(2)`. */
 export function namesOf(sections: Section[]): string[] {
   const tail = ({ trail }: Section, length: number) => trail.slice(-length).join(" > ");
-  const alike = (length: number) => Map.groupBy(sections, (section) => fold(tail(section, length)));
-  const byTitle = alike(1);
-  const byPair = alike(2);
+  const titles = countsOf(sections.map((section) => fold(tail(section, 1))));
+  const pairs = countsOf(sections.map((section) => fold(tail(section, 2))));
   const counts = new Map<string, number>();
   return sections.map((section) => {
     const title = tail(section, 1);
     const pair = tail(section, 2);
     const count = (counts.get(fold(title)) ?? 0) + 1;
     counts.set(fold(title), count);
-    if (byTitle.get(fold(title))?.length === 1) return title;
-    return pair !== title && byPair.get(fold(pair))?.length === 1 ? pair : `${title} (${count})`;
+    if (titles.get(fold(title)) === 1) return title;
+    return pair !== title && pairs.get(fold(pair)) === 1 ? pair : `${title} (${count})`;
   });
+}
+
+function countsOf(texts: string[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const text of texts) counts.set(text, (counts.get(text) ?? 0) + 1);
+  return counts;
 }
 
 /** The sections that a name can mean: as in the outline, by trail, or as a link's slug. */
@@ -132,7 +110,9 @@ export function sectionAt(text: string, offset: number): string | undefined {
 export function outlineOf(text: string): string {
   const sections = sectionsOf(text);
   const names = namesOf(sections);
-  return sections.map(({ level }, index) => `${"#".repeat(level)} ${names[index]}\n`).join("");
+  const lines = sections.map(({ level }, index) => `${"#".repeat(level)} ${names[index]}\n`);
+  if (sections.length === MOST_SECTIONS) lines.push(`${CUT_NOTICE}\n`);
+  return lines.join("");
 }
 
 /** What is left of a heading however a link spells it. */
@@ -144,11 +124,18 @@ export function slug(title: string): string {
 export interface Outline {
   text: string;
   sections(): Section[];
+  /** Earlier releases also took a `#` inside HTML or a list for a heading, and links to those remain. */
+  formerSections(): Section[];
 }
 
 export function outlineOfText(text: string): Outline {
   let sections: Section[] | undefined;
-  return { text, sections: () => (sections ??= sectionsOf(text)) };
+  let formerSections: Section[] | undefined;
+  return {
+    text,
+    sections: () => (sections ??= sectionsOf(text)),
+    formerSections: () => (formerSections ??= sectionsOf(text, true)),
+  };
 }
 
 /** Blank lines before the next heading belong to the layout, not to the section. */

@@ -81,21 +81,43 @@ export function placesIn(outline: Outline): (section: Section) => Place {
   });
 }
 
-export function sectionInPlace(outline: Outline, place: Place): Section | undefined {
+export function sectionAmong(sections: Section[], place: Place): Section | undefined {
   const title = place.trail.at(-1);
   const key = trailKey(place);
-  return outline
-    .sections()
-    .filter((section) => section.trail.at(-1) === title && trailKey(section) === key)[place.nth];
+  const alike = (section: Section) => section.trail.at(-1) === title && trailKey(section) === key;
+  return sections.filter(alike)[place.nth];
 }
 
-/** The section that a link names, going only by what the link itself holds. */
+/** A place that an earlier release stored may have a trail through headings that no longer count. */
+export function sectionInPlace(outline: Outline, place: Place): Section | undefined {
+  return (
+    sectionAmong(outline.sections(), place) ??
+    presentSection(outline, sectionAmong(outline.formerSections(), place)) ??
+    sectionsNamed(outline.sections(), place.name)[0]
+  );
+}
+
+/** The section that a link of format 1 names, going only by what the link itself holds. */
 export function sectionFirstLinked(
   outline: Outline,
   [, name, trail = []]: Link,
 ): Section | undefined {
-  const named = name === undefined ? [] : sectionsNamed(outline.sections(), name);
-  return named.find((section) => trailKey(section) === trailKey({ trail })) ?? named[0];
+  if (name === undefined) return undefined;
+  const hasTrail = (section: Section) => trailKey(section) === trailKey({ trail });
+  const former = sectionsNamed(outline.formerSections(), name);
+  const named = sectionsNamed(outline.sections(), name);
+  const inPlace = former.length === 1 ? former.find(hasTrail) : undefined;
+  return (
+    presentSection(outline, inPlace) ??
+    named.find(hasTrail) ??
+    named[0] ??
+    presentSection(outline, former[0])
+  );
+}
+
+/** What a former section is now. If its heading no longer counts, it stays as it was. */
+function presentSection(outline: Outline, former: Section | undefined): Section | undefined {
+  return former && (outline.sections().find(({ start }) => start === former.start) ?? former);
 }
 
 export type OutlineReader = (document: Document) => Outline;
@@ -166,8 +188,10 @@ export function ensureAnchor(sql: Sql, link: Link, outlines: OutlineReader): voi
   }
   const outline = outlines(document);
   const section = sectionFirstLinked(outline, link);
-  if (section) insertAnchor(sql, link, placesIn(outline)(section));
-  else insertAnchor(sql, link, { name, trail, nth: 0 }, 1);
+  if (!section) insertAnchor(sql, link, { name, trail, nth: 0 }, 1);
+  else if (outline.sections().includes(section))
+    insertAnchor(sql, link, placesIn(outline)(section));
+  else insertAnchor(sql, link, { name, trail: section.trail, nth: 0 });
 }
 
 /** The keys of the links whose text overlaps `spec.md` or `spec.md#Heading`. The document may be in the trash, and the section gone. */

@@ -25,6 +25,7 @@ import {
   anchorsIn,
   type Place,
   placesIn,
+  sectionAmong,
   sectionInPlace,
 } from "./anchors.ts";
 import { forgetEarlierTexts, IS_WATCHING, recordDrift, type Watcher } from "./drift.ts";
@@ -72,6 +73,9 @@ function anchorMover(before: Outline, after: Outline): (anchor: Anchor) => Ancho
   return (anchor) => {
     if (!anchor.place) return { ...anchor };
     const old = anchor.gone ? undefined : sectionInPlace(before, anchor.place);
+    // A heading that no longer counts is not followed, and is there for as long as it keeps its place.
+    if (old && !before.sections().includes(old))
+      return { ...anchor, gone: sectionInPlace(after, anchor.place) ? 0 : 1 };
     const section = old ? follow(old) : returnedSection(anchor.place, before, after);
     return section ? { ...anchor, place: placeOf(section), gone: 0 } : { ...anchor, gone: 1 };
   };
@@ -83,7 +87,7 @@ function returnedSection(place: Place, before: Outline, after: Outline): Section
   const repeats = (outline: Outline) =>
     outline.sections().filter((section) => trailKey(section) === trailKey(place));
   if (repeats(after).length > repeats(before).length)
-    return sectionInPlace(after, place) ?? repeats(after).at(-1);
+    return sectionAmong(after.sections(), place) ?? repeats(after).at(-1);
   return named(before).length === 0 ? named(after)[0] : undefined;
 }
 
