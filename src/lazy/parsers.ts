@@ -6,6 +6,7 @@ export { Unzlib, zipSync } from "fflate";
 export { Parser } from "htmlparser2";
 export { chardet } from "jschardet";
 export { default as mammoth } from "mammoth";
+export { NodeHtmlMarkdown } from "node-html-markdown";
 export { default as readWorkbook } from "read-excel-file/universal";
 // The main entry would add over a megabyte of image decoders.
 export { getDocument } from "unpdf/pdfjs";

@@ -124,7 +124,7 @@ describe("an HTML page", () => {
     expect(await convertFile(page(html))).toEqual({
       text: `${markdown}\n`,
       mediaType: "text/html",
-      warnings: [],
+      warnings: html.startsWith("<img") ? [expect.stringContaining("images (1)")] : [],
     });
   });
 

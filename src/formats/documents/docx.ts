@@ -2,7 +2,7 @@ import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { type Archive, readParts } from "../zip.ts";
-import { markdownOfHtml } from "./html.ts";
+import { readHtml } from "./html.ts";
 import type { Extract } from "./markdown.ts";
 
 export const MAIN_PART = /^word\/document\d*\.xml$/;
@@ -36,7 +36,7 @@ export async function readDocx(archive: Archive): Promise<Extract> {
     convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
   });
   // Notes and comments end in a link back to their place, which text has no use for.
-  const text = await markdownOfHtml([value.replace(/<a href="#[^"<]*">↑<\/a>/g, "")]);
+  const { text } = await readHtml([value.replace(/<a href="#[^"<]*">↑<\/a>/g, "")]);
   const ignored = messages.map(({ message }) => message).join("\n");
   const has = (folder: string) => [...archive.keys()].some((path) => path.startsWith(folder));
   const lost = [

@@ -1,38 +1,87 @@
 import { loadParsers } from "../../lazy/load.ts";
-import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { blocksOf, type Element, imageOf, inlineOf, isInline } from "./html-blocks.ts";
-import { checkLength, escapeStructure } from "./markdown.ts";
+import { Flow, type Translate } from "./html-flow.ts";
+import { type Cell, checkCount, fenced, gridOf, List, targetOf } from "./html-layout.ts";
+import { OPTIONS, TRANSLATORS } from "./html-translators.ts";
+import { checkLength, type Extract, escapeText, tableOf } from "./markdown.ts";
 
-const HIDDEN = /^(script|style|template|svg|iframe|select|title|xml)$/;
-/** Elements whose content is rewritten when they close. */
-const SHAPED = /^(h[1-6]|ul|ol|li|blockquote|pre|table|td|th)$/;
-/** Elements that only end a paragraph. */
-const BREAKING =
-  /^(p|div|section|article|aside|header|footer|main|nav|figure|figcaption|caption|dl|dt|dd|hr|form|fieldset|address|details|summary|center|tr)$/;
+// node-html-markdown writes the Markdown. It cannot be given a page as it comes: it builds a tree of
+// all that it gets, and misreads a page that leaves out closing tags such as </tr>. So htmlparser2
+// reads the page as a stream, and a `Flow` hands it on as small, well-formed parts.
 
-/** Reads the page as a stream: a DOM of the largest allowed file would not fit in memory. */
-export async function markdownOfHtml(pieces: Iterable<string>): Promise<string> {
-  const { Parser } = await loadParsers();
-  const writer = new MarkdownWriter();
-  const parser = new Parser(writer);
+type Attributes = Record<string, string>;
+type Closer = (() => void) | undefined;
+
+const MOST_REVERSED_ITEMS = 20_000;
+const UNSEEN = /^(script|style|template|title|xml|datalist|rp)$/;
+const PARAGRAPH =
+  /^(p|div|section|article|aside|header|footer|main|nav|figure|figcaption|caption|dl|dt|dd|hr|form|fieldset|legend|address|details|summary|center|textarea|tr|td|th)$/;
+
+/** What cannot be text, by its tag. */
+const OMITTED = new Map([
+  ["img", "images"],
+  ["svg", "drawings"],
+  ["canvas", "drawings"],
+  ["math", "equations"],
+  ["video", "videos"],
+  ["audio", "sounds"],
+  ["iframe", "embedded pages"],
+  ["frame", "embedded pages"],
+  ["object", "embedded files"],
+  ["embed", "embedded files"],
+  ["select", "drop-down lists"],
+]);
+
+/** The tags that mark text, and the one name that each mark has from here on. */
+const MARKS = new Map([
+  ["b", "b"],
+  ["strong", "b"],
+  ["i", "i"],
+  ["em", "i"],
+  ["s", "s"],
+  ["del", "s"],
+  ["strike", "s"],
+  ["code", "code"],
+  ["sup", "sup"],
+  ["sub", "sub"],
+]);
+
+export async function readHtml(pieces: Iterable<string>): Promise<Extract> {
+  const { NodeHtmlMarkdown, Parser } = await loadParsers();
+  const converter = new NodeHtmlMarkdown(OPTIONS, TRANSLATORS);
+  const reader = new PageReader((html) => converter.translate(html));
+  const parser = new Parser(reader);
   for (const piece of pieces) parser.write(piece);
   parser.end();
-  return writer.finish();
+  return reader.finish();
 }
 
-class MarkdownWriter {
-  #current: Element = { tag: "body", attributes: {}, blocks: [], line: "" };
+class PageReader {
+  readonly #translate: Translate;
   /** For each open tag, what to do when it closes. */
-  readonly #closers: (() => void)[] = [];
-  #hidden = false;
+  readonly #closers: Closer[] = [];
+  readonly #omitted = new Map<string, number>();
+  /** Labels that are known only when their list has ended. The text holds their places here. */
+  readonly #labels: (() => string)[] = [];
+  /** The page's own, or that of the open cell. */
+  #flow: Flow;
+  #list = new List("ul", {});
+  #rows: Cell[][] | undefined;
+  /** The text of the open `<pre>`. */
+  #code: string | undefined;
+  #isHidden = false;
   #length = 0;
   #nodes = 0;
   #cells = 0;
 
-  onopentag(tag: string, attributes: Record<string, string>): void {
-    this.#countNode();
-    this.#closers.push(this.#open(tag, attributes));
+  constructor(translate: Translate) {
+    this.#translate = translate;
+    this.#flow = new Flow(translate);
+  }
+
+  onopentag(tag: string, attributes: Attributes): void {
+    checkCount(++this.#nodes, LIMITS.htmlNodes, "tags and pieces of text");
+    this.#closers.push(this.#isHidden ? undefined : this.#open(tag, attributes));
     checkCount(this.#closers.length, LIMITS.htmlDepth, "levels of nesting");
   }
 
@@ -41,111 +90,133 @@ class MarkdownWriter {
   }
 
   ontext(text: string): void {
-    if (this.#hidden) return;
-    this.#countNode();
-    if (this.#current.tag === "pre") this.#write(text);
-    else if (/[^ \t\r\n]/.test(text)) this.#write(text.replace(/[ \t\r\n]+/g, " "));
-    // Indentation between tags is not text, and must not count towards the limit.
-    else if (this.#current.line !== "" || isInline(this.#current.tag)) this.#current.line += " ";
-  }
-
-  finish(): string {
-    this.#endParagraph();
-    const text = this.#current.blocks.join("\n\n");
-    return text && `${text}\n`;
-  }
-
-  #open(tag: string, attributes: Record<string, string>): () => void {
-    const parent = this.#current;
-    if (this.#hidden) return nothing;
-    if (HIDDEN.test(tag)) {
-      this.#hidden = true;
-      return () => {
-        this.#hidden = false;
-      };
-    }
-    if (tag === "br") this.#write("\n");
-    if (parent.tag === "pre") return nothing;
-    if (tag === "img") this.#write(imageOf(attributes));
-    if (attributes.type === "checkbox") this.#write("checked" in attributes ? "[x] " : "[ ] ");
-    if (tag === "tr") parent.rows?.push([]);
-    if (BREAKING.test(tag)) {
-      this.#endParagraph();
-      return () => this.#endParagraph();
-    }
-    if (!SHAPED.test(tag) && !isInline(tag)) return nothing;
-    this.#current = { tag, attributes, blocks: [], line: "" };
-    if (tag === "table") this.#current.rows = [];
-    return () => this.#close(parent);
-  }
-
-  #close(parent: Element): void {
-    const element = this.#current;
-    if (isInline(element.tag) && element.blocks.length === 0) {
-      const text = inlineOf(element);
-      this.#current = parent;
-      this.#count(text.length - element.line.length);
-      parent.line += text;
-      return;
-    }
-    if (element.tag !== "pre") this.#endParagraph();
-    this.#current = parent;
-    this.#endParagraph();
-    const row = parent.rows?.at(-1);
-    if (row && /^t[dh]$/.test(element.tag)) {
-      const { colspan, rowspan } = element.attributes;
-      row.push({ text: element.blocks.join("\n\n"), columns: span(colspan), rows: span(rowspan) });
-      checkCount(++this.#cells, LIMITS.htmlCells, "table cells");
-      return;
-    }
-    for (const block of blocksOf(element)) {
-      checkLength(block.length);
-      parent.blocks.push(block);
-    }
-  }
-
-  #write(text: string): void {
-    this.#count(text.length);
-    this.#current.line += text;
-  }
-
-  #count(characters: number): void {
-    this.#length += characters;
-    checkLength(this.#length);
-  }
-
-  #countNode(): void {
+    if (this.#isHidden) return;
     checkCount(++this.#nodes, LIMITS.htmlNodes, "tags and pieces of text");
+    const shown = this.#code === undefined ? text.replace(/[ \t\r\n]+/g, " ") : text;
+    // Indentation between tags is not text, and must not count towards the limit.
+    if (shown !== " ") this.#count(shown);
+    if (this.#code === undefined) this.#flow.text(shown);
+    else this.#code += shown;
   }
 
-  #endParagraph(): void {
-    const element = this.#current;
-    const text = element.line
-      .replace(/ {2,}/g, " ")
-      .replace(/ ?\n ?/g, "\n")
-      .trim();
-    element.line = "";
-    if (text === "") return;
-    this.#count("\n\n".length);
-    // In a cell, a lone "-" or "#" is only a value.
-    element.blocks.push(/^t[dh]$/.test(element.tag) ? text : escapeStructure(text));
+  finish(): Extract {
+    const text = this.#flow
+      .finish()
+      .replace(/\0(\d+)\0/g, (_, index) => this.#labels[index]?.() ?? "");
+    const omitted = [...this.#omitted].map(([kind, count]) => `${kind} (${count})`).join(", ");
+    return {
+      text: text && `${text}\n`,
+      warnings: omitted ? [`The text leaves out the page's ${omitted}.`] : [],
+    };
   }
-}
 
-function checkCount(count: number, limit: number, what: string): void {
-  if (count <= limit) return;
-  throw new Refusal(
-    "limit_exceeded",
-    `The file has more than the limit of ${limit} ${what}. Split it, or save it as plain text.`,
-  );
-}
+  #open(tag: string, attributes: Attributes): Closer {
+    const flow = this.#flow;
+    if (OMITTED.has(tag)) this.#omit(tag, attributes);
+    if (OMITTED.has(tag) || UNSEEN.test(tag)) return this.#hide();
+    if (this.#code !== undefined) {
+      if (tag === "br" || (tag === "div" && !this.#code.endsWith("\n"))) this.#code += "\n";
+      if (tag === "sup") this.#code += "^";
+      return undefined;
+    }
+    if (tag === "pre") return this.#openCode();
+    if (tag === "table") return this.#openTable();
+    if (this.#rows && /^t[dh]$/.test(tag)) return this.#openCell(this.#rows, attributes);
+    if (/^(ul|ol|menu)$/.test(tag)) return this.#openList(tag, attributes);
+    if (tag === "li") return this.#openItem(attributes);
+    if (tag === "blockquote") return flow.openBlock(tag, "> ");
+    if (/^h[1-6]$/.test(tag)) return flow.openParagraph(tag);
+    if (tag === "tr") this.#rows?.push([]);
+    if (PARAGRAPH.test(tag)) return flow.openParagraph();
+    if (tag === "br") flow.lineBreak();
+    if (tag === "input") this.#writeInput(attributes);
 
-function nothing(): void {}
+    const href = tag === "a" && targetOf(attributes.href);
+    if (href) return flow.openMark(tag, ` href="${this.#count(href).replaceAll("&", "&amp;")}"`);
+    const mark = MARKS.get(tag) ?? /vertical-align:\s*(sup|sub)/.exec(attributes.style ?? "")?.[1];
+    return mark ? flow.openMark(mark) : undefined;
+  }
 
-function span(attribute: string | undefined): number {
-  return Math.min(Math.max(Number.parseInt(attribute ?? "", 10) || 1, 1), 1000);
-}
+  #hide(): Closer {
+    this.#isHidden = true;
+    return () => {
+      this.#isHidden = false;
+    };
+  }
 
-export async function readHtml(pieces: Iterable<string>) {
-  return { text: await markdownOfHtml(pieces), warnings: [] as string[] };
+  /** An image leaves its description, with its address if it has one outside the file. */
+  #omit(tag: string, { alt = "", alttext, src }: Attributes): void {
+    const kind = OMITTED.get(tag) ?? tag;
+    this.#omitted.set(kind, (this.#omitted.get(kind) ?? 0) + 1);
+    if (tag === "math") this.ontext(alttext ? `[Equation: ${alttext}]` : "[Equation]");
+    if (tag !== "img") return;
+    const description = escapeText(alt.replace(/[\s[\]]+/g, " ").trim());
+    const target = targetOf(src);
+    const note = description ? `[Image: ${description}]` : "[Image]";
+    this.#flow.markdown(this.#count(target ? `![${description}](${target})` : note));
+  }
+
+  #writeInput({ type = "", value, checked }: Attributes): void {
+    const isBox = /^(checkbox|radio)$/i.test(type);
+    if (isBox) this.#flow.markdown(checked === undefined ? "[ ] " : "[x] ");
+    else if (value && !/^(hidden|password)$/i.test(type)) this.ontext(` ${value} `);
+  }
+
+  #openCode(): Closer {
+    this.#code = "";
+    return () => {
+      if (this.#code?.trim()) this.#flow.block(fenced(this.#code));
+      this.#code = undefined;
+    };
+  }
+
+  #openList(tag: string, attributes: Attributes): Closer {
+    const outer = this.#list;
+    this.#list = new List(tag, attributes);
+    const close = this.#flow.openBlock("ul");
+    return () => {
+      close();
+      this.#list = outer;
+    };
+  }
+
+  #openItem(attributes: Attributes): Closer {
+    const label = this.#list.next(attributes);
+    if (typeof label !== "function") return this.#flow.openItem(label);
+    checkCount(this.#labels.length, MOST_REVERSED_ITEMS, "items in reversed lists");
+    // No text holds a NUL, so it can stand around the label's place.
+    return this.#flow.openItem(`\0${this.#labels.push(label) - 1}\0`);
+  }
+
+  #openTable(): Closer {
+    const outer = this.#rows;
+    const rows: Cell[][] = [];
+    this.#rows = rows;
+    return () => {
+      this.#rows = outer;
+      const texts = rows.flatMap((row) => row.map((cell) => cell.text));
+      const filled = texts.filter((text) => text !== "");
+      // A table of one cell, or with a table inside, only lays out a page.
+      const isLayout = texts.length === 1 || filled.some((text) => text.includes("\n| --- |"));
+      if (filled.length === 0) return;
+      this.#flow.block(isLayout ? filled.join("\n\n") : tableOf(gridOf(rows)));
+    };
+  }
+
+  #openCell(rows: Cell[][], { colspan, rowspan }: Attributes): Closer {
+    checkCount(++this.#cells, LIMITS.htmlCells, "table cells");
+    const outer = this.#flow;
+    this.#flow = new Flow(this.#translate);
+    return () => {
+      if (rows.length === 0) rows.push([]);
+      rows.at(-1)?.push({ text: this.#flow.finish(), colspan, rowspan });
+      this.#flow = outer;
+    };
+  }
+
+  #count(text: string): string {
+    this.#length += text.length;
+    checkLength(this.#length);
+    return text;
+  }
 }
