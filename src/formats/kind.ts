@@ -4,7 +4,7 @@ import { Refusal } from "../model/failure.ts";
 const UNSUPPORTED = {
   image: "The file is an image, which has no text to read. Run it through OCR and upload the text.",
   media: "The file is audio or video, which is not supported. Upload a transcript.",
-  ole: "The file is a legacy Office file (.doc, .xls, .ppt), or one encrypted with a password. Save it as .docx, .xlsx or PDF, without a password.",
+  ole: "The file is a legacy Office file (.doc, .xls, .ppt), or one encrypted with a password. Save it as .docx, .xlsx, .pptx or PDF, without a password.",
   rtf: "RTF is not supported. Save the file as .docx or PDF.",
   gzip: "The file is compressed with gzip, which is not supported. Unpack it first.",
   archive: "The file is an archive, which is not supported. Unpack it and upload what it holds.",

@@ -48,7 +48,8 @@ export async function readParts(
   return parts;
 }
 
-async function inflate(entry: FileEntry): Promise<Uint8Array> {
+/** Inflates one part, and checks its size and checksum. */
+export async function inflate(entry: FileEntry): Promise<Uint8Array> {
   const part = new Uint8Array(entry.uncompressedSize);
   let filled = 0;
   const sink = new WritableStream<Uint8Array>({

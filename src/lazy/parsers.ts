@@ -2,10 +2,10 @@
 // own: inside the Worker's script, just compiling them would double its start-up. Import it lazily.
 
 export { Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
+export { codePoint as dingbatOf } from "dingbat-to-unicode";
 export { Unzlib, zipSync } from "fflate";
 export { Parser } from "htmlparser2";
 export { chardet } from "jschardet";
-export { default as mammoth } from "mammoth";
 export { NodeHtmlMarkdown } from "node-html-markdown";
 export { default as readWorkbook } from "read-excel-file/universal";
 // The main entry would add over a megabyte of image decoders.

@@ -34,8 +34,9 @@ export const LIMITS = {
   zipEntries: 5000,
   workbookXmlBytes: 12 * MIB,
   workbookCells: 1_000_000,
+  /** These two also hold for each slide of a presentation. */
   wordXmlBytes: 4 * MIB,
-  wordXmlNodes: 65_000,
+  wordXmlNodes: 120_000,
   pdfPages: 2000,
   pdfStreamBytes: 16 * MIB,
   htmlDepth: 1000,

@@ -61,7 +61,7 @@ function escapeXml(text: string): string {
 }
 
 /** Relationships as pairs of type and target, with the ids r0, r1 and so on. */
-function relationships(targets: [string, string][]): string {
+export function relationships(targets: [string, string][]): string {
   const entries = targets.map(
     ([type, target], index) =>
       `<Relationship Id="r${index}" Type="${OFFICE}/${type}" Target="${escapeXml(target)}"/>`,
@@ -78,7 +78,10 @@ export type WordBlock =
   | { table: string[][] }
   | { xml: string };
 
-export function docxOf(blocks: WordBlock[], parts: Record<string, Uint8Array> = {}): Uint8Array {
+export function docxOf(
+  blocks: WordBlock[],
+  parts: Record<string, string | Uint8Array> = {},
+): Uint8Array {
   const links: [string, string][] = [];
   const run = (text: string) => `<w:r><w:t xml:space="preserve">${escapeXml(text)}</w:t></w:r>`;
   const paragraph = (text: string, style = "") => `<w:p><w:pPr>${style}</w:pPr>${run(text)}</w:p>`;

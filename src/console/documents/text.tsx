@@ -4,7 +4,7 @@ import type { OpenDocument } from "./load.ts";
 
 /** Whether a document is named like a file whose text is converted to Markdown. */
 export function isConverted(id: string): boolean {
-  return /\.(pdf|docx|xlsx|pptx|html?)$/i.test(id);
+  return /\.(pdf|docx|xlsx|pptx|pptx|html?)$/i.test(id);
 }
 
 /** Source code and data would be mangled by being read as Markdown. The end of "Q3 plan v1.2" is no extension. */

@@ -20,7 +20,7 @@ const upload: Route = {
   method: "PUT",
   path: PATH,
   summary:
-    "Store a PDF, Word, Excel, HTML or text file, and its text as a document; with keep, any file",
+    "Store a PDF, Word, Excel, PowerPoint, HTML or text file, and its text as a document; with keep, any file",
   credential: "workspace",
   checkedByItsCall: true,
   takesFile: true,

@@ -3,9 +3,10 @@ import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { byteLength, storable } from "../../model/text.ts";
 import { kindOf, unsupported } from "../kind.ts";
 import { type Archive, openZip } from "../zip.ts";
-import { MAIN_PART, readDocx } from "./docx.ts";
+import { readDocx, wordMainPath } from "./docx.ts";
 import { checkLength, type Extract } from "./markdown.ts";
 import { readPdf } from "./pdf.ts";
+import { PRESENTATION_PATH, readPptx } from "./pptx.ts";
 import { readText } from "./text.ts";
 import { readXlsx } from "./xlsx.ts";
 
@@ -18,11 +19,13 @@ const OFFICE = "application/vnd.openxmlformats-officedocument";
 
 /** Zips that nothing here reads, by a part that gives them away. */
 const OTHER_ZIPS = [
-  ["ppt/presentation.xml", "PowerPoint files are not supported. Save it as PDF."],
   ["xl/workbook.bin", "Binary workbooks (.xlsb) are not supported. Save it as .xlsx."],
   ["META-INF/container.xml", "EPUB books are not supported. Save it as PDF."],
-  ["content.xml", "OpenDocument files are not supported. Save it as .docx, .xlsx or PDF."],
-  ["Index/Document.iwa", "Apple iWork files are not supported. Export it as .docx, .xlsx or PDF."],
+  ["content.xml", "OpenDocument files are not supported. Save it as .docx, .xlsx, .pptx or PDF."],
+  [
+    "Index/Document.iwa",
+    "Apple iWork files are not supported. Export it as .docx, .xlsx, .pptx or PDF.",
+  ],
 ] as const;
 
 /** The text of a file, judged by its content. Leaves `bytes` intact, and throws only refusals. */
@@ -50,8 +53,16 @@ async function read(bytes: Uint8Array, charset: string | undefined): Promise<Con
   if (archive.has("xl/workbook.xml")) {
     return parsed("workbook", `${OFFICE}.spreadsheetml.sheet`, readXlsx(bytes));
   }
-  if ([...archive.keys()].some((path) => MAIN_PART.test(path))) {
-    return parsed("Word document", `${OFFICE}.wordprocessingml.document`, readDocx(archive));
+  if (archive.has(PRESENTATION_PATH)) {
+    return parsed("PowerPoint file", `${OFFICE}.presentationml.presentation`, readPptx(archive));
+  }
+  const wordPath = wordMainPath(archive);
+  if (wordPath) {
+    return parsed(
+      "Word document",
+      `${OFFICE}.wordprocessingml.document`,
+      readDocx(archive, wordPath),
+    );
   }
   throw otherZip(archive);
 }

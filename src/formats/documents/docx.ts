@@ -1,82 +1,98 @@
 import { loadParsers } from "../../lazy/load.ts";
-import { Refusal } from "../../model/failure.ts";
-import { formatBytes, LIMITS } from "../../model/limits.ts";
-import { type Archive, readParts } from "../zip.ts";
-import { readHtml } from "./html.ts";
-import type { Extract } from "./markdown.ts";
+import type { Archive } from "../zip.ts";
+import { type Extract, escapeText } from "./markdown.ts";
+import { type Block, LengthCounter, markdownOfBlocks } from "./office/blocks.ts";
+import { Omissions } from "./office/omissions.ts";
+import { type Part, PartReader, relatedPath } from "./office/parts.ts";
+import { Symbols } from "./office/symbols.ts";
+import { child, childrenNamed, descendants, hasText, type XmlElement } from "./office/xml.ts";
+import { BodyReader } from "./word/body.ts";
+import type { WordDocument } from "./word/document.ts";
+import { NOTE_KINDS, type NoteKind, NoteMarks } from "./word/notes.ts";
+import { readLists } from "./word/numbering.ts";
+import { Styles } from "./word/styles.ts";
 
-export const MAIN_PART = /^word\/document\d*\.xml$/;
-const PARTS =
-  /^(_rels\/\.rels|word\/(_rels\/)?(document|styles|numbering|footnotes|endnotes|comments)\d*\.xml(\.rels)?)$/;
-const REMEDY = "Split the document, or save it as PDF.";
+const NOTE_TITLES = { footnote: "Footnote", endnote: "Endnote", comment: "Comment" };
 
-const STYLE_MAP = [
-  "p[style-name='Title'] => h1:fresh",
-  "p[style-name='Quote'] => blockquote > p:fresh",
-  "comment-reference => sup",
-];
-
-/** Revision ids, fonts and spacing are most of what Word writes, and Markdown has no use for them. */
-const UNUSED_ATTRIBUTES = / (?:w:rsid\w*|w14:paraId|w14:textId|xml:space)="[^"<]*"/g;
-const UNUSED_ELEMENTS =
-  /<w:(?:rFonts|sz|szCs|bCs|iCs|color|lang|noProof|kern|spacing|ind|jc|shd|proofErr|lastRenderedPageBreak|lsdException|tcW|gridCol|vAlign|cnfStyle|top|left|bottom|right)(?: [^<>]*)?\/>/g;
-const EMPTY_PROPERTIES = /<w:(rPr|pPr|tcPr|tcBorders|tcMar)><\/w:\1>/g;
-/** The library skips a simple field with its text, and a page or column break without a trace. */
-const FIELD_TAGS = /<\/?w:fldSimple(?:\s(?:[^<>"]|"[^"<]*")*)?\/?>/g;
-const PAGE_BREAKS = /<w:br [^<>]*\/>|<w:cr\/>/g;
-
-export async function readDocx(archive: Archive): Promise<Extract> {
-  const { mammoth } = await loadParsers();
-  const zip = await checkedDocument(archive);
-  // Its Node build reads `buffer`, and its browser build `arrayBuffer`.
-  const input = { buffer: zip, arrayBuffer: zip };
-  const { value, messages } = await mammoth.convertToHtml(input, {
-    styleMap: STYLE_MAP,
-    includeEmbeddedStyleMap: false,
-    convertImage: mammoth.images.imgElement(async () => ({ src: "" })),
-  });
-  // Notes and comments end in a link back to their place, which text has no use for.
-  const { text } = await readHtml([value.replace(/<a href="#[^"<]*">↑<\/a>/g, "")]);
-  const ignored = messages.map(({ message }) => message).join("\n");
-  const has = (folder: string) => [...archive.keys()].some((path) => path.startsWith(folder));
-  const lost = [
-    value.includes("<img") && "images",
-    /oMath/.test(ignored) && "equations",
-    /w:sym/.test(ignored) && "symbols",
-    /w:altChunk/.test(ignored) && "embedded documents",
-    has("word/charts/") && "charts",
-    has("word/diagrams/") && "diagrams",
-  ].filter(Boolean);
-  const warning = `The text leaves out the document's ${lost.join(", ")}. They remain in the original.`;
-  return { text, warnings: lost.length > 0 ? [warning] : [] };
+/** The path of the main text, if the archive is a Word document. */
+export function wordMainPath(archive: Archive): string | undefined {
+  if (archive.has("word/document.xml")) return "word/document.xml";
+  return archive.keys().find((path) => /^word\/document\d+\.xml$/.test(path));
 }
 
-/** Only the parts with text, and no more of them than the library's DOM can hold in memory. */
-async function checkedDocument(archive: Archive): Promise<ArrayBuffer> {
-  const tooLarge = new Refusal(
-    "limit_exceeded",
-    `The Word document's text and formatting unzip to more than the limit of ${formatBytes(LIMITS.wordXmlBytes)}. ${REMEDY}`,
+/** The text of a Word document with its tracked changes accepted, and then its notes and comments. */
+export async function readDocx(archive: Archive, mainPath: string): Promise<Extract> {
+  const { dingbatOf } = await loadParsers();
+  const parts = new PartReader(archive, "The Word document");
+  const main = await parts.read(mainPath);
+  const body = child(main.root, "body");
+  if (!body) throw new Error("The document has no body.");
+  const related = (type: string) =>
+    parts.readIfPresent(relatedPath(main, type) ?? `word/${type}.xml`);
+
+  const styles = new Styles((await related("styles"))?.root);
+  const lists = readLists((await related("numbering"))?.root, styles);
+  const settings = (await related("settings"))?.root;
+  const noteParts = {
+    footnote: await related("footnotes"),
+    endnote: await related("endnotes"),
+    comment: await related("comments"),
+  };
+  const omissions = new Omissions();
+  const sections = descendants(body, "sectPr");
+  const comments = childrenNamed(noteParts.comment?.root, "comment");
+  const document: WordDocument = {
+    styles,
+    lists,
+    omissions,
+    notes: new NoteMarks({ sections, settings, comments, omissions }),
+    symbols: new Symbols(dingbatOf, omissions),
+    length: new LengthCounter(),
+  };
+
+  const blocks = new BodyReader(document, main).read(body);
+  const notes = NOTE_KINDS.flatMap((kind) => readNotes(kind, noteParts[kind], document));
+  for (const kind of ["header", "footer"] as const) {
+    omissions.add(`page ${kind}`, await countFilled(archive, main, kind, sections));
+  }
+  const text = markdownOfBlocks([...blocks, ...notes]);
+  return { text: text && `${text}\n`, warnings: omissions.warnings() };
+}
+
+/** The notes that the text refers to, each after its mark: `Footnote [1]: …`. */
+function readNotes(kind: NoteKind, part: Part | undefined, document: WordDocument): Block[] {
+  if (!part) return [];
+  const reader = new BodyReader(document, part);
+  const marks = document.notes.marks[kind];
+  const notes = new Map(childrenNamed(part.root, kind).map((note) => [note.attributes.id, note]));
+  if (kind === "comment") {
+    document.omissions.add("comment", [...notes.keys()].filter((id) => !marks.has(id)).length);
+  }
+  return [...marks].flatMap(([id, mark]) => {
+    const note = notes.get(id);
+    const title = `${NOTE_TITLES[kind]} [${escapeText(mark)}]:`;
+    const blocks = note ? reader.read(note) : [];
+    const [first, ...rest] = blocks;
+    if (!first || "rows" in first || first.item) return [{ markdown: title }, ...blocks];
+    return [{ markdown: `${title} ${first.markdown}` }, ...rest];
+  });
+}
+
+/** Counts the headers or footers that have something in them. Word also saves empty ones. */
+async function countFilled(
+  archive: Archive,
+  main: Part,
+  kind: "header" | "footer",
+  sections: XmlElement[],
+): Promise<number> {
+  const references = sections.flatMap((section) => childrenNamed(section, `${kind}Reference`));
+  const paths = references.map(
+    ({ attributes }) => main.relationships.get(attributes["r:id"])?.target,
   );
-  const parts = await readParts(archive, PARTS, LIMITS.wordXmlBytes, tooLarge);
-  let nodes = 0;
-  for (const [path, part] of parts) {
-    const xml = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false })
-      .decode(part)
-      .replace(/<w:\w+ [^<>]*>/g, (tag) => tag.replace(UNUSED_ATTRIBUTES, ""))
-      .replace(FIELD_TAGS, "")
-      .replace(PAGE_BREAKS, "<w:br/>")
-      .replace(UNUSED_ELEMENTS, "")
-      .replace(EMPTY_PROPERTIES, "")
-      .replace(EMPTY_PROPERTIES, "");
-    for (const _ of xml.matchAll(/<[^/]|=["']/g)) nodes += 1;
-    parts.set(path, new TextEncoder().encode(xml));
+  let count = 0;
+  for (const path of new Set(paths)) {
+    const root = (await new PartReader(archive, `A page ${kind}`).readIfPresent(path))?.root;
+    if (hasText(root) || descendants(root, "drawing", "pict").length > 0) count += 1;
   }
-  if (nodes > LIMITS.wordXmlNodes) {
-    throw new Refusal(
-      "limit_exceeded",
-      `The Word document has more paragraphs, cells and formatting than the limit of ${LIMITS.wordXmlNodes} XML nodes. ${REMEDY}`,
-    );
-  }
-  const { zipSync } = await loadParsers();
-  return zipSync(Object.fromEntries(parts), { level: 0 }).buffer;
+  return count;
 }

@@ -1,0 +1,62 @@
+import { loadParsers } from "../../lazy/load.ts";
+import type { Archive } from "../zip.ts";
+import type { Extract } from "./markdown.ts";
+import { type Block, LengthCounter, markdownOfBlocks } from "./office/blocks.ts";
+import { Omissions } from "./office/omissions.ts";
+import { type Part, PartReader, relatedPath } from "./office/parts.ts";
+import { Symbols } from "./office/symbols.ts";
+import { child, childrenNamed, descendants, isTrue } from "./office/xml.ts";
+import { readShapes } from "./powerpoint/shapes.ts";
+import { placeholderOf, Templates } from "./powerpoint/templates.ts";
+import { readText, type Slide } from "./powerpoint/text.ts";
+
+export const PRESENTATION_PATH = "ppt/presentation.xml";
+
+/** A section for each slide, in the order of the show. One slide is in memory at a time. */
+export async function readPptx(archive: Archive): Promise<Extract> {
+  const { dingbatOf } = await loadParsers();
+  const sharedParts = new PartReader(archive, "The presentation's template");
+  const presentation = await sharedParts.read(PRESENTATION_PATH);
+  if (presentation.root.name !== "presentation") throw new Error("The presentation is missing.");
+  const omissions = new Omissions();
+  const templates = new Templates(sharedParts, omissions);
+  const shared = {
+    omissions,
+    symbols: new Symbols(dingbatOf, omissions),
+    length: new LengthCounter(),
+  };
+
+  const sections: string[] = [];
+  for (const [index, id] of childrenNamed(
+    child(presentation.root, "sldIdLst"),
+    "sldId",
+  ).entries()) {
+    const name = `Slide ${index + 1}`;
+    const parts = new PartReader(archive, name);
+    const part = await parts.read(
+      presentation.relationships.get(id.attributes["r:id"])?.target ?? "",
+    );
+    const slide = { ...shared, part, template: await templates.of(part) };
+    const notes = await parts.readIfPresent(relatedPath(part, "notesSlide"));
+    const comments = await parts.readIfPresent(relatedPath(part, "comments"));
+    omissions.add("comment", childrenNamed(comments?.root, "cm").length);
+    omissions.add("image", descendants(child(part.root, "cSld", "bg"), "blip").length);
+    const isShown = isTrue(part.root.attributes.show ?? "1");
+    const blocks = [
+      { markdown: isShown ? name : `${name} (hidden)`, headingLevel: 2 },
+      ...readShapes(child(part.root, "cSld", "spTree"), slide),
+      ...(notes ? readSpeakerNotes(notes, slide) : []),
+    ];
+    sections.push(`${markdownOfBlocks(blocks)}\n`);
+  }
+  return { text: sections.join("\n"), warnings: omissions.warnings() };
+}
+
+/** A notes page also has placeholders for a picture of the slide, its number and so on. */
+function readSpeakerNotes(part: Part, slide: Slide): Block[] {
+  const paragraphs = descendants(part.root, "sp")
+    .filter((shape) => (placeholderOf(shape)?.type ?? "body") === "body")
+    .flatMap((shape) => readText(child(shape, "txBody"), [], { ...slide, part }));
+  if (paragraphs.length === 0) return [];
+  return [{ markdown: "Speaker notes", headingLevel: 3 }, ...paragraphs];
+}
