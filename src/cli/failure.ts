@@ -37,8 +37,10 @@ const NAMES = new Map([
 ]);
 
 function flagOf(argument: string): string {
-  const [, option = "", key] = /^(columns|statuses|priorities)\.(.*)$/s.exec(argument) ?? [];
-  if (key !== undefined) return `${NAMES.get(option)} for "${key}"`;
+  // An entry of a correction is named like statuses.Open, or like columns["Work package"].
+  const [, option = "", plain, quoted] =
+    /^(columns|statuses|priorities)(?:\.(.*)|\["(.*)"\])$/s.exec(argument) ?? [];
+  if (option) return `${NAMES.get(option)} for "${plain ?? quoted}"`;
   return NAMES.get(argument) ?? `--${argument.replaceAll("_", "-")}`;
 }
 
