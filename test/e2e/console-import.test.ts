@@ -71,6 +71,18 @@ test("pickers correct how a sheet is read, and Import stores what is shown", asy
   ]);
 });
 
+test("a corrected status does not stop the import once its column is left out", async () => {
+  const { choose, picker, part, sees, button } = await importing();
+  await choose(PLAN);
+  await picker("Read the status Zabetonováno as").selectOption("completed");
+  await picker("Read the priority Alfa as").selectOption("5");
+  await picker("Read the column Status as").selectOption("ignore");
+  await picker("Read the column Priority as").selectOption("ignore");
+  await part("Priorities").waitFor({ state: "detached" });
+  await button("Import").click();
+  await sees("Created 3 tasks");
+});
+
 test("each question shows its picker, and earlier answers are kept", async () => {
   const { choose, picker, part, sees, button, tasks } = await importing();
   // "Přidat" in Windows-1250, under headings that name no field. One is a property of every object too.

@@ -13,7 +13,7 @@ const MOST_UNFOLDED = 30;
 const USES: Record<ColumnUse, string> = {
   title: "Title",
   description: "Description",
-  extra: "Add to the description",
+  extra: "In description",
   ignore: "Leave out",
   id: "Id",
   status: "Status",
