@@ -176,14 +176,17 @@ test("dropped files become documents, and one that cannot says why", async () =>
   );
 });
 
-test("an upload shows its warnings", async () => {
-  const { page, enter, region } = await consoleOf();
+test("an upload shows its warnings, and text can be read again in another encoding", async () => {
+  const { page, enter, region, link } = await consoleOf();
   await enter("/documents");
   const buffer = Buffer.from("Un café crème, s'il vous plaît", "latin1");
   const file = { name: "menu.txt", mimeType: "text/plain", buffer };
   await page.locator("[type=file]").first().setInputFiles(file);
   await region("Uploads").getByText("The text was read as").waitFor();
   expect(await accessibilityFaults(page)).toEqual([]);
+  await link("menu.txt", region("Uploads")).click();
+  await page.getByLabel("Encoding of menu.txt").selectOption("windows-1250");
+  await page.getByText("Un café crčme").waitFor();
 });
 
 test("an import is previewed, asks what it must, and is then stored", async () => {

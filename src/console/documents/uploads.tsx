@@ -1,10 +1,13 @@
 import { X } from "lucide-preact";
 import { useEffect, useState } from "preact/hooks";
+import type { UploadResult } from "../../client/index.ts";
 import { isImage } from "../../model/images.ts";
 import { useIsShown } from "../data/action.ts";
 import { documentPath } from "../data/paths.ts";
 import { refresh } from "../data/query.ts";
 import { reporting } from "../data/session.ts";
+import { Choice } from "../ui/choice.tsx";
+import { ENCODINGS } from "../ui/encodings.ts";
 import { detailsOf, messageOf } from "../ui/failure.ts";
 import { Link } from "../ui/link.tsx";
 import { toastFailure } from "../ui/toasts.tsx";
@@ -15,8 +18,10 @@ interface Sending {
   /** It is stored even if no text can be read from it. */
   keep: boolean;
   share: number;
-  /** Once it is stored. */
-  warnings?: string[] | undefined;
+  charset?: string | undefined;
+  /** The version that it is to replace. */
+  replaces?: number | undefined;
+  stored?: UploadResult | undefined;
   error?: unknown;
 }
 
@@ -24,15 +29,21 @@ export function useUploads(folder: string) {
   const [all, setAll] = useState<Sending[]>([]);
   const isShown = useIsShown();
 
-  async function send({ id, file, keep }: Sending, expected_version?: number) {
+  async function send({ id, file, keep, charset, replaces }: Sending) {
     const set = (next: Partial<Sending>) =>
       setAll((list) => list.map((one) => (one.file === file ? { ...one, ...next } : one)));
-    set({ keep, share: 0, error: undefined });
+    set({ keep, charset, replaces, share: 0, stored: undefined, error: undefined });
     await reporting((share) => set({ share }))
-      .upload(id, file, { keep, expected_version, create_only: expected_version === undefined })
+      .upload(id, file, {
+        keep,
+        charset,
+        expected_version: replaces,
+        create_only: replaces === undefined,
+      })
       .then(
-        ({ warnings }) => {
-          set({ warnings });
+        (stored) => {
+          const { version, warnings } = stored;
+          set({ stored, replaces: version });
           if (!isShown() && warnings.length > 0)
             toastFailure(warnings.join(" "), `${id} was stored.`);
         },
@@ -64,52 +75,54 @@ export function useUploads(folder: string) {
         </button>
       </header>
       {all.map((sending) => (
-        <Row
-          {...sending}
-          onReplace={(version) => send(sending, version)}
-          onKeep={() => send({ ...sending, keep: true })}
-        />
+        <Row sending={sending} onResend={(changes) => send({ ...sending, ...changes })} />
       ))}
     </section>
   );
   return { upload, progress };
 }
 
-function Row({
-  id,
-  share,
-  warnings,
-  error,
-  onReplace,
-  onKeep,
-}: Sending & { onReplace(version: number): void; onKeep(): void }) {
-  const { current_version: version, can_keep } = detailsOf(error);
+function Row(props: { sending: Sending; onResend(changes: Partial<Sending>): void }) {
+  const { sending, onResend } = props;
+  const { id, share, charset, stored, error } = sending;
+  const { current_version: version, can_keep, needs_option } = detailsOf(error);
+  const mayBeMisread = stored?.media_type.startsWith("text/") && stored.warnings.length > 0;
   return (
     <div class="stack tight">
-      {warnings ? (
+      {stored ? (
         <Link class="accent" href={documentPath(id)}>
           {id}
         </Link>
       ) : (
         <b>{id}</b>
       )}
-      {!warnings && !error && (
+      {!stored && !error && (
         <progress aria-label={`Uploading ${id}`} {...(share < 1 && { value: share })} />
       )}
-      {warnings && <p class="faint">Stored.</p>}
-      {warnings?.map((warning) => (
+      {stored && <p class="faint">Stored.</p>}
+      {stored?.warnings.map((warning) => (
         <p class="notice warning">{warning}</p>
       ))}
       {Boolean(error) && (
         <p class="failed">{version ? "A document has this name already." : messageOf(error)}</p>
       )}
+      {(charset || mayBeMisread || needs_option === "charset") && (
+        <Choice
+          label={`Encoding of ${id}`}
+          value={charset}
+          options={
+            charset ? ENCODINGS : [[undefined, "Read it in another encoding…"], ...ENCODINGS]
+          }
+          onChoose={(charset) => onResend({ charset })}
+        />
+      )}
       {can_keep && (
-        <button type="button" onClick={onKeep}>
+        <button type="button" onClick={() => onResend({ keep: true })}>
           Keep it without text
         </button>
       )}
       {version && (
-        <button type="button" onClick={() => onReplace(version)}>
+        <button type="button" onClick={() => onResend({ replaces: version })}>
           Replace it, and keep its text in its versions
         </button>
       )}

@@ -1,5 +1,6 @@
 import type { ImportOptions } from "../../client/index.ts";
 import { Choice } from "../ui/choice.tsx";
+import { ENCODINGS } from "../ui/encodings.ts";
 import { UNNAMED } from "./dry-run.ts";
 import type { PickerProps } from "./pickers.tsx";
 
@@ -9,33 +10,9 @@ import type { PickerProps } from "./pickers.tsx";
 const DEFAULT_SOURCE = "default";
 
 const DATE_ORDERS = [
-  ["dmy", "Day first: 03/04 is 3 April"],
-  ["mdy", "Month first: 03/04 is 4 March"],
+  ["dmy", "Day first (31/12)"],
+  ["mdy", "Month first (12/31)"],
 ] as const;
-
-const ENCODINGS = new Map([
-  ["utf-8", "Unicode"],
-  ["utf-16le", "Unicode"],
-  ["utf-16be", "Unicode"],
-  ["windows-1252", "Western European"],
-  ["macintosh", "Western European"],
-  ["windows-1250", "Central European"],
-  ["iso-8859-2", "Central European"],
-  ["windows-1257", "Baltic"],
-  ["windows-1251", "Cyrillic"],
-  ["koi8-r", "Cyrillic"],
-  ["windows-1253", "Greek"],
-  ["windows-1254", "Turkish"],
-  ["windows-1255", "Hebrew"],
-  ["windows-1256", "Arabic"],
-  ["windows-874", "Thai"],
-  ["windows-1258", "Vietnamese"],
-  ["shift_jis", "Japanese"],
-  ["euc-jp", "Japanese"],
-  ["gb18030", "Simplified Chinese"],
-  ["big5", "Traditional Chinese"],
-  ["euc-kr", "Korean"],
-]);
 
 interface LabelledProps<Value> {
   label: string;
@@ -102,12 +79,12 @@ function withCharset(options: ImportOptions, charset: string | undefined): Impor
 function Encoding({ reading, asked, options, onChange }: PickerProps) {
   const encoding = options.charset ?? reading.encoding?.toLowerCase();
   if (!encoding && asked !== "charset") return null;
-  const known = [...ENCODINGS].map(([name, script]) => [name, `${script} (${name})`] as const);
+  const isListed = ENCODINGS.some(([name]) => name === encoding);
   return (
     <Labelled
       label="Encoding"
       value={encoding}
-      options={encoding && !ENCODINGS.has(encoding) ? [[encoding, encoding], ...known] : known}
+      options={encoding && !isListed ? [[encoding, encoding], ...ENCODINGS] : ENCODINGS}
       onChoose={(charset) => onChange(withCharset(options, charset))}
     />
   );

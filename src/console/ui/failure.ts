@@ -49,7 +49,7 @@ const VOCABULARY: Vocabulary = {
       `${summary} To add its tasks here, export them as CSV and import that.`,
     columns: (summary) => `${summary} Choose the column that holds the titles.`,
     date_order: (summary) => `${summary} Say which comes first.`,
-    charset: (summary) => `${summary} Save it as UTF-8, and try again.`,
+    charset: (summary) => `${summary} Choose its encoding, or save it as UTF-8.`,
     source: (summary) =>
       `${summary} If it is another backlog, give it a new name. If it is the same one, choose "default".`,
   },
