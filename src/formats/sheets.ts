@@ -83,10 +83,15 @@ function asFormula(
   return `<${prefix}c ${rest} t="str"><${prefix}v>=${formula}</${prefix}v></${prefix}c>`;
 }
 
-/** Drops cells and rows that have only a format. Keeps errors, and formulas without a value, as text. */
+/** The start of a superscript, up to its first digit. */
+const POWER =
+  /<(?:\w+:)?vertAlign\s+val="superscript"\s*\/>(?:<[^<>]*>|\s){0,20}?<(?:\w+:)?t(?:\s[^<>]*)?>(?=[-+−]?\d)/g;
+
+/** Drops cells and rows that have only a format. Keeps errors, and formulas without a value, as text. Writes a power as `10^6`. */
 function tidy(xml: string): string {
   return xml
     .replace(UNCOMPUTED, asFormula)
+    .replace(POWER, "$&^")
     .replace(/<(?:\w+:)?c\s[^<>]*(?:\/>|><\/(?:\w+:)?c>)/g, "")
     .replace(/<(?:\w+:)?row\s[^<>]*(?:\/>|><\/(?:\w+:)?row>)/g, "")
     .replace(/(<(?:\w+:)?c\s[^<>]*\bt=)"e"/g, '$1"str"');

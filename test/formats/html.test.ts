@@ -63,6 +63,10 @@ it.each([
     "- [x] Signed\n- [ ] Paid",
   ],
   ["<ul><li>Run<pre>a *\n\n  b</pre></ul>", "- Run\n  \n  ```\n  a *\n  \n    b\n  ```"],
+  [
+    "<table><tr><td><h2>Size</h2><td><pre>a*b\n# c</pre></table>",
+    "| Size | a\\*b<br># c |\n| --- | --- |",
+  ],
   ["<code>a_*b*&lt;</code>", "`a_*b*<`"],
   [
     "<table><caption>Sums</caption><tr><td><td>a|b|c<tr><td>-<td>1<br>2</table>",
@@ -76,7 +80,9 @@ it("names what the text leaves out", async () => {
   const html = "<img src=a.png alt=Plan><svg><text>5</text></svg><math><mi>x<mn>2</math><img>";
   expect(await readHtml([html])).toEqual({
     text: "![Plan](a.png)[Equation][Image]\n",
-    warnings: ["The text leaves out the page's images (2), drawings (1), equations (1)."],
+    warnings: [
+      "The text leaves out the file's images (2), drawings (1), equations (1). They remain in the original.",
+    ],
   });
 });
 

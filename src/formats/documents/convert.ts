@@ -51,7 +51,7 @@ async function read(bytes: Uint8Array, charset: string | undefined): Promise<Con
   if (kind !== "zip") throw unsupported(kind);
   const archive = await openZip(bytes);
   if (archive.has("xl/workbook.xml")) {
-    return parsed("workbook", `${OFFICE}.spreadsheetml.sheet`, readXlsx(bytes));
+    return parsed("workbook", `${OFFICE}.spreadsheetml.sheet`, readXlsx(bytes, archive));
   }
   if (archive.has(PRESENTATION_PATH)) {
     return parsed("PowerPoint file", `${OFFICE}.presentationml.presentation`, readPptx(archive));

@@ -1,5 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
-import { checkLength } from "./markdown.ts";
+import { checkLength, escapeText } from "./markdown.ts";
+import { roman } from "./office/numerals.ts";
 
 // The layout that node-html-markdown lacks: the numbers of a list, the places of cells, and fences.
 
@@ -11,8 +12,9 @@ export interface Cell {
   rowspan: string | undefined;
 }
 
-/** In a cell, a leading `-` or `1.` is only a value, and needs no backslash. */
-const STRUCTURE_ESCAPE = /^\\(?=[-+#>=:|])|(?<=^\d{1,9})\\(?=[.)])/gm;
+/** Fenced code, a heading's signs, or the backslash that keeps `- 5` or `1.` from starting a list. */
+const BLOCK_MARKUP =
+  /^(`{3,})\n([\s\S]*?)\n\1$|^#{1,6} |^\\(?=[-+#>=:|])|(?<=^\d{1,9})\\(?=[.)])/gm;
 
 export class List {
   /** As the `type` attribute spells it: 1, a, A, i or I. A list of bullets has none. */
@@ -50,21 +52,13 @@ function typeOf({ type = "", style = "" }: Attributes): string | undefined {
 function labelOf(number: number, type: string): string {
   const isRoman = /i/i.test(type);
   if (type === "1" || number < 1 || (isRoman && number > 3999)) return `${number}\\.`;
-  const label = isRoman ? romanOf(number) : lettersOf(number);
+  const label = isRoman ? roman(number) : lettersOf(number);
   return `${/[AI]/.test(type) ? label.toUpperCase() : label}.`;
 }
 
 function lettersOf(number: number): string {
   if (number === 0) return "";
   return lettersOf(Math.floor((number - 1) / 26)) + String.fromCharCode(97 + ((number - 1) % 26));
-}
-
-// biome-ignore format: one line reads better than thirteen.
-const ROMAN = Object.entries({ m: 1000, cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40, x: 10, ix: 9, v: 5, iv: 4, i: 1 });
-
-function romanOf(number: number): string {
-  const [letters, value] = ROMAN.find(([, value]) => value <= number) ?? [];
-  return value ? letters + romanOf(number - value) : "";
 }
 
 function integerOf(attribute = ""): number | undefined {
@@ -85,7 +79,7 @@ export function gridOf(rows: Cell[][]): string[][] {
       while ((takenUntil[texts.length] ?? 0) > row) texts.push("");
       for (let column = 0; column < width; column++) {
         takenUntil[texts.length] = row + height;
-        texts.push(column === 0 ? text.replace(STRUCTURE_ESCAPE, "") : "");
+        texts.push(column === 0 ? withoutBlocks(text) : "");
       }
       checkLength((places + texts.length) * " | ".length);
     }
@@ -95,11 +89,9 @@ export function gridOf(rows: Cell[][]): string[][] {
   return grid.filter((texts) => texts.length > 0);
 }
 
-/** Scripts, embedded data and anchors in the same file lead nowhere from the text. */
-export function targetOf(address = ""): string | undefined {
-  const target = address.trim().replace(/[\t\r\n]/g, "");
-  if (/^(#|$|data:|javascript:|vbscript:)/i.test(target)) return undefined;
-  return target.replace(/[ ()<>"'\\]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+/** A table's cell can hold no heading and no block of code, only their text. */
+function withoutBlocks(markdown: string): string {
+  return markdown.replace(BLOCK_MARKUP, (_, _fence, code = "") => escapeText(code));
 }
 
 export function fenced(code: string): string {

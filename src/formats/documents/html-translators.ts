@@ -5,6 +5,7 @@ import type {
 } from "node-html-markdown";
 import { prefixed } from "./html-layout.ts";
 import { escapeStructure, headingOf } from "./markdown.ts";
+import { raised } from "./office/spans.ts";
 
 type Element = Parameters<NonNullable<TranslatorConfig["postprocess"]>>[0]["node"];
 
@@ -40,7 +41,10 @@ export const TRANSLATORS: TranslatorConfigObject = {
   i: inline((text, node) => (standsApart(node) ? `*${text}*` : text)),
   // A price that is struck out must not run into the new one.
   s: inline((text, node) => (standsApart(node) ? `~~${text}~~` : ` ~~${text}~~ `)),
-  sup: inline(raised),
+  // A note's mark, such as an escaped star, stays as it is.
+  sup: inline((text, node) =>
+    /^\\[[*]/.test(text) ? text : raised(text, /^\d/.test(textBeside(node, 1))),
+  ),
   sub: inline((text, node) => (/\d$/.test(textBeside(node, -1)) ? `_${text}` : text)),
 };
 
@@ -70,12 +74,6 @@ function textBeside(node: Element, step: 1 | -1): string {
     if (sibling?.text) return sibling.text;
   }
   return /^(P|H\d)$/.test(parent.tagName) ? "" : textBeside(parent, step);
-}
-
-/** A power must not run into its base. A note's mark, an ordinal's ending or a sign like ® may. */
-function raised(text: string): string {
-  if (/^(\\?\[.*|st|nd|rd|th|[®™\\*†‡]+)$/s.test(text)) return text;
-  return /^[-+−]?[\p{L}\p{N}]+$/u.test(text) ? `^${text}` : `^(${text})`;
 }
 
 function tidied(paragraph: string): string {

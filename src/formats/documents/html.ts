@@ -1,9 +1,10 @@
 import { loadParsers } from "../../lazy/load.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { Flow, type Translate } from "./html-flow.ts";
-import { type Cell, checkCount, fenced, gridOf, List, targetOf } from "./html-layout.ts";
+import { type Cell, checkCount, fenced, gridOf, List } from "./html-layout.ts";
 import { OPTIONS, TRANSLATORS } from "./html-translators.ts";
-import { checkLength, type Extract, escapeText, tableOf } from "./markdown.ts";
+import { checkLength, type Extract, tableOf, targetOf } from "./markdown.ts";
+import { type Omission, Omissions } from "./office/omissions.ts";
 
 // node-html-markdown writes the Markdown. It cannot be given a page as it comes: it builds a tree of
 // all that it gets, and misreads a page that leaves out closing tags such as </tr>. So htmlparser2
@@ -18,18 +19,18 @@ const PARAGRAPH =
   /^(p|div|section|article|aside|header|footer|main|nav|figure|figcaption|caption|dl|dt|dd|hr|form|fieldset|legend|address|details|summary|center|textarea|tr|td|th)$/;
 
 /** What cannot be text, by its tag. */
-const OMITTED = new Map([
-  ["img", "images"],
-  ["svg", "drawings"],
-  ["canvas", "drawings"],
-  ["math", "equations"],
-  ["video", "videos"],
-  ["audio", "sounds"],
-  ["iframe", "embedded pages"],
-  ["frame", "embedded pages"],
-  ["object", "embedded files"],
-  ["embed", "embedded files"],
-  ["select", "drop-down lists"],
+const OMITTED = new Map<string, Omission>([
+  ["img", "image"],
+  ["svg", "drawing"],
+  ["canvas", "drawing"],
+  ["math", "equation"],
+  ["video", "audio or video clip"],
+  ["audio", "audio or video clip"],
+  ["iframe", "embedded page"],
+  ["frame", "embedded page"],
+  ["object", "embedded object"],
+  ["embed", "embedded object"],
+  ["select", "drop-down list"],
 ]);
 
 /** The tags that mark text, and the one name that each mark has from here on. */
@@ -60,7 +61,7 @@ class PageReader {
   readonly #translate: Translate;
   /** For each open tag, what to do when it closes. */
   readonly #closers: Closer[] = [];
-  readonly #omitted = new Map<string, number>();
+  readonly #omissions = new Omissions();
   /** Labels that are known only when their list has ended. The text holds their places here. */
   readonly #labels: (() => string)[] = [];
   /** The page's own, or that of the open cell. */
@@ -103,17 +104,14 @@ class PageReader {
     const text = this.#flow
       .finish()
       .replace(/\0(\d+)\0/g, (_, index) => this.#labels[index]?.() ?? "");
-    const omitted = [...this.#omitted].map(([kind, count]) => `${kind} (${count})`).join(", ");
-    return {
-      text: text && `${text}\n`,
-      warnings: omitted ? [`The text leaves out the page's ${omitted}.`] : [],
-    };
+    return { text: text && `${text}\n`, warnings: this.#omissions.warnings() };
   }
 
   #open(tag: string, attributes: Attributes): Closer {
     const flow = this.#flow;
-    if (OMITTED.has(tag)) this.#omit(tag, attributes);
-    if (OMITTED.has(tag) || UNSEEN.test(tag)) return this.#hide();
+    const omission = OMITTED.get(tag);
+    if (omission) this.#omit(omission, attributes);
+    if (omission || UNSEEN.test(tag)) return this.#hide();
     if (this.#code !== undefined) {
       if (tag === "br" || (tag === "div" && !this.#code.endsWith("\n"))) this.#code += "\n";
       if (tag === "sup") this.#code += "^";
@@ -145,15 +143,15 @@ class PageReader {
   }
 
   /** An image leaves its description, with its address if it has one outside the file. */
-  #omit(tag: string, { alt = "", alttext, src }: Attributes): void {
-    const kind = OMITTED.get(tag) ?? tag;
-    this.#omitted.set(kind, (this.#omitted.get(kind) ?? 0) + 1);
-    if (tag === "math") this.ontext(alttext ? `[Equation: ${alttext}]` : "[Equation]");
-    if (tag !== "img") return;
-    const description = escapeText(alt.replace(/[\s[\]]+/g, " ").trim());
+  #omit(kind: Omission, { alt, alttext, src }: Attributes): void {
+    if (kind !== "image" && kind !== "equation") {
+      this.#omissions.add(kind);
+      return;
+    }
+    const note = this.#omissions.placeholder(kind, alt ?? alttext);
     const target = targetOf(src);
-    const note = description ? `[Image: ${description}]` : "[Image]";
-    this.#flow.markdown(this.#count(target ? `![${description}](${target})` : note));
+    const markdown = target ? `${note.replace(/^\[Image(: )?/, "![")}(${target})` : note;
+    this.#flow.markdown(this.#count(markdown));
   }
 
   #writeInput({ type = "", value, checked }: Attributes): void {

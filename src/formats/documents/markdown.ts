@@ -80,6 +80,13 @@ export function headingOf(level: number, title: string): string {
   return `${"#".repeat(level)} ${line.replace(/(?<!\S)#+$/, "\\$&")}`;
 }
 
+/** Scripts, embedded data and anchors in the same file lead nowhere from the text. */
+export function targetOf(address = ""): string | undefined {
+  const target = address.trim().replace(/[\t\r\n]/g, "");
+  if (/^(#|$|data:|javascript:|vbscript:)/i.test(target)) return undefined;
+  return target.replace(/[ ()<>"\\]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+}
+
 /** The first row is the header. Cells are escaped Markdown, and their line ends become `<br>`. */
 export function tableOf(rows: readonly (readonly string[])[]): string {
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);

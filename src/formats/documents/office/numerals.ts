@@ -97,7 +97,7 @@ function repeating(letters: string): Numeral {
     letters[(number - 1) % letters.length]?.repeat(Math.ceil(number / letters.length));
 }
 
-function roman(number: number): string {
+export function roman(number: number): string {
   let numeral = "";
   let rest = number;
   for (const [letters, value] of ROMAN) {

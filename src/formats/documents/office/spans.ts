@@ -1,4 +1,4 @@
-import { checkLength, escapeText } from "../markdown.ts";
+import { checkLength, escapeText, targetOf } from "../markdown.ts";
 
 /** A piece of a paragraph that is formatted in one way. */
 export interface Span {
@@ -73,7 +73,7 @@ function withScriptsWritten(spans: Span[]): Span[] {
   });
 }
 
-function raised(text: string, touchesDigit: boolean): string {
+export function raised(text: string, touchesDigit: boolean): string {
   if (/^(\[.*|st|nd|rd|th|[®™*†‡]+)$/s.test(text)) return text;
   const isSimple = /^[-+−]?[\p{L}\p{N}]+$/u.test(text) && !touchesDigit;
   return isSimple ? `^${text}` : `^(${text})`;
@@ -81,10 +81,9 @@ function raised(text: string, touchesDigit: boolean): string {
 
 function linked(spans: Group): Piece[] {
   const pieces = groupsOf(spans, ({ isStruck }) => Boolean(isStruck)).flatMap(struck);
-  const address = spans[0].link?.trim().replace(/[\t\r\n]/g, "") ?? "";
-  const leadsNowhere = /^(#|$|data:|javascript:|vbscript:)/i.test(address);
-  if (leadsNowhere || address === textOf(spans).trim()) return pieces;
-  const target = address.replace(/[ ()<>\\]/g, (sign) => `%${sign.charCodeAt(0).toString(16)}`);
+  const { link } = spans[0];
+  const target = targetOf(link);
+  if (!target || link?.trim() === textOf(spans).trim()) return pieces;
   return [{ markdown: insideSpaces(joined(pieces), (text) => `[${text}](${target})`), marks: "" }];
 }
 
