@@ -3,11 +3,11 @@
 
 export { Uint8ArrayReader, ZipReader } from "@zip.js/zip.js/lib/zip-core-custom.js";
 export { codePoint as dingbatOf } from "dingbat-to-unicode";
-export { Unzlib, zipSync } from "fflate";
+export { Inflate, zipSync } from "fflate";
 export { Parser } from "htmlparser2";
 export { chardet } from "jschardet";
 export { NodeHtmlMarkdown } from "node-html-markdown";
 export { default as readWorkbook } from "read-excel-file/universal";
 // The main entry would add over a megabyte of image decoders.
-export { getDocument } from "unpdf/pdfjs";
+export { getDocument, OPS } from "unpdf/pdfjs";
 export { parseDocument } from "yaml";

@@ -1,12 +1,14 @@
-import type { PDFDocumentProxy } from "unpdf/pdfjs";
 import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { listSome } from "../../model/text.ts";
-import { checkLength, type Extract, escapeStructure } from "./markdown.ts";
-import { checkStreams, find } from "./pdf-streams.ts";
+import { checkLength, type Extract } from "./markdown.ts";
+import { type Page, readPage } from "./pdf/page.ts";
+import { resolveHyphens } from "./pdf/paragraphs.ts";
+import { checkStreams, find, withoutImages } from "./pdf/streams.ts";
 
-type TextChunk = { items: { str?: string; hasEOL?: boolean }[] };
+/** Only images within a page's own stream reach pdf.js. They are meant to be tiny. */
+const MAX_INLINE_IMAGE_PIXELS = 250_000;
 
 const OCR = "Run it through OCR and upload the result.";
 const UNMAPPED = "fonts that can't be mapped to characters";
@@ -19,25 +21,32 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
   if (find(bytes, "%%EOF", Math.max(0, bytes.length - 8192)) < 0) {
     throw refusal("The PDF is truncated: its end is missing. Save or download it again.");
   }
-  const damagedStreams = await checkStreams(bytes);
-  const { pages, lacksFontMap } = await readPages(bytes);
-  const numbers = (test: (page: string | undefined) => boolean) =>
-    pages.flatMap((page, index) => (test(page) ? [index + 1] : []));
-  const failed = numbers((page) => page === undefined);
-  const blank = numbers((page) => page === "");
-  const garbled = numbers((page = "") => unreadableIn(page) > page.length / 5);
-  const flawed = numbers((page = "") => unreadableIn(page) > 0);
+  const { isDamaged, attachments } = await checkStreams(bytes);
+  const { data, images } = withoutImages(bytes);
+  const { pages, lacksFontMap, hasXfa } = await readPages(data);
+  const numbers = (test: (page: Page) => boolean) =>
+    pages.flatMap((page, index) => (page && test(page) ? [index + 1] : []));
+  const total = (count: (page: Page) => number) =>
+    pages.reduce((sum, page) => sum + (page ? count(page) : 0), 0);
+  const failed = pages.flatMap((page, index) => (page ? [] : [index + 1]));
+  const blank = numbers(({ markdown }) => markdown === "");
+  const garbled = numbers(({ markdown }) => unreadableIn(markdown) > markdown.length / 5);
+  const flawed = numbers(({ markdown }) => unreadableIn(markdown) > 0);
+  const plain = numbers((page) => !page.isLaidOut && page.markdown !== "");
+  const drawn = numbers((page) => page.hasDrawing);
+  const marked = numbers((page) => page.marks > 0);
+  const allImages = images + total((page) => page.inlineImages);
 
   if (failed.length + blank.length + garbled.length === pages.length) {
     if (lacksFontMap || garbled.length > 0)
       throw refusal(`The PDF's text is in ${UNMAPPED}. ${OCR}`);
-    if (failed.length > 0 || damagedStreams > 0 || pages.length === 0) {
+    if (failed.length > 0 || isDamaged || pages.length === 0) {
       throw refusal("The PDF is corrupt: no page can be read. Save or download it again.");
     }
     throw refusal(`The PDF has no text layer: it looks like a scan. ${OCR}`);
   }
-  const sections = pages.map((page = "", index) => {
-    const text = escapeStructure(page.replace(UNREADABLE, "\ufffd"));
+  const sections = pages.map((page, index) => {
+    const text = page?.markdown.replace(UNREADABLE, "\ufffd");
     return `## Page ${index + 1}\n\n${text || "(No text could be read on this page.)"}\n`;
   });
   const onPages = (list: number[]) => `page${list.length > 1 ? "s" : ""} ${listSome(list)}`;
@@ -46,13 +55,27 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
     failed.length > 0 && `The PDF is damaged on ${onPages(failed)}, whose text is missing.`,
     flawed.length > 0 && `Characters in ${UNMAPPED} show as \ufffd on ${onPages(flawed)}.`,
     lacksFontMap && `Some Chinese, Japanese or Korean text is missing: it is in ${UNMAPPED}.`,
-    damagedStreams > 0 && "Parts of the PDF are damaged, so text may be missing or wrong.",
+    isDamaged && "Parts of the PDF are damaged, so text may be missing or wrong.",
+    plain.length > 0 &&
+      `The layout of ${onPages(plain)} could not be read, so tables and columns may be out of order.`,
+    allImages > 0 && `Left out: ${counted(allImages, "image")}, with any text in them.`,
+    drawn.length > 0 && `Left out: drawings or charts on ${onPages(drawn)}. Their labels are kept.`,
+    marked.length > 0 &&
+      `Left out: ${counted(
+        total((page) => page.marks),
+        "annotation",
+      )} on ${onPages(marked)}, such as highlights, strike-outs, stamps or signatures.`,
+    attachments > 0 && `Left out: ${counted(attachments, "attached file")}.`,
+    hasXfa && "Left out: an XFA form, which may hold other text and values than the pages.",
   ];
-  return { text: sections.join("\n"), warnings: warnings.filter((warning) => warning !== false) };
+  return {
+    text: resolveHyphens(sections.join("\n")),
+    warnings: warnings.filter((warning) => warning !== false),
+  };
 }
 
-/** A page that can't be read is undefined. */
-async function readPages(bytes: Uint8Array) {
+/** A page that can't be read is undefined. pdf.js takes `data` over, and leaves it empty. */
+async function readPages(data: Uint8Array) {
   const { getDocument } = await loadParsers();
   let lacksFontMap = false;
   // pdf.js asks for the tables of some CJK fonts, which are not bundled, and drops their text.
@@ -62,9 +85,16 @@ async function readPages(bytes: Uint8Array) {
       throw new Error(`No ${kind} is bundled`);
     }
   }
-  const options = { BinaryDataFactory, useWorkerFetch: false, stopAtErrors: true, verbosity: 0 };
-  // pdf.js detaches the buffer it is given, so it gets a copy.
-  const task = getDocument({ ...options, data: new Uint8Array(bytes), useSystemFonts: true });
+  const task = getDocument({
+    data,
+    BinaryDataFactory,
+    disableFontFace: true,
+    maxImageSize: MAX_INLINE_IMAGE_PIXELS,
+    stopAtErrors: true,
+    useSystemFonts: true,
+    useWorkerFetch: false,
+    verbosity: 0,
+  });
   try {
     const pdf = await task.promise;
     if (pdf.numPages > LIMITS.pdfPages) {
@@ -73,17 +103,20 @@ async function readPages(bytes: Uint8Array) {
         `The PDF has ${pdf.numPages} pages, and the limit is ${LIMITS.pdfPages}. Split it into smaller files.`,
       );
     }
-    const pages: (string | undefined)[] = [];
+    const pages: (Page | undefined)[] = [];
     let length = 0;
     for (let number = 1; number <= pdf.numPages; number++) {
-      const text = await pageText(pdf, number).catch(() => undefined);
-      length += text?.length ?? 0;
+      const source = await pdf.getPage(number).catch(unlessRefusal);
+      const page = source && (await readPage(source).catch(unlessRefusal));
+      source?.cleanup();
+      length += page?.markdown.length ?? 0;
       checkLength(length);
-      pages.push(text?.trim());
+      pages.push(page);
       // Fonts are cached until this is called.
       if (number % 50 === 0) await pdf.cleanup();
     }
-    return { pages, lacksFontMap };
+    const { info } = await pdf.getMetadata();
+    return { pages, lacksFontMap, hasXfa: Reflect.get(info, "IsXFAPresent") === true };
   } catch (error) {
     if (!(error instanceof Error && error.name === "PasswordException")) throw error;
     throw refusal("The PDF is encrypted with a password. Save a copy without one.");
@@ -92,21 +125,12 @@ async function readPages(bytes: Uint8Array) {
   }
 }
 
-/** Stops once the page alone is past the limit of a document. */
-async function pageText(pdf: PDFDocumentProxy, number: number): Promise<string> {
-  const page = await pdf.getPage(number);
-  const reader: ReadableStreamDefaultReader<TextChunk> = page.streamTextContent().getReader();
-  let text = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    text += read.value.items.map(({ str = "", hasEOL }) => (hasEOL ? `${str}\n` : str)).join("");
-    if (text.length > LIMITS.documentBytes) {
-      await reader.cancel(new Error("The page is too long"));
-      break;
-    }
-  }
-  page.cleanup();
-  // Word draws its bullets as private characters of the Symbol and Wingdings fonts.
-  return text.replace(/^[\uf0b7\uf0a7\uf0d8\uf076](?= )/gm, "•");
+function unlessRefusal(error: unknown): undefined {
+  if (error instanceof Refusal) throw error;
+}
+
+function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 function unreadableIn(text: string): number {
