@@ -79,6 +79,15 @@ describe("the order of reading", () => {
     expect(await textOf(rows)).toBe("Rent | 100 | 200\nSale | | 300");
   });
 
+  it("follows the slope of a scan's lines", async () => {
+    const words = [column(40, 700, ["Rent", "Sale"]), column(700, 700, ["100", "200"])];
+    expect(await textOf(["1 0.02 -0.02 1 0 0 cm ", words])).toBe("Rent | 100\nSale | 200");
+  });
+
+  it("does not make a sign of a dash in the cell before", async () => {
+    expect(await textOf([at(40, 700, "-"), at(60, 700, "200")])).toBe("\\- | 200");
+  });
+
   it.each([
     [90, "0 1 -1 0 842 0"],
     [180, "-1 0 0 -1 842 842"],

@@ -50,7 +50,7 @@ function gutterEnds(lines: readonly Line[], size: number): number[] {
     return [left, ...afterGaps.map((span) => span.left)];
   });
   starts.sort((a, b) => a - b);
-  return splitWhere(starts, (x, _, group) => x - (group[0] ?? x) > 1.5)
+  return splitWhere(starts, (x, _, [first]) => x - first > 1.5)
     .slice(1)
     .filter((group) => group.length > 1)
     .sort((a, b) => b.length - a.length)
@@ -98,14 +98,16 @@ function withoutSequel({ lines, x }: Columns): Line[] {
  */
 function holdsColumns(columns: Columns): boolean {
   const [first, second] = sidesOf(columns);
-  if (first.length === 0 || second.length === 0) return false;
   const before = linesOf(first).map((line) => phrasesOf(line).at(-1)?.text ?? "");
   const after = linesOf(second).map((line) => phrasesOf(line)[0]?.text ?? "");
+  if (Math.min(before.length, after.length) < 2) return false;
   if (shareOf(before, (text) => text.endsWith(":")) > 0.5) return false;
   const isProse = (texts: string[]) => isWordy(texts) && runsOn(texts);
   if (isDrawnApart(first, second)) {
     const areValues = (texts: string[]) => texts.length === before.length && !isWordy(texts);
     if (isWordy(before) && isWordy(after)) return true;
+    // An amount or a date beside a few lines belongs to their first.
+    if (Math.min(before.length, after.length) < 3) return false;
     if (before.length === after.length && (areValues(before) || areValues(after))) return false;
     return isProse(before) || isProse(after) || areUnaligned(first, second);
   }
@@ -115,7 +117,7 @@ function holdsColumns(columns: Columns): boolean {
 function isWordy(texts: readonly string[]): boolean {
   // A Chinese or Japanese character takes the room of two letters.
   const letters = texts.map((text) =>
-    text.replace(/\P{L}/gu, "").replace(/[\u3000-\ud7ff]/g, "xx"),
+    text.replace(/[\d\s]/g, "").replace(/[\u3000-\ud7ff]/g, "xx"),
   );
   return median(letters.map(({ length }) => length)) >= 14;
 }

@@ -74,7 +74,7 @@ export function median(values: readonly number[]): number {
 /** Cuts a list wherever an item starts a new group, given the item before it and the group so far. */
 export function splitWhere<T>(
   items: readonly T[],
-  startsGroup: (item: T, previous: T, group: readonly T[]) => boolean,
+  startsGroup: (item: T, previous: T, group: readonly [T, ...T[]]) => boolean,
 ): [T, ...T[]][] {
   const groups: [T, ...T[]][] = [];
   for (const item of items) {

@@ -68,10 +68,7 @@ export function isRuled(rules: readonly Rule[], at: number, from: number, to: nu
 function joined(pieces: Rule[]): Rule[] {
   pieces.sort((a, b) => a.at - b.at);
   const rules: Rule[] = [];
-  for (const inLine of splitWhere(
-    pieces,
-    (piece, _, [first = piece]) => piece.at - first.at > TOLERANCE,
-  )) {
+  for (const inLine of splitWhere(pieces, (piece, _, [first]) => piece.at - first.at > TOLERANCE)) {
     const { at } = inLine[0];
     let rule: Rule | undefined;
     for (const { from, to } of inLine.sort((a, b) => a.from - b.from)) {

@@ -4,6 +4,7 @@ import {
   boxOfPoints,
   contains,
   type Matrix,
+  median,
   middleOf,
   type Point,
   type Span,
@@ -33,7 +34,10 @@ export function layOut(texts: readonly DrawnText[], graphics: Graphics): string 
   const [main, ...others] = [...byAngle].sort(([, a], [, b]) => lengthOf(b) - lengthOf(a));
   if (!main) return "";
   const isMirrored = readsFromRight(texts);
-  const view = viewOf(main[0], isMirrored);
+  const view = viewOf(
+    median(main[1].map(({ angle }) => skewOf(angle, main[0]))) + main[0],
+    isMirrored,
+  );
   const turn = (box: Box) =>
     boxOfPoints([transform([box.left, box.top], view), transform([box.right, box.bottom], view)]);
   const spans = spansOf(main[1], view, isMirrored);
@@ -87,6 +91,11 @@ function blocksOf(lines: readonly Line[], tables: ReadonlyMap<Span, string>): st
     const own = part[0].spans.flatMap((span) => tables.get(span) ?? []);
     return [...own, ...regionsOf(beside).map(markdownOf)];
   });
+}
+
+/** How far an angle is from a nearby one, either way round. */
+function skewOf(angle: number, from: number): number {
+  return ((angle - from + 900) % 360) - 180;
 }
 
 /** Turns the page so that text at this angle reads from left to right, and from the top down. */

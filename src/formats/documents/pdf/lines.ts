@@ -14,14 +14,14 @@ export interface Phrase extends Box {
 
 /** A bullet, or a number such as `3.`, `2.1.`, `(a)` or `iv)`. */
 export const LIST_MARKER =
-  /^(?:[•◦▪▫■□●○‣⁃∙·➢✓–*-]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)])(?= |$)/;
+  /^(?:[•◦▪▫■□●○‣⁃∙·➢✓☐☑☒–*-]|\(?(?:\d{1,3}(?:\.\d+)*|[a-zA-Z]|[ivx]+)[.)])(?= |$)/;
 
 const RIGHT_TO_LEFT = /[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 
 /** Groups spans into lines, from the top down. Raised and lowered text joins the line beside it. */
 export function linesOf(spans: readonly Span[]): Line[] {
   const sorted = spans.toSorted((a, b) => a.bottom - b.bottom);
-  const levels = splitWhere(sorted, (span, previous) => span.bottom - previous.bottom > 0.3);
+  const levels = splitWhere(sorted, (span, _, [first]) => span.bottom - first.bottom > 0.3);
   const lines = splitWhere(levels.map(lineOf), (level, _, group) => {
     const main = group.reduce((a, b) => (weightOf(b) > weightOf(a) ? b : a));
     // The cap keeps a large initial from drawing several lines into one.
@@ -65,6 +65,8 @@ export function phrasesOf({ spans }: Line): Phrase[] {
     spans.some(({ text }) => /^\p{Ll}/u.test(text));
   const groups = splitWhere(spans, (span, previous) => {
     const gap = (span.left - previous.right) / Math.max(span.size, previous.size);
+    // A dash before an amount is an empty cell, and must not become its sign.
+    if (/^[–-]$/.test(previous.text) && /^\P{L}*\d\P{L}*$/u.test(span.text)) return gap > 0.5;
     if (previous === spans[0] && isMarker(previous.text) && gap < 4) return false;
     // A space alone would make one number of `100` and `200`.
     if (/\d$/.test(previous.text) && /^\d/.test(span.text)) return gap > 0.5;

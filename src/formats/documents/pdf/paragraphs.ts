@@ -124,6 +124,8 @@ function mayWrap(line: TextLine, next: TextLine, rightEdge: number): boolean {
   if (line.phrases.length > 1 || next.phrases.length > 1) return false;
   if (LIST_MARKER.test(next.text)) return false;
   if (/\d$/.test(line.text) && /^\d/.test(next.text)) return false;
+  // A code that was cut for lack of room must not gain a space. Dots lead to a page's number.
+  if (/^\S*\d\S*\w$|\. ?\. ?\. ?\d+$/.test(line.text)) return false;
   const wordLength = UNSPACED.test(next.text.charAt(0)) ? 2 : `${next.text} `.indexOf(" ") + 1;
   const wordWidth = (widthOf(next) * wordLength) / next.text.length;
   return line.right + 1.2 * wordWidth + line.size > rightEdge;
