@@ -38,7 +38,7 @@ const READERS = {
   source_id: (cell: string) => parse(line(LIMITS.titleCharacters), cell),
 };
 
-const EMPTY = { ...BLANK, source_id: null };
+const EMPTY = { ...BLANK, source_id: undefined };
 
 export type OwnColumn = keyof typeof READERS;
 
