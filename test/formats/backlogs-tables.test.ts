@@ -213,6 +213,13 @@ describe("Jira", () => {
     ]);
   });
 
+  it("warns of links whose direction it cannot tell", async () => {
+    const { warnings } = await backlogOf("Summary,Issue key,Linkki (Blocks)\nA,X-1,X-2");
+    expect(warnings).toEqual([
+      { row: 1, message: expect.stringContaining("blocked_by or blocks") },
+    ]);
+  });
+
   it("reads a team's own priorities by their words", async () => {
     const rows = ["P1-Immediate", "P2-High", "3 - Medium", "Low (P4)"].map(
       (word, n) => `A,X-${n},${word}`,

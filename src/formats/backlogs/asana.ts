@@ -17,6 +17,7 @@ export const ASANA: TableFormat = {
     ...FURTHER_HEADINGS,
     // A column called ID is the project's own, but earlier imports took their keys from it.
     id: HEADINGS.id,
+    alias: "Task ID",
     title: "Name",
     description: "Notes",
     status: "Task Progress, Status, Progress, Stage, State",
@@ -38,6 +39,7 @@ export const ASANA: TableFormat = {
     const above: { title: string; key: string }[] = [];
     for (const row of rows) {
       const draft = draftOf(row);
+      draft.alias = row.one("alias");
       draft.blocked_by = row.all("blocked_by").flatMap(dependenciesIn);
       draft.blocks = row.all("blocks").flatMap(dependenciesIn);
       setProgress(draft, row);

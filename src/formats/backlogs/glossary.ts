@@ -79,9 +79,11 @@ class Tally<Meaning> {
     this.#unused.delete(name);
 
     const counted = this.#words.get(name);
-    if (counted) counted.rows++;
-    else if (this.#words.size < MOST_WORDS)
-      this.#words.set(name, { value, known, meaning, rows: 1 });
+    const rows = (counted?.rows ?? 0) + 1;
+    // Other cells may explain a word in some rows only. The rows that need a correction are shown.
+    if (counted && known) counted.rows = rows;
+    else if (counted || this.#words.size < MOST_WORDS)
+      this.#words.set(name, { value, known, meaning, rows });
     return { meaning, known };
   }
 

@@ -1,14 +1,16 @@
 import type { Status } from "../../model/task.ts";
-import { hasHeadings, type Row } from "./columns.ts";
+import { quote } from "../../model/text.ts";
+import type { Row } from "./columns.ts";
 import { type Draft, keep } from "./draft.ts";
 import { type JiraHeadings, LANGUAGES } from "./languages.ts";
+import { HEADINGS } from "./sheet.ts";
 import { addChecksAndLinks, draftOf, setRowStatus, type TableFormat } from "./table-format.ts";
 import { bare, setPriority, statusNamed, vocabulary } from "./words.ts";
 
 const ENGLISH: JiraHeadings = {
   title: "Summary",
-  id: "Issue key, Work item key, Key",
-  alias: "Issue id, Work item id",
+  id: "Issue key, Key",
+  alias: "Issue id",
   type: "Issue Type, Work type",
   description: "Description",
   status: "Status",
@@ -54,13 +56,14 @@ const EPIC = /^(epic[ao]?|épic[ao]|épique|epopée|épopée|epik|эпик)$/i;
 export const JIRA: TableFormat = {
   name: "jira",
   matches(header) {
-    const hasAny = (headings: string) =>
-      headings.split(", ").some((one) => hasHeadings(header, one));
-    // Any sheet may have a Summary and a Key.
-    if (hasAny("Summary")) return hasAny("Issue key, Issue id, Work item key");
-    return LANGUAGES.some(
+    const present = new Set(header.map(bare));
+    const hasAny = (headings: string) => headings.split(", ").some((one) => present.has(bare(one)));
+    if (hasAny("Summary")) return hasAny("Issue key, Issue id");
+    const isTranslated = LANGUAGES.some(
       ({ jira }) => hasAny(jira.title) && hasAny(`${jira.id}, ${jira.alias}, Issue key`),
     );
+    // A sheet with a title of its own may have a summary and a key as well.
+    return isTranslated && !hasAny(HEADINGS.title);
   },
   linksByIdOnly: true,
   alternatives: ["parent", "start"],
@@ -78,6 +81,14 @@ export const JIRA: TableFormat = {
     if (BLOCKS.test(name) && INWARD.test(kind)) return "Inward issue link (Blocks)";
     if (BLOCKS.test(name) && OUTWARD.test(kind)) return "Outward issue link (Blocks)";
     return heading;
+  },
+  doubt(columns, _, chosen) {
+    const link = columns.describe().find(({ name, use }) => {
+      const [, , type = ""] = WRAPPED.exec(name) ?? [];
+      return use === "extra" && /^blocks$/i.test(type) && !chosen[name];
+    });
+    if (!link) return undefined;
+    return `The direction of the links in ${quote(link.name)} is not known, so they are in the descriptions. Use columns to read it as blocked_by or blocks.`;
   },
   read(rows, into) {
     for (const row of rows) {

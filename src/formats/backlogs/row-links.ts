@@ -49,9 +49,9 @@ export class RowLinks {
     const blockers: Graph["blockers"] = new Array(count);
     for (const [task, parent, blockedBy, blocks] of this.#named.drain()) {
       if (parent) parents[task] = this.#find(task, "parent", parent);
-      const found = blockedBy.map((name) => this.#find(task, "blocker", name));
+      const found = this.#rejoined(blockedBy).map((name) => this.#find(task, "blocker", name));
       if (found.length > 0) blockers[task] = found.concat(blockers[task] ?? []);
-      for (const name of blocks) {
+      for (const name of this.#rejoined(blocks)) {
         const blocked = this.#find(task, "blocked task", name);
         if (blocked !== NONE) append(blockers, blocked, task);
       }
@@ -76,6 +76,20 @@ export class RowLinks {
       place = previous;
     }
     return links.length > 0 ? links.reverse() : undefined;
+  }
+
+  /** A list is split at commas, which a title may hold too. Joins the parts that make a title. */
+  #rejoined(parts: string[]): string[] {
+    const isKnown = (name: string) => this.#keys.find(name) !== undefined;
+    if (parts.every(isKnown)) return parts;
+    const names = [];
+    for (let at = 0; at < parts.length; ) {
+      const joined = (count: number) => parts.slice(at, at + count).join(", ");
+      const count = [4, 3, 2].find((some) => isKnown(joined(some))) ?? 1;
+      names.push(joined(count));
+      at += count;
+    }
+    return names;
   }
 
   #find(task: number, role: Role | "blocked task", name: string): number {

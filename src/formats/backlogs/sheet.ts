@@ -1,6 +1,6 @@
 import { quote } from "../../model/text.ts";
 import { jsonListIn } from "./cells.ts";
-import { type Columns, type Headings, hasHeadings, type Row } from "./columns.ts";
+import { type ChosenUses, type Columns, type Headings, hasHeadings, type Row } from "./columns.ts";
 import { type Draft, keep } from "./draft.ts";
 import { entryOf, textAt } from "./json.ts";
 import { OWN_HEADINGS, readOwnColumns } from "./own-columns.ts";
@@ -55,6 +55,7 @@ const TICKS = new Map([
 export const SHEET: TableFormat = {
   matches: () => true,
   headings: { ...HEADINGS, ...FURTHER_HEADINGS },
+  doubt: doubtAboutTitle,
   read(rows, into) {
     for (const row of rows) {
       const draft = sheetDraft(row);
@@ -98,7 +99,6 @@ function sheetDraft(row: Row, isValue = (cell: string) => !NOTHING.test(cell)): 
   const word = TICKS.get(status) ?? status;
   setRowStatus(draft, row, word, statusNamed(word) ?? (isDone ? "completed" : undefined));
   if (draft.statusWord) draft.statusWord.value = status;
-  if (isDone && !statusNamed(word)) draft.statusWord = undefined;
 
   setPriority(draft, row.all("priority").find(isValue) ?? "", OUR_SCALE);
   return draft;
@@ -126,9 +126,13 @@ const WORK =
  * Name may head tasks or people. Returns a warning if it is the title and another column could be:
  * one of text whose heading speaks of work, or any of text if all the names look like people's.
  */
-export function doubtAboutTitle(columns: Columns, firstRows: string[][]): string | undefined {
+function doubtAboutTitle(
+  columns: Columns,
+  firstRows: string[][],
+  chosen: ChosenUses,
+): string | undefined {
   const name = columns.nameOf("title");
-  if (bare(name) !== "name") return undefined;
+  if (bare(name) !== "name" || Object.values(chosen).includes("title")) return undefined;
   const [index = 0] = columns.indexesOf("title");
   const names = firstRows.map((cells) => cells[index]?.trim() ?? "").filter(Boolean);
   const arePeople = names.every((one) => PERSON.test(one));

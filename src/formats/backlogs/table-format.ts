@@ -1,7 +1,7 @@
 import type { BacklogFormat } from "../../model/import.ts";
 import type { Status } from "../../model/task.ts";
 import { listIn, referencesIn } from "./cells.ts";
-import type { Layout, Row, Use } from "./columns.ts";
+import type { ChosenUses, Columns, Layout, Row, Use } from "./columns.ts";
 import { addCriteria } from "./criteria.ts";
 import { addLink, type Draft, keep, newDraft } from "./draft.ts";
 import { setArchivedStatus } from "./holds.ts";
@@ -14,6 +14,8 @@ export interface TableFormat extends Layout {
   matches(header: string[]): boolean;
   /** Whether links name a task only by its id, and never by its title. */
   linksByIdOnly?: boolean;
+  /** A warning, if the mapping may well be wrong. */
+  doubt?(columns: Columns, firstRows: string[][], chosen: ChosenUses): string | undefined;
   read(rows: Iterable<Row>, into: TaskSink): void;
 }
 

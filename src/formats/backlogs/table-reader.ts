@@ -7,7 +7,7 @@ import { type ChosenUses, Columns, Row } from "./columns.ts";
 import { newDraft } from "./draft.ts";
 import { JIRA } from "./jira.ts";
 import { LINEAR } from "./linear.ts";
-import { doubtAboutTitle, OWN_SHEET, SHEET } from "./sheet.ts";
+import { OWN_SHEET, SHEET } from "./sheet.ts";
 import { absentOf, mismatch, type Reading } from "./source.ts";
 import type { Table } from "./table.ts";
 import type { TableFormat } from "./table-format.ts";
@@ -37,8 +37,7 @@ export function readTable(
       "This row was taken for the header, and those above it were left out. If they are tasks, add a header row above them.";
     into.warn(headerRow, message);
   }
-  const isTitleChosen = Object.values(chosen).includes("title");
-  const doubt = format === SHEET && !isTitleChosen && doubtAboutTitle(columns, table.firstRows);
+  const doubt = format.doubt?.(columns, table.firstRows, chosen);
   if (doubt) into.warn(headerRow, doubt);
 
   into.linksByTitle = !format.linksByIdOnly && columns.has("parent", "blocked_by", "blocks");
