@@ -112,3 +112,11 @@ test("a mutated file is stored or refused, and a refused one leaves nothing", as
     expect((await w.dump()) === before).toBe(!outcome.startsWith("no refusal"));
   }
 });
+
+test("text that was escaped is found as the file spelled it", async () => {
+  const w = await filing();
+  await w.upload("sizes.xlsx", xlsxOf({ Plan: [["10*20*30 cm", "__init__", "one\ntwo"]] }));
+  for (const query of ["10*20*30", '"10*20*30 cm"', "__init__", '"one two"']) {
+    expect(ids((await w.call("search", { query })).results), query).toEqual(["sizes.xlsx"]);
+  }
+});
