@@ -7,6 +7,7 @@ export type Translate = (html: string) => string;
 const PART_CHARACTERS = 4 * 1024;
 /** A longer paragraph is split: at a line end, at a space if twice as long, or else anywhere. */
 const PARAGRAPH_CHARACTERS = 16 * 1024;
+const PARAGRAPH_MARKS = 500;
 const DEEPEST_BLOCK = 100;
 
 interface Tag {
@@ -31,6 +32,7 @@ export class Flow {
   #paragraph = "";
   #paragraphTag = "p";
   #hasText = false;
+  #markCount = 0;
   /** The text since the last tag, which is escaped as a whole. */
   #text = "";
   /** The paragraph's last character before that text. */
@@ -79,7 +81,8 @@ export class Flow {
       (mark) => mark.name === "code" || (mark.name === name && name !== "sup"),
     );
     if (isIgnored) return () => {};
-    if (this.#paragraph.length > 3 * PARAGRAPH_CHARACTERS) this.#endParagraph();
+    const isLong = this.#paragraph.length > 3 * PARAGRAPH_CHARACTERS;
+    if (isLong || ++this.#markCount > PARAGRAPH_MARKS) this.#endParagraph();
     const html = `<${name}${attributes}>`;
     this.#write(html);
     // An exclamation mark would make an image of the link that follows it.
@@ -163,6 +166,7 @@ export class Flow {
     }
     this.#paragraph = opening(this.#marks);
     this.#hasText = false;
+    this.#markCount = 0;
     this.#ending = "";
   }
 
