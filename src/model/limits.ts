@@ -36,7 +36,7 @@ export const LIMITS = {
   workbookCells: 1_000_000,
   /** These two also hold for each slide of a presentation. */
   wordXmlBytes: 4 * MIB,
-  wordXmlNodes: 120_000,
+  wordXmlNodes: 150_000,
   pdfPages: 2000,
   pdfStreamBytes: 16 * MIB,
   htmlDepth: 1000,

@@ -128,6 +128,14 @@ describe("numbers in Word", () => {
     expect(await shown(body, { styles, numbering })).toEqual(["1. a", "1.1 b", "c", "2. d"]);
   });
 
+  it("may be typed as a bullet, and are nested by Word's own list styles", async () => {
+    const styles = style("Inner", `${setting("name", "List Bullet 2")}<w:pPr>${inList(2)}</w:pPr>`);
+    const numbering =
+      listOf(level(0, "bullet", "4.")) + definition(2, level(0, "bullet", "o")) + list(2, 2);
+    const body = [item("a"), paragraph("b", setting("pStyle", "Inner"))];
+    expect(await convert(body, { styles, numbering })).toMatchObject({ text: "4. a\n   - b\n" });
+  });
+
   it("can be legal, and can run on through their parents", async () => {
     const more = `${setting("start", 1)}<w:isLgl/>${setting("lvlRestart", 0)}`;
     const numbering = listOf(level(0, "upperRoman", "Part %1"), level(1, "decimal", "%1.%2", more));

@@ -1,4 +1,5 @@
 import { loadParsers } from "../../lazy/load.ts";
+import { LIMITS } from "../../model/limits.ts";
 import type { Archive } from "../zip.ts";
 import type { Extract } from "./markdown.ts";
 import { type Block, LengthCounter, markdownOfBlocks } from "./office/blocks.ts";
@@ -27,6 +28,7 @@ export async function readPptx(archive: Archive): Promise<Extract> {
   };
 
   const sections: string[] = [];
+  let bytesRead = 0;
   for (const [index, id] of childrenNamed(
     child(presentation.root, "sldIdLst"),
     "sldId",
@@ -39,6 +41,9 @@ export async function readPptx(archive: Archive): Promise<Extract> {
     const slide = { ...shared, part, template: await templates.of(part) };
     const notes = await parts.readIfPresent(relatedPath(part, "notesSlide"));
     const comments = await parts.readIfPresent(relatedPath(part, "comments"));
+    bytesRead += parts.bytesRead;
+    // No archive holds this much, so this one lists the same parts again and again.
+    if (bytesRead > LIMITS.unzippedBytes) throw new Error("The slides repeat.");
     omissions.add("comment", childrenNamed(comments?.root, "cm").length);
     omissions.add("image", descendants(child(part.root, "cSld", "bg"), "blip").length);
     const isShown = isTrue(part.root.attributes.show ?? "1");

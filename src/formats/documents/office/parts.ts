@@ -29,6 +29,10 @@ export class PartReader {
     this.#subject = subject;
   }
 
+  get bytesRead(): number {
+    return this.#bytes;
+  }
+
   async read(path: string): Promise<Part> {
     const root = await this.#parse(path);
     const listPath = path.replace(/[^/]+$/, "_rels/$&.rels");

@@ -13,7 +13,7 @@ const CHUNK_BYTES = 65_536;
 
 /** Spacing, borders, colours and outlines are most of what Office writes. None is kept in memory. */
 const UNUSED_ELEMENTS =
-  /^(sz|szCs|bCs|iCs|color|lang|noProof|kern|spacing|ind|jc|shd|tabs|proofErr|lastRenderedPageBreak|latentStyles|tcW|tblGrid|tblPr|tblStylePr|tcBorders|tcMar|vAlign|cnfStyle|top|left|bottom|right|custGeom|solidFill|gradFill|ln[LRTB]?|effectLst|timing|\w+PrChange)$/;
+  /^(sz|szCs|bCs|iCs|color|lang|noProof|kern|spacing|ind|jc|shd|tabs|proofErr|lastRenderedPageBreak|latentStyles|rsids|tcW|tblGrid|tblPr|tblStylePr|tcBorders|tcMar|vAlign|cnfStyle|top|left|bottom|right|custGeom|solidFill|gradFill|ln[LRTB]?|effectLst|timing|\w+PrChange)$/;
 const UNUSED_ATTRIBUTES = /^(xmlns|xml:space|\w+:(rsid|paraId|textId)|o:gfxdata)/;
 const ELEMENTS_WITH_TEXT = /^(t|instrText)$/;
 

@@ -1,12 +1,15 @@
 import type { Omissions } from "../office/omissions.ts";
 import { type Part, type PartReader, relatedPath } from "../office/parts.ts";
-import { child, descendants, hasText, type XmlElement } from "../office/xml.ts";
+import { child, childrenNamed, descendants, hasText, type XmlElement } from "../office/xml.ts";
 
 /** A slide's placeholders take their places and bullets from its layout, and then from the master. */
 export interface Template {
-  layout: XmlElement | undefined;
-  master: XmlElement | undefined;
+  layoutPlaceholders: XmlElement[];
+  masterPlaceholders: XmlElement[];
+  bodyStyle: XmlElement | undefined;
 }
+
+const MAX_PLACEHOLDERS = 200;
 
 /** Reads each layout and master once, however many slides use it. */
 export class Templates {
@@ -22,7 +25,11 @@ export class Templates {
   async of(slide: Part): Promise<Template> {
     const layout = await this.#part(relatedPath(slide, "slideLayout"));
     const master = await this.#part(relatedPath(layout, "slideMaster"));
-    return { layout: layout?.root, master: master?.root };
+    return {
+      layoutPlaceholders: placeholdersIn(layout),
+      masterPlaceholders: placeholdersIn(master),
+      bodyStyle: child(master?.root, "txStyles", "bodyStyle"),
+    };
   }
 
   async #part(path: string | undefined): Promise<Part | undefined> {
@@ -35,6 +42,11 @@ export class Templates {
     this.#omissions.add("text box of the slide template", fixedTexts.length);
     return part;
   }
+}
+
+function placeholdersIn(part: Part | undefined): XmlElement[] {
+  const shapes = childrenNamed(child(part?.root, "cSld", "spTree"), "sp");
+  return shapes.filter(placeholderOf).slice(0, MAX_PLACEHOLDERS);
 }
 
 /** The type and index of the placeholder that a shape fills, if any. */
@@ -51,17 +63,17 @@ export function identityOf(shape: XmlElement): XmlElement | undefined {
 }
 
 /** A shape, and then the placeholders that it inherits from. */
-export function ancestry(shape: XmlElement, { layout, master }: Template): XmlElement[] {
+export function ancestry(shape: XmlElement, template: Template): XmlElement[] {
   const placeholder = placeholderOf(shape);
   if (!placeholder) return [shape];
   const { type, index } = placeholder;
-  const ofType = (root: XmlElement | undefined, wanted: string) =>
-    descendants(root, "sp").filter((other) => placeholderOf(other)?.type === wanted);
+  const hasType = (wanted: string) => (other: XmlElement) => placeholderOf(other)?.type === wanted;
   const hasIndex = (other: XmlElement) => placeholderOf(other)?.index === index;
-  const sameType = ofType(layout, type);
-  const byIndex = index === "0" ? undefined : descendants(layout, "sp").find(hasIndex);
+  const sameType = template.layoutPlaceholders.filter(hasType(type));
+  // The index 0 is the title's, and also that of any placeholder that names none.
+  const byIndex = index === "0" ? undefined : template.layoutPlaceholders.find(hasIndex);
   const inLayout = sameType.find(hasIndex) ?? byIndex ?? sameType[0];
-  const [inMaster] = ofType(master, masterTypeOf(type));
+  const inMaster = template.masterPlaceholders.find(hasType(masterTypeOf(type)));
   return [shape, inLayout, inMaster].filter((source) => source !== undefined);
 }
 
@@ -70,7 +82,7 @@ export function listStylesOf(shape: XmlElement, template: Template): (XmlElement
   const own = ancestry(shape, template).map((source) => child(source, "txBody", "lstStyle"));
   const type = placeholderOf(shape)?.type;
   const isBody = type !== undefined && masterTypeOf(type) === "body";
-  return isBody ? [...own, child(template.master, "txStyles", "bodyStyle")] : own;
+  return isBody ? [...own, template.bodyStyle] : own;
 }
 
 /** A master has one placeholder for all kinds of content. */

@@ -102,7 +102,7 @@ function spansOf(run: XmlElement, slide: Slide): Span[] {
   const { b, i, strike = "noStrike", baseline } = properties?.attributes ?? {};
   return [
     {
-      text: decodeSymbols(text, properties, slide.symbols).replaceAll("\r", ""),
+      text: decodeSymbols(text, properties, slide.symbols).replace(/[\r\n]/g, " "),
       isBold: isTrue(b),
       isItalic: isTrue(i),
       isStruck: strike !== "noStrike",

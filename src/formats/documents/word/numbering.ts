@@ -7,6 +7,8 @@ import { fontOf, inherited, type Styles } from "./styles.ts";
 
 const LEVELS = [0, 1, 2, 3, 4, 5, 6, 7, 8];
 const MAX_PATTERN_LENGTH = 255;
+/** A bullet can be any text, such as `(a)` or `Note:`. A lone letter is a sign in some font. */
+const TYPED_LABEL = /^(?!.*%\d)(?=.*[\p{L}\p{N}]).{2}/u;
 
 interface Level {
   format: string;
@@ -104,12 +106,13 @@ export class Numbering {
     const level = list.levels[index];
     if (!level) return undefined;
     const counts = this.#advance(list, level, index);
-    if (level.format === "bullet") {
+    const depth = Math.max(index, depthOfStyle(sources));
+    if (level.format === "bullet" && !TYPED_LABEL.test(level.pattern)) {
       const tick = this.#document.symbols.tickOf(level.pattern, level.font);
-      return { level: index, isBullet: true, label: tick ?? "" };
+      return { level: depth, isBullet: true, label: tick ?? "" };
     }
     const label = this.#label(list, level, counts);
-    return label === "" ? undefined : { level: index, isBullet: false, label };
+    return label === "" ? undefined : { level: depth, isBullet: false, label };
   }
 
   #advance(list: List, level: Level, index: number): (number | undefined)[] {
@@ -138,6 +141,12 @@ export class Numbering {
     });
     return label.replace(/\s+/g, " ").trim();
   }
+}
+
+/** Word's styles List Bullet 2, List Number 3 and so on look nested, but each is a list of its own. */
+function depthOfStyle([, style]: XmlElement[]): number {
+  const digit = /^List (?:Bullet|Number) ([2-5])$/i.exec(valueAt(style, "name") ?? "")?.[1];
+  return digit ? Number(digit) - 1 : 0;
 }
 
 /** The nearest source decides: by naming a level, or by being the style that a level names. */
