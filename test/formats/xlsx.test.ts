@@ -25,10 +25,10 @@ it("names the charts, images and comments that it leaves out", async () => {
   const parts = {
     "xl/charts/chart1.xml": "<c/>",
     "xl/media/a.png": "",
-    "xl/comments1.xml": "<c/>",
+    "xl/drawings/drawing1.xml": "<wsDr/>",
+    "xl/comments1.xml": '<comments><comment ref="A1"/><comment ref="A2"/></comments>',
   };
   expect((await convertFile(workbookWith(parts))).warnings).toEqual([
-    expect.stringContaining("images (1), charts (1)"),
-    "Comments on cells are left out.",
+    expect.stringContaining("charts (1), images (1), comments (2)."),
   ]);
 });

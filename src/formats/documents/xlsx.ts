@@ -1,14 +1,17 @@
+import { LIMITS } from "../../model/limits.ts";
 import { readSheets } from "../sheets.ts";
-import type { Archive } from "../zip.ts";
+import { type Archive, inflate } from "../zip.ts";
 import { checkLength, type Extract, escapeText, headingOf, tableOf } from "./markdown.ts";
 import { type Omission, Omissions } from "./office/omissions.ts";
 
-/** What a workbook holds besides its cells, by the names of its parts. */
-const OMITTED_PARTS: [RegExp, Omission][] = [
-  [/^xl\/media\/./, "image"],
-  [/^xl\/charts\/chart[^/]*\.xml$/, "chart"],
-  [/^xl\/diagrams\/data[^/]*\.xml$/, "SmartArt diagram"],
-  [/^xl\/embeddings\/./, "embedded object"],
+/** What a workbook holds besides cells: the parts that have it, and its tag if a part has several. */
+const BESIDES_CELLS: [Omission, path: RegExp, tag?: RegExp][] = [
+  ["chart", /^xl\/(drawings\/)?charts\/chart(Ex)?\d*\.xml$/],
+  ["image", /^xl\/media\//],
+  ["SmartArt diagram", /^xl\/diagrams\/data\d*\.xml$/],
+  ["embedded object", /^xl\/embeddings\//],
+  ["comment", /^xl\/comments[^.]*\.xml$/, /<(\w+:)?comment /g],
+  ["text box", /^xl\/drawings\/[^/]+\.xml$/, /<a:t>.*?(<\/(\w+:)?txBody>|$)/gs],
 ];
 
 export async function readXlsx(bytes: Uint8Array, archive: Archive): Promise<Extract> {
@@ -24,17 +27,20 @@ export async function readXlsx(bytes: Uint8Array, archive: Archive): Promise<Ext
     checkLength(length);
     sections.push(`${headingOf(2, escapeText(name))}\n\n${table}\n`);
   }
-  return { text: sections.join("\n"), warnings: warningsOf(archive) };
+  return { text: sections.join("\n"), warnings: await omissionWarnings(archive) };
 }
 
-function warningsOf(archive: Archive): string[] {
+async function omissionWarnings(archive: Archive): Promise<string[]> {
   const omissions = new Omissions();
-  const paths = [...archive.keys()];
-  const countOf = (part: RegExp) => paths.filter((path) => part.test(path)).length;
-  for (const [part, kind] of OMITTED_PARTS) omissions.add(kind, countOf(part));
-  if (countOf(/^xl\/comments.*\.xml$/) > 0) omissions.warn("Comments on cells are left out.");
-  if (countOf(/^xl\/drawings\/drawing[^/]*\.xml$/) > 0) {
-    omissions.warn("Any text boxes and shapes that are drawn over the sheets are left out.");
+  for (const [path, entry] of archive) {
+    const [kind, , tag] = BESIDES_CELLS.find(([, pattern]) => pattern.test(path)) ?? [];
+    if (!kind) continue;
+    if (tag && entry.uncompressedSize <= LIMITS.workbookXmlBytes) {
+      const xml = new TextDecoder().decode(await inflate(entry));
+      omissions.add(kind, xml.match(tag)?.length ?? 0);
+    } else {
+      omissions.add(kind);
+    }
   }
   return omissions.warnings();
 }

@@ -17,6 +17,7 @@ const PLURALS = {
   "page header": "page headers",
   "page footer": "page footers",
   comment: "comments",
+  "text box": "text boxes",
   "hidden shape": "hidden shapes",
   "piece of hidden text": "pieces of hidden text",
   "field with no saved value": "fields with no saved value",
