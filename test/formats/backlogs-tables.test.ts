@@ -73,7 +73,15 @@ describe("the reading of a table", () => {
     const { tasks, warnings } = await backlogOf(file, { columns });
     expect(tasks[0]).toMatchObject({ title: "Wire the hall", assignee: "Ada King" });
     expect(warnings).toEqual([]);
-    expect((await backlogOf("Name,Room\nWire the hall,East wing")).warnings).toEqual([]);
+  });
+
+  it.each([
+    ["Name,Arbeitspaket\nanna,Halle streichen", 1],
+    ["Name,Thema\nAnna von Berg,Halle", 1],
+    ["Name,Room\nWire the hall,East wing", 0],
+    ["Name,Task type\nLogin,Bug", 0],
+  ])("doubts the Name of %j only if it could be people", async (file, count) => {
+    expect((await backlogOf(file)).warningCount).toBe(count);
   });
 
   it("leaves out a column that is ignored, and makes projects of one that names them", async () => {

@@ -130,6 +130,11 @@ export class Columns {
     return this.#names[this.indexesOf(use)[0] ?? -1] ?? "";
   }
 
+  /** The columns that neither the format nor the caller has a use for. */
+  unmapped(): { name: string; index: number }[] {
+    return this.#names.flatMap((name, index) => (this.#uses[index] ? [] : { name, index }));
+  }
+
   /** Keeps the cells of the columns that have no field in the description. */
   keepRest(draft: Draft, cells: string[]): void {
     for (const [index, cell] of cells.entries()) {

@@ -82,11 +82,8 @@ export const JIRA: TableFormat = {
     if (BLOCKS.test(name) && OUTWARD.test(kind)) return "Outward issue link (Blocks)";
     return heading;
   },
-  doubt(columns, _, chosen) {
-    const link = columns.describe().find(({ name, use }) => {
-      const [, , type = ""] = WRAPPED.exec(name) ?? [];
-      return use === "extra" && /^blocks$/i.test(type) && !chosen[name];
-    });
+  doubt(columns) {
+    const link = columns.unmapped().find(({ name }) => /\(blocks\)$/i.test(name));
     if (!link) return undefined;
     return `The direction of the links in ${quote(link.name)} is not known, so they are in the descriptions. Use columns to read it as blocked_by or blocks.`;
   },

@@ -116,33 +116,38 @@ function notesIn(cell: string): Draft["notes"] {
   return notes?.every((note) => note !== undefined) ? notes : [{ author: "", at: "", text: cell }];
 }
 
-/** Up to four words that each start with a capital, but for those such as "van" and "de". */
-const PERSON =
-  /^\p{Lu}[\p{L}.'’-]*(,?( (van|von|de[lnr]?|d[aiou]s?|l[ae]|bin))* \p{Lu}[\p{L}.'’-]*){0,3}$/u;
-const WORK =
-  /\b(work|task|job|deliverable|activity|action|to.?do|item|feature|assignment|chore|what)/i;
+/** Two to four words that each start with a capital, but for those such as "van" and "de". */
+const FULL_NAME =
+  /^\p{Lu}[\p{L}.'’-]*(,?( (van|von|de[lnr]?|d[aiou]s?|l[ae]|bin))* \p{Lu}[\p{L}.'’-]*){1,3}$/u;
+const WORK = /\b(work|task|job|deliverable|activity|action|to.?do|assignment|chore)(?!.*type)/i;
 
 /**
- * Name may head tasks or people. Returns a warning if it is the title and another column could be:
- * one of text whose heading speaks of work, or any of text if all the names look like people's.
+ * Name may head tasks or people. Returns a warning if it is the title and another column of text could
+ * be: its heading speaks of work, or the names could be people's.
  */
 function doubtAboutTitle(
   columns: Columns,
   firstRows: string[][],
   chosen: ChosenUses,
 ): string | undefined {
-  const name = columns.nameOf("title");
-  if (bare(name) !== "name" || Object.values(chosen).includes("title")) return undefined;
-  const [index = 0] = columns.indexesOf("title");
-  const names = firstRows.map((cells) => cells[index]?.trim() ?? "").filter(Boolean);
-  const arePeople = names.every((one) => PERSON.test(one));
+  const heading = columns.nameOf("title");
+  if (bare(heading) !== "name" || Object.values(chosen).includes("title")) return undefined;
+  const valuesAt = (index = 0) =>
+    firstRows.map((cells) => cells[index]?.trim() ?? "").filter(Boolean);
+  const names = valuesAt(columns.indexesOf("title")[0]);
+  const couldBePeople = names.every((name) => FULL_NAME.test(name) || !name.includes(" "));
+  const hasFullName = names.some((name) => FULL_NAME.test(name));
+
   const texts = columns
-    .describe()
-    .filter(({ use, example = "" }) => use === "extra" && /\p{L}{2}/u.test(example));
+    .unmapped()
+    .map(({ name, index }) => ({ name, values: valuesAt(index) }))
+    .filter(({ values }) => values.some((value) => /^\p{L}{2}/u.test(value)));
+  // A single word may be a first name or a title, so it is doubted only beside longer text.
+  const isLonger = (values: string[]) => values.some((value) => value.includes(" "));
   const rival =
-    texts.find((column) => WORK.test(column.name)) ??
-    texts.find(({ example = "" }) => arePeople && /^\p{L}{2}/u.test(example));
+    texts.find(({ name }) => WORK.test(name)) ??
+    texts.find(({ values }) => couldBePeople && (hasFullName || isLonger(values)));
   if (!rival) return undefined;
-  const correction = JSON.stringify({ [rival.name.slice(0, 120)]: "title", [name]: "assignee" });
-  return `Titles are taken from the column ${quote(name)}, such as ${quote(names[0] ?? "")}. If those are people and ${quote(rival.name)} holds the titles, set columns to ${correction}.`;
+  const correction = JSON.stringify({ [rival.name.slice(0, 120)]: "title", [heading]: "assignee" });
+  return `Titles are taken from the column ${quote(heading)}, such as ${quote(names[0] ?? "")}. If those are people and ${quote(rival.name)} holds the titles, set columns to ${correction}.`;
 }
