@@ -1,6 +1,7 @@
 import { loadParsers } from "../lazy/load.ts";
 import { Refusal } from "../model/failure.ts";
 import { quote } from "../model/text.ts";
+import { DETECTABLE } from "./detectable.ts";
 
 const PIECE_BYTES = 8 * 1024;
 const SAMPLE_BYTES = 64 * 1024;
@@ -10,24 +11,6 @@ const CONTROLS = /[\x01-\x06\x0e-\x19\x1c-\x1f]/g;
 
 /** jschardet says only "utf-16" for either mark of UTF-16, and TextDecoder needs the byte order. */
 const BYTE_ORDER_MARKS = { efbbbf: "utf-8", fffe: "utf-16le", feff: "utf-16be" };
-
-/**
- * What jschardet may answer, and TextDecoder's name for each. Other single-byte encodings are left
- * out, as it takes some Western texts for them, and would read `£5` as `Ł5`.
- */
-const DETECTABLE: Record<string, string> = {
-  ascii: "utf-8",
-  "utf-8": "utf-8",
-  "utf-16-le": "utf-16le",
-  "utf-16-be": "utf-16be",
-  cp1252: "windows-1252",
-  cp932: "shift_jis",
-  euc_jis_2004: "euc-jp",
-  iso2022_jp_2: "iso-2022-jp",
-  cp949: "euc-kr",
-  gb18030: "gb18030",
-  big5hkscs: "big5",
-};
 
 /** TextDecoder's name for a file's encoding: as the file marks it, as `charset` says, or as detected. */
 export async function encodingOf(chunks: readonly Uint8Array[], charset?: string): Promise<string> {
