@@ -325,3 +325,13 @@ test("a file in Windows-1252 gives the same tasks as in UTF-8", async () => {
   const warnings = [{ row: 1, message: expect.stringMatching(/Windows-1252.*charset/) }];
   expect(result).toMatchObject({ created: 0, unchanged: 1, warnings });
 });
+
+test("rows of one title that format 1 imported are found again after their columns got fields of their own", async () => {
+  const w = await filing();
+  const file = "title,area,acceptance criteria\nTest,Web,It loads\nTest,App,It starts\n";
+  await w.import(file, { columns: JSON.stringify({ "acceptance criteria": "extra" }) });
+  await w.sql("UPDATE imports SET seen = json_remove(seen, '$.is_project', '$.checks')");
+
+  expect(counts(await w.import(file))).toEqual([0, 2, 0]);
+  expect(counts(await w.import(file))).toEqual([0, 0, 2]);
+});

@@ -12,8 +12,11 @@ import type { Sql } from "../sql.ts";
 
 const MOST_SOURCES = 200;
 
-/** A checksum of each field. */
-export type Seen = Partial<Record<keyof Fields, number>>;
+/**
+ * A checksum of each field. `row_text` is that of the row's own description, where the task's is
+ * another: a file without that column only adds its lines to what is there.
+ */
+export type Seen = Partial<Record<keyof Fields | "row_text", number>>;
 
 export interface ImportRecord {
   task: number;

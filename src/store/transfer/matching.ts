@@ -150,7 +150,10 @@ function agreement({ absent }: ImportPlan, row: ImportedTask, fields: Compared[]
     (name) => !absent.includes(name) || (name === "description" && row.description !== ""),
   );
   const sums = stated.map((name) => ({ name, sum: checksumOf(row[name]) }));
-  return ({ seen }: ImportRecord) => sums.every(({ name, sum }) => seen[name] === sum);
+  return ({ seen }: ImportRecord) =>
+    sums.every(
+      ({ name, sum }) => seen[name] === sum || (name === "description" && seen.row_text === sum),
+    );
 }
 
 function doubt(task: number, shared: "id" | "title"): string {

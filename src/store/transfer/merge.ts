@@ -65,6 +65,10 @@ export function planMerge(
       merge.before[name] = ours;
     } else kept.push(name);
   }
+  const rowText = checksumOf(row.description);
+  if (row.repeats && rowText !== merge.seen.description) merge.seen.row_text = rowText;
+  else delete merge.seen.row_text;
+
   const continues = notes.some(({ author, at }) => author === "import" && at === undefined);
   if (
     task.notes > 0 &&
