@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { LIMITS } from "../src/model/limits.ts";
-import { docxOf, pdfOf, xlsxOf } from "../test/support/files.ts";
+import { docxOf, pdfOf, pptxOf, xlsxOf } from "../test/support/files.ts";
 import { csvOf, taskAt } from "./backlog.ts";
 import { inspect } from "./inspector.ts";
 import { CONNECTIONS, quantile, repeat, toolCall } from "./load.ts";
@@ -77,10 +77,11 @@ function withImage(pdf: Uint8Array, image: Uint8Array): Uint8Array {
 function largestFiles(): Record<string, Uint8Array> {
   const sentence = (n: number) => taskAt(n, 8).description;
   const lines = (count: number) => Array.from({ length: count }, (_, n) => sentence(n));
-  const image = { "word/media/image1.png": randomBytes(LIMITS.fileBytes - 500_000) };
+  const image = { "word/media/image1.png": randomBytes(LIMITS.fileBytes - 2e6) };
   const script = `<script>${"x".repeat(LIMITS.fileBytes - 5e6)}</script>`;
   return {
-    "Word file": docxOf(lines(15_000), image),
+    "Word file": docxOf(lines(25_000), image),
+    presentation: pptxOf(Array(2000).fill(lines(30)), image),
     workbook: xlsxOf({ Sheet: lines(30_000).map((text, n) => [text, n, n * 2, n * 3, n * 4]) }),
     PDF: withImage(pdfOf(lines(LIMITS.pdfPages)), randomBytes(LIMITS.fileBytes - 1e6)),
     "web page": Buffer.from(`<html>${script}<p>${lines(65_000).join("<p>")}`),

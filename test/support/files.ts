@@ -161,3 +161,21 @@ export function xlsxOf(sheets: Record<string, unknown[][]>): Uint8Array {
     ...Object.fromEntries(parts),
   });
 }
+
+/** Each slide is a list of paragraphs in one text box. */
+export function pptxOf(slides: string[][], parts: Record<string, Uint8Array> = {}): Uint8Array {
+  const paragraph = (text: string) => `<a:p><a:r><a:t>${escapeXml(text)}</a:t></a:r></a:p>`;
+  const slide = (texts: string[]) =>
+    `<p:sld><p:cSld><p:spTree><p:sp><p:txBody>${texts.map(paragraph).join("")}</p:txBody></p:sp></p:spTree></p:cSld></p:sld>`;
+  const ids = slides.map((_, index) => `<p:sldId id="${256 + index}" r:id="r${index}"/>`);
+  return zipOf({
+    "ppt/presentation.xml": `<p:presentation><p:sldIdLst>${ids.join("")}</p:sldIdLst></p:presentation>`,
+    "ppt/_rels/presentation.xml.rels": relationships(
+      slides.map((_, index) => ["slide", `slides/slide${index}.xml`]),
+    ),
+    ...Object.fromEntries(
+      slides.map((texts, index) => [`ppt/slides/slide${index}.xml`, slide(texts)]),
+    ),
+    ...parts,
+  });
+}
