@@ -3,7 +3,7 @@ import { Refusal } from "./failure.ts";
 import { LOG_LEVELS } from "./log.ts";
 import { WorkspaceId } from "./workspace.ts";
 
-// The deployment's settings, which docs/configuration.md describes. Each arrives as text, except
+// The deployment's settings, from which docs/settings.md is generated. Each arrives as text, except
 // that a value under `[vars]` in wrangler.toml keeps its own type.
 
 const Text = z.union([z.string(), z.number().transform(String)], "must be text");
@@ -73,40 +73,71 @@ export const BackupDays = z.preprocess(
   z.coerce.number("must be a number of days").min(1, "must be at least 1").default(30),
 );
 
-const Settings = z.object({
-  ADMIN_TOKEN: List.default([]),
-  METRICS_TOKEN: List.default([]),
-  PROXY_SECRET: Text.optional(),
-  PUBLIC_URL: HttpUrl.transform((url) => new URL(url)).optional(),
-  ALLOWED_HOSTS: List.transform((hosts) => hosts.map((host) => host.toLowerCase())).default([]),
-  ALLOWED_ORIGINS: List.default([]),
-  FRAME_ANCESTORS: FrameAncestors.default([]),
-  LOG_LEVEL: LogLevel.default("info"),
-  OAUTH_CLIENT_DOCUMENTS: Switch.default(true),
-  JWT_ISSUER: Text.optional(),
-  JWT_AUDIENCE: Text.optional(),
-  JWT_JWKS_URL: HttpUrl.optional(),
-  JWT_JWKS: KeySet.optional(),
-  JWT_ALGORITHMS: List.default(["RS256", "ES256", "EdDSA"]),
-  JWT_WORKSPACE_CLAIM: Text.default("workspace"),
-  JWT_SCOPE_CLAIM: Text.default("scope"),
-  JWT_CREATE_WORKSPACES: Switch.default(false),
-  VENDOR_LOGIN_URL: HttpUrl.optional(),
-  VENDOR_NAME: Text.optional(),
+export const Settings = z.object({
+  ADMIN_TOKEN: List.default([]).describe(
+    "Secret. Opens the admin API, which is shut without it. Give two while you rotate it",
+  ),
+  METRICS_TOKEN: List.default([]).describe("Secret. Opens only /metrics"),
+  PROXY_SECRET: Text.optional().describe(
+    "Secret. A proxy in front of docket serve sends it to prove who the client is",
+  ),
+  PUBLIC_URL: HttpUrl.transform((url) => new URL(url))
+    .optional()
+    .describe(
+      "The address that clients use, if it is on your own domain. A path in it must be the basePath",
+    ),
+  ALLOWED_HOSTS: List.transform((hosts) => hosts.map((host) => host.toLowerCase()))
+    .default([])
+    .describe("More host names to answer to"),
+  ALLOWED_ORIGINS: List.default([]).describe("Origins whose pages may call the server, or *"),
+  FRAME_ANCESTORS: FrameAncestors.default([]).describe("Origins whose pages may embed the board"),
+  LOG_LEVEL: LogLevel.default("info").describe("debug, info, warn, error or off"),
+  OAUTH_CLIENT_DOCUMENTS: Switch.default(true).describe(
+    "false stops the fetching of OAuth client metadata documents. Dynamic registration stays",
+  ),
+  JWT_ISSUER: Text.optional().describe("The iss that a vendor's JWT must have"),
+  JWT_AUDIENCE: Text.optional().describe("The aud that a vendor's JWT must have"),
+  JWT_JWKS_URL: HttpUrl.optional().describe(
+    "Where the vendor's public keys are. Fetched every 10 minutes, and for an unknown kid at most every 5 seconds",
+  ),
+  JWT_JWKS: KeySet.optional().describe(
+    "The vendor's public keys as JSON, in place of JWT_JWKS_URL",
+  ),
+  JWT_ALGORITHMS: List.default(["RS256", "ES256", "EdDSA"]).describe(
+    "The algorithms that a JWT may be signed with",
+  ),
+  JWT_WORKSPACE_CLAIM: Text.default("workspace").describe(
+    "The claim that holds the workspace's id",
+  ),
+  JWT_SCOPE_CLAIM: Text.default("scope").describe("The claim that holds the scope"),
+  JWT_CREATE_WORKSPACES: Switch.default(false).describe(
+    "true creates a workspace when a JWT first names it, unless it was erased",
+  ),
+  VENDOR_LOGIN_URL: HttpUrl.optional().describe("The vendor's page for signing people in"),
+  VENDOR_NAME: Text.optional().describe("The name on the button that leads to that page"),
   VENDOR_GRANT_DAYS: z.coerce
     .number("must be a number of days")
     .positive("must be more than 0")
-    .default(30),
-  BACKUP_DAYS: BackupDays,
-  WORKSPACE_TEMPLATE: Text.pipe(WorkspaceId).optional(),
-  SIGNUP: SignUp.default("closed"),
-  OIDC_ISSUER: ProviderUrl.optional(),
-  OIDC_CLIENT_ID: Text.optional(),
-  OIDC_CLIENT_SECRET: Text.optional(),
-  OIDC_NAME: Text.optional(),
-  GITHUB_URL: ProviderUrl.default("https://github.com"),
-  GITHUB_CLIENT_ID: Text.optional(),
-  GITHUB_CLIENT_SECRET: Text.optional(),
+    .default(30)
+    .describe("How long a sign-in through the vendor's login lasts"),
+  BACKUP_DAYS: BackupDays.describe("How long backups are kept. The newest is always kept"),
+  WORKSPACE_TEMPLATE: Text.pipe(WorkspaceId)
+    .optional()
+    .describe("The workspace to copy into each one that is made by sign-up or on first use"),
+  SIGNUP: SignUp.default("closed").describe(
+    "Who may make a workspace: closed, open, or a list of e-mail domains",
+  ),
+  OIDC_ISSUER: ProviderUrl.optional().describe("An OpenID provider that people can sign in with"),
+  OIDC_CLIENT_ID: Text.optional().describe("Your client's id at that provider"),
+  OIDC_CLIENT_SECRET: Text.optional().describe("Secret. Your client's secret at that provider"),
+  OIDC_NAME: Text.optional().describe("The name on that provider's button"),
+  GITHUB_URL: ProviderUrl.default("https://github.com").describe(
+    "GitHub, or your Enterprise Server",
+  ),
+  GITHUB_CLIENT_ID: Text.optional().describe(
+    "Your GitHub OAuth app's id, with which people can sign in",
+  ),
+  GITHUB_CLIENT_SECRET: Text.optional().describe("Secret. That app's secret"),
 });
 
 /** Each of these is of no use without the other. */
