@@ -7,6 +7,7 @@ import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
 import { HEAP_LIMIT } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
 import { profileCalls } from "./profile.ts";
+import { measureReads } from "./reads.ts";
 import { compareReservations } from "./reservations.ts";
 import { compareWithBacklogMd } from "./rival.ts";
 import {
@@ -26,6 +27,8 @@ const { values: options } = parseArgs({
     rounds: { type: "string", default: "5" },
     seconds: { type: "string", default: "2" },
     only: { type: "string" },
+    tasks: { type: "string", default: "100000" },
+    kinds: { type: "string" },
   },
 });
 const timing = { rounds: Number(options.rounds), seconds: Number(options.seconds) };
@@ -68,6 +71,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     await compareBacklogSizes(docket, timing);
     await compareDocumentSizes(docket, timing);
   },
+  reads: async (bench) => measureReads(await bench.docket(), Number(options.tasks), options.kinds),
   paths: async (bench) => compareReservations(await bench.docket(), timing),
   tenants: async (bench) => compareTenants(await bench.docket({ inspect: true }), timing),
   usage: async (bench) => measureUsageReport(await bench.docket()),

@@ -10,6 +10,7 @@ import { WORKSPACE_MIGRATIONS } from "../store/migrations.ts";
 import { reindexStep } from "../store/search/reindex.ts";
 import { hasTables, migrate, Sql } from "../store/sql.ts";
 import { countAllProgress } from "../store/tasks/progress.ts";
+import { signAllTasks } from "../store/tasks/signatures.ts";
 import { recoverAllSourceIds } from "../store/transfer/source-ids.ts";
 import { upgradeFormat1, upgradeFormat2 } from "../store/upgrade.ts";
 import { loadSettings } from "../store/workspace.ts";
@@ -130,6 +131,7 @@ export class WorkspaceState {
       if (format === 1 || format === 2) upgradeFormat2(this.sql);
       if (format <= 3) countAllProgress(this.sql);
       if (format <= 6) recoverAllSourceIds(this.sql);
+      if (format <= 7) signAllTasks(this.sql);
       // One step is all that a small workspace needs. The alarm takes any others.
       if (format < WORKSPACE_MIGRATIONS.length) reindexStep(this.sql);
     });

@@ -489,4 +489,28 @@ export const WORKSPACE_MIGRATIONS = [
   ALTER TABLE tasks ADD COLUMN source_id TEXT;
   INSERT OR REPLACE INTO reindexing SELECT 'task', 0 FROM imports LIMIT 1;
   `,
+  // The indexes that lists and claims walk come to hold all that filters test. tasks/signatures.ts fills the signatures.
+  `
+  ALTER TABLE tasks ADD COLUMN label_bits INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN metadata_bits INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN has_subtasks INTEGER NOT NULL DEFAULT 0;
+  UPDATE tasks SET has_subtasks = 1 WHERE below > 0;
+  CREATE INDEX parents ON tasks (parent_id, label_bits) WHERE has_subtasks;
+
+  DROP INDEX tasks_by_lane;
+  CREATE INDEX tasks_by_lane ON tasks (
+    lane, rank, last_entry, due_at, label_bits, metadata_bits, assignee_key, parent_id, project, is_project, blocked,
+    not_before, updated_at, completed_at, completed_by_key, completed_by_id
+  );
+  DROP INDEX queue;
+  CREATE INDEX queue ON tasks (ifnull(assignee_key, ''), queue_rank, label_bits, parent_id)
+    WHERE lane = 'ready' AND (lent > 0 OR project IS NOT NULL);
+  DROP INDEX queue_by_project;
+  CREATE INDEX queue_by_project ON tasks (project, ifnull(assignee_key, ''), queue_rank, label_bits, parent_id)
+    WHERE lane = 'ready' AND project IS NOT NULL;
+
+  DROP INDEX tasks_by_due;
+  CREATE INDEX tasks_by_due ON tasks (open_due_at, rank) WHERE open_due_at IS NOT NULL;
+  CREATE INDEX closed_tasks_by_due ON tasks (due_at, rank) WHERE due_at IS NOT NULL AND open_due_at IS NULL;
+  `,
 ];

@@ -60,8 +60,9 @@ export function cappedCount(
   db: Pick<Reading, "sql">,
   from: string,
   values: (string | number)[],
+  most: number = LIMITS.exactTotal,
 ): number {
-  const query = `SELECT count(*) FROM (SELECT 1 FROM ${from} LIMIT ${LIMITS.exactTotal + 1})`;
+  const query = `SELECT count(*) FROM (SELECT 1 FROM ${from} LIMIT ${most + 1})`;
   return db.sql.number(query, ...values);
 }
 

@@ -81,6 +81,11 @@ export class Sql {
     return this.column<number | null>(query, ...values)[0] ?? 0;
   }
 
+  /** The column `id` of a query as JSON, to be bound to `IN_LIST`. */
+  idList({ sql, values }: Clause): string {
+    return this.column<string>(`SELECT json_group_array(id) FROM (${sql})`, ...values)[0] ?? "[]";
+  }
+
   /** Returns the new row's integer key. */
   insert(table: string, row: Record<string, SqlValue>): number {
     return this.number(`${insertion(table, row)} RETURNING rowid`, ...Object.values(row));

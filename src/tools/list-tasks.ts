@@ -7,6 +7,7 @@ import { ListedTask } from "../model/task-views.ts";
 import { Moment } from "../model/time.ts";
 import { GROUPINGS, Group } from "../store/tasks/groups.ts";
 import * as tasks from "../store/tasks/list.ts";
+import { SORTS } from "../store/tasks/order.ts";
 import { PAGE_INPUT, PAGE_OUTPUT, readTool } from "./tool.ts";
 
 export const listTasks = readTool({
@@ -37,10 +38,7 @@ export const listTasks = readTool({
     outdated: z.boolean().optional().describe("Completed, and linked text has changed since"),
     trash: z.boolean().optional(),
     task_ids: z.array(TaskId).max(LIMITS.batch).optional(),
-    sort: z
-      .enum(tasks.SORTS)
-      .optional()
-      .describe("due: soonest first; created, updated: latest first"),
+    sort: z.enum(SORTS).optional().describe("due: soonest first; created, updated: latest first"),
     group_by: z.enum(GROUPINGS).optional(),
     brief: z.boolean().optional(),
     ...PAGE_INPUT,

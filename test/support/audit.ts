@@ -24,6 +24,10 @@ const RULES = {
     SELECT id FROM tasks AS task WHERE deleted_at IS NULL AND (below, below_done, below_cancelled) != (
       SELECT total(below + 1), total(below_done + (status = 'completed')), total(below_cancelled + (status = 'cancelled'))
       FROM tasks WHERE parent_id = task.id)`,
+  "a task knows whether it has subtasks":
+    "SELECT id FROM tasks WHERE deleted_at IS NULL AND has_subtasks != (below > 0)",
+  "a task has a signature of its labels, and of its metadata": `
+    SELECT id FROM tasks WHERE (label_bits = 0) != (labels = '[]') OR (metadata_bits = 0) != (metadata = '{}')`,
   "metadata is mirrored": differ(
     "SELECT entry ->> 0, entry ->> 1, task FROM task_metadata",
     "SELECT key, value, tasks.id FROM tasks, json_each(metadata)",

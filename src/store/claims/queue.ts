@@ -2,11 +2,12 @@ import { LIMITS } from "../../model/limits.ts";
 import { fold } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
 import { isInConsole, notAuthoredBy, type Reviewer } from "../review/authors.ts";
-import { allOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { allOf, anyOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { claimableKeys } from "../tasks/assignees.ts";
+import { labelled } from "../tasks/filters.ts";
 import { type Filter, planner, planOf, tasksWhere } from "../tasks/planner.ts";
 import { readyAgain, readyByNow } from "../tasks/task.ts";
-import { underFilters } from "../tasks/under.ts";
+import { parentsAtOrBelow, underFilters } from "../tasks/under.ts";
 import { agentKey } from "./give-backs.ts";
 import { type Candidate, nextPathRelease, PathGate } from "./path-gate.ts";
 
@@ -18,7 +19,7 @@ export interface Wish {
 }
 
 /** Tasks that have a label, or are under one that has. */
-function labelledOrBelow(label: string): Filter {
+function labelledOrBelow(sql: Sql, label: string): Filter {
   const test = `EXISTS (
     WITH RECURSIVE line(id) AS (
       SELECT tasks.id UNION ALL SELECT parent_id FROM tasks AS up JOIN line USING (id) WHERE parent_id NOT NULL
@@ -30,11 +31,29 @@ function labelledOrBelow(label: string): Filter {
     SELECT * FROM (SELECT task FROM task_labels WHERE label = ? LIMIT ${enough})
     UNION SELECT tasks.id FROM below CROSS JOIN tasks ON parent_id = below.id LIMIT ${enough}
   ) SELECT id FROM below`;
-  return { test: clause(test, fold(label)), candidates: clause(candidates, fold(label)) };
+  return {
+    test: clause(test, label),
+    candidates: clause(candidates, label),
+    testForWalk: () => anyOf(labelled(label).test, isBelowLabel(sql, label)),
+  };
+}
+
+/** Tests an open task for an ancestor with a label. */
+function isBelowLabel(sql: Sql, label: string): Clause {
+  const tops = tasksWhere("parents", clause("has_subtasks"), labelled(label).test);
+  const parents = parentsAtOrBelow(clause(`SELECT id FROM ${tops.sql}`, ...tops.values));
+  const withOpenWork = clause(
+    `SELECT id FROM (${parents.sql}) CROSS JOIN tasks USING (id) WHERE has_open_subtask`,
+    ...parents.values,
+  );
+  return clause(`parent_id ${IN_LIST}`, sql.idList(withOpenWork));
 }
 
 export function wishFilters(sql: Sql, { with_label, under }: Wish): Filter[] {
-  return [...underFilters(sql, under), ...(with_label ? [labelledOrBelow(with_label)] : [])];
+  return [
+    ...underFilters(sql, under),
+    ...(with_label ? [labelledOrBelow(sql, fold(with_label))] : []),
+  ];
 }
 
 /** Some of the tasks that could be handed out, and the order in which their index has them. */
@@ -56,7 +75,8 @@ function workSources(db: Reading, filters: Filter[], claimable: Clause): Source[
   const lapsed = source("tasks_by_lease", [readyAgain(db.now), ...filters.map(({ test }) => test)]);
   const { index, tests } = planOf(db, filters);
   if (index === undefined) return [lapsed, source(undefined, [READY, ...tests])];
-  if (index === "tasks_by_project") return [lapsed, source("queue_by_project", [READY, ...tests])];
+  if (filters.some((filter) => filter.index?.name === "tasks_by_project"))
+    return [lapsed, source("queue_by_project", [READY, ...tests])];
   // Only tasks that serve a project are in the index `queue`. The others are as urgent as their own priority.
   const servesProject = clause("(lent > 0 OR project IS NOT NULL)");
   return [
@@ -92,13 +112,11 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
   const narrowed = (sources: Source[], ...tests: Clause[]) =>
     sources.map(({ from, order }) => ({ from: allOf(from, ...tests), order }));
   const isFresh = clause(`${givenBackAt.sql} IS NULL`, agent);
-  const givenBack = (sources: Source[]) =>
-    sources.map(({ from }) => ({ from, order: givenBackAt }));
 
   if (wish.review) {
-    const sources = [{ from: reviewable(db, db.actor, filters), order: BY_URGENCY }];
-    yield narrowed(sources, isFresh);
-    yield givenBack(sources);
+    const from = reviewable(db, db.actor, filters);
+    yield narrowed([{ from, order: BY_URGENCY }], isFresh);
+    yield [{ from, order: givenBackAt }];
     return;
   }
   const keys = JSON.stringify(["", ...claimableKeys(db, wish.agent)]);
@@ -119,7 +137,12 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
   const sources = workSources(db, filters, claimable);
   yield narrowed(sources, isFresh, clause("ifnull(first_until, 0) <= ?", db.now));
   yield narrowed(returned, isFresh);
-  yield givenBack(sources);
+  const isGivenBack = clause("id IN (SELECT task FROM give_backs WHERE agent = ?)", agent);
+  const isFree = anyOf(READY, readyAgain(db.now));
+  const tests = filters.map(({ test }) => test);
+  yield [
+    { from: tasksWhere(undefined, isGivenBack, isFree, claimable, ...tests), order: givenBackAt },
+  ];
 }
 
 /**

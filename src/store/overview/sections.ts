@@ -4,7 +4,6 @@ import { taskId } from "../../model/task.ts";
 import { fold } from "../../model/text.ts";
 import { clipToTokens } from "../../model/tokens.ts";
 import type { Reading } from "../context.ts";
-import { cappedCount } from "../paging.ts";
 import { assigneeName } from "../tasks/assignees.ts";
 import { groupTasks } from "../tasks/groups.ts";
 import { heldUpBy } from "../tasks/hold-ups.ts";
@@ -71,8 +70,7 @@ export function sectionsOf(db: Reading, { under, since, agent }: Request): Secti
     { stride = 1, order = "rank" } = {},
   ): Section => {
     const query = { under, ...filters };
-    const from = selectionOf(db, query).all;
-    const count = cappedCount(db, from.sql, from.values);
+    const { all: from, count } = selectionOf(db, query);
     const select = `SELECT id FROM ${from.sql} ORDER BY ${count > LIMITS.exactTotal ? "rank" : order} LIMIT ${MOST_ITEMS}`;
     const ids = count > 0 ? sql.column<number>(select, ...from.values) : [];
     const items = ids

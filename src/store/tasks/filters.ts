@@ -7,12 +7,12 @@ import { actorIdsMeant } from "../access/members.ts";
 import type { Reading } from "../context.ts";
 import { prunedThrough, seqBefore } from "../log.ts";
 import { linkKeysCovering } from "../spec/anchors.ts";
-import { anyOf, clause, IN_LIST, type Sql } from "../sql.ts";
+import { allOf, anyOf, clause, IN_LIST, type Sql } from "../sql.ts";
 import { assigneeKeysOf } from "./assignees.ts";
-import { tasksFollowing } from "./links.ts";
-import type { Filter } from "./planner.ts";
+import { type Filter, tasksWhere } from "./planner.ts";
+import { mayHave } from "./signatures.ts";
 import { readyAgain, readyByNow, requireTask, stalledBy } from "./task.ts";
-import { underFilters } from "./under.ts";
+import { parentsAtOrBelow, underFilters } from "./under.ts";
 
 export interface Filters {
   status_filter?: Status | "open";
@@ -33,6 +33,7 @@ export interface Filters {
   completed_since?: string;
   doc?: string;
   outdated?: boolean;
+  trash?: boolean;
   task_ids?: number[];
 }
 
@@ -41,8 +42,7 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   const time = (moment: string) => resolveMoment(moment, db.now, db.settings.timezone);
   const filters = underFilters(db.sql, query.under);
   if (priority_min) filters.push({ test: clause("rank < ?", (6 - priority_min) * 2 ** 40) });
-  if (ready)
-    filters.push({ test: anyOf(clause("lane = 'ready'"), readyAgain(db.now), readyByNow(db.now)) });
+  if (ready) filters.push(isReady(db.now));
   if (parent_id !== undefined)
     filters.push(indexed("parent_id = ?", requireTask(db.sql, parent_id).id));
   if (label) filters.push(labelled(fold(label)));
@@ -50,13 +50,13 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   if (due_before) {
     const isOpenOnly =
       ready || query.status_filter === "open" || isOpen(query.status_filter ?? "completed");
-    filters.push(dueBefore(time(due_before), db.settings.timezone, isOpenOnly));
+    filters.push(dueBefore(time(due_before), db.settings.timezone, isOpenOnly && !query.trash));
   }
   if (completed_since) filters.push(indexed("completed_at >= ?", time(completed_since)));
   if (query.doc) filters.push(following(db.sql, query.doc));
   if (query.task_ids) filters.push(indexed(`id ${IN_LIST}`, JSON.stringify(query.task_ids)));
   if (query.outdated) filters.push(OUTDATED);
-  if (query.is_project) filters.unshift({ test: clause("is_project"), index: "projects_by_lane" });
+  if (query.is_project) filters.unshift(IS_PROJECT);
   if (query.claimed_by) filters.push(claimedBy(db, query.claimed_by));
   if (query.blocked) filters.push({ test: clause("blocked") });
   if (query.stalled) filters.push(stalled(db.now));
@@ -65,15 +65,45 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   return filters;
 }
 
-const OUTDATED: Filter = {
-  test: clause("status = 'completed' AND (SELECT 1 FROM drift WHERE task = tasks.id)"),
-  candidates: clause("SELECT task FROM drift"),
+const IS_PROJECT: Filter = {
+  test: clause("is_project"),
+  index: { name: "projects_by_lane", tasks: 0 },
 };
+
+const OUTDATED: Filter = {
+  test: clause("(SELECT 1 FROM drift WHERE task = tasks.id)"),
+  candidates: clause("SELECT task FROM drift"),
+  // No index of tasks tells which have drifted, so a walk would have to ask about each.
+  mostCandidates: 8000,
+};
+
+function isReady(now: number): Filter {
+  const lapsed = tasksWhere("tasks_by_lease", readyAgain(now));
+  const hasLapsed = clause(`id IN (SELECT id FROM ${lapsed.sql})`, ...lapsed.values);
+  return {
+    test: anyOf(clause("lane = 'ready'"), readyAgain(now), readyByNow(now)),
+    testForWalk: () => anyOf(clause("lane = 'ready'"), readyByNow(now), hasLapsed),
+  };
+}
 
 /** The tasks whose spec has a document, or a section of it. A link to all around that section counts too. */
 function following(sql: Sql, name: string): Filter {
-  const candidates = tasksFollowing(linkKeysCovering(sql, name));
-  return { test: clause(`id IN (${candidates.sql})`, ...candidates.values), candidates };
+  const keys = JSON.stringify(linkKeysCovering(sql, name));
+  const linking = clause(`SELECT task AS id FROM task_links WHERE link ${IN_LIST}`, keys);
+  const tops = clause(
+    `SELECT id FROM (${linking.sql}) AS link WHERE (SELECT 1 FROM tasks WHERE parent_id = link.id)`,
+    keys,
+  );
+  const parents = sql.idList(parentsAtOrBelow(tops));
+  const isBelow = clause(`parent_id ${IN_LIST}`, parents);
+  return {
+    test: anyOf(isBelow, clause(`+id IN (${linking.sql})`, keys)),
+    candidates: clause(
+      `${linking.sql} UNION ALL SELECT id FROM tasks WHERE ${isBelow.sql}`,
+      keys,
+      parents,
+    ),
+  };
 }
 
 function indexed(test: string, value: string | number): Filter {
@@ -113,20 +143,33 @@ function updatedSince(sql: Sql, time: number): Filter {
 
 /** An empty value finds the tasks that lack the key, as an update with it would leave them. */
 function withMetadata(wanted: TextMap): Filter {
-  const test = `(SELECT 1 FROM json_each(?) AS wanted
-    WHERE wanted.value != ifnull((SELECT value FROM json_each(metadata) WHERE key = wanted.key), '')) IS NULL`;
   const present = Object.entries(wanted).filter(([, value]) => value !== "");
-  const [first] = metadataEntries(Object.fromEntries(present));
+  const absent = Object.keys(wanted).filter((key) => wanted[key] === "");
+  const entries = metadataEntries(Object.fromEntries(present));
+  const hasAll = clause(
+    `(SELECT count(*) FROM task_metadata WHERE entry ${IN_LIST} AND task = tasks.id) = ${entries.length}`,
+    JSON.stringify(entries),
+  );
+  const hasNone = clause(
+    `(metadata_bits = 0 OR (SELECT 1 FROM json_each(metadata) WHERE key ${IN_LIST}) IS NULL)`,
+    JSON.stringify(absent),
+  );
+  const [first] = entries;
   return {
-    test: clause(test, JSON.stringify(wanted)),
+    test: allOf(
+      mayHave("metadata_bits", entries),
+      ...(first ? [hasAll] : []),
+      ...(absent.length > 0 ? [hasNone] : []),
+    ),
     candidates: first ? clause("SELECT task FROM task_metadata WHERE entry = ?", first) : undefined,
   };
 }
 
-function labelled(label: string): Filter {
+export function labelled(label: string): Filter {
+  // Not EXISTS, which SQLite makes into a join that cannot stop at the end of the page.
+  const has = clause("(SELECT 1 FROM task_labels WHERE label = ? AND task = tasks.id)", label);
   return {
-    // Not EXISTS, which SQLite makes into a join that cannot stop at the end of the page.
-    test: clause("(SELECT 1 FROM task_labels WHERE label = ? AND task = tasks.id)", label),
+    test: allOf(mayHave("label_bits", [label]), has),
     candidates: clause("SELECT task FROM task_labels WHERE label = ?", label),
   };
 }
@@ -148,11 +191,19 @@ function assigned(db: Reading, name: string, finished: boolean): Filter {
 /** A task due on a date, with no time, is due until that day ends in the workspace's zone. */
 function dueBefore(instant: number, zone: string, isOpenOnly: boolean): Filter {
   const day = resolveMoment(dateIn(instant, zone), 0, "UTC");
+  const latest = Math.max(day, instant);
+  const open = clause("SELECT id FROM tasks WHERE open_due_at < ?", latest);
+  const closed = "SELECT id FROM tasks WHERE due_at < ? AND open_due_at IS NULL";
   return {
-    // Only open tasks are indexed by due date, so that finding what is overdue never reads old work.
-    candidates: isOpenOnly
-      ? clause("SELECT id FROM tasks WHERE open_due_at < ?", Math.max(day, instant))
-      : undefined,
-    test: clause("due_at < CASE length(due) WHEN 10 THEN ? ELSE ? END", day, instant),
+    // Open tasks have an index of their own, so that finding what is overdue never reads old work.
+    candidates: isOpenOnly ? open : clause(`${open.sql} UNION ALL ${closed}`, latest, latest),
+    // Only a task that is due between the two times has to be looked up.
+    test: clause(
+      "due_at < ? AND (due_at < ? OR due_at < CASE length(due) WHEN 10 THEN ? ELSE ? END)",
+      latest,
+      Math.min(day, instant),
+      day,
+      instant,
+    ),
   };
 }

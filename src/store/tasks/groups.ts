@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { taskId } from "../../model/task.ts";
+import { taskId, taskNumber } from "../../model/task.ts";
 import { clip, fold } from "../../model/text.ts";
 import type { Clause, Sql } from "../sql.ts";
 import { assigneeName } from "./assignees.ts";
@@ -18,10 +18,11 @@ export type Group = z.infer<typeof Group>;
 /** The same word as `list_tasks` filters by. */
 const NONE = "none";
 
-/** What each grouping reads. */
+/** What each grouping reads. The status and the priority are worked out from the index, which saves looking up each task. */
 const COLUMNS = {
-  status: "status",
-  priority: "priority",
+  status: `CASE WHEN lane IN ('ready', 'scheduled', 'project') THEN 'pending' WHEN lane = 'review' THEN 'waiting'
+    WHEN lane = 'trash' THEN status ELSE lane END`,
+  priority: "5 - (rank >> 40)",
   project: "project",
   label: "labels",
   assignee: "assignee",
@@ -35,10 +36,7 @@ type Stored = string | number | null;
 function valuesOf(sql: Sql, by: keyof typeof COLUMNS, stored: Stored): Omit<Group, "count">[] {
   if (stored === null || (by === "label" && stored === "[]")) return [{ value: NONE }];
   if (by === "label") return JSON.parse(`${stored}`).map((value: string) => ({ value }));
-  if (by === "project") {
-    const title = clip(loadSummary(sql, Number(stored))?.title ?? "", 120);
-    return [{ value: taskId(Number(stored)), title }];
-  }
+  if (by === "project") return [{ value: taskId(Number(stored)) }];
   return [{ value: assigneeName(sql, `${stored}`) }];
 }
 
@@ -59,4 +57,11 @@ export function groupTasks(sql: Sql, from: Clause, by: keyof typeof COLUMNS, mos
     }
   }
   return { groups: [...groups.values()].sort((a, b) => b.count - a.count), counted };
+}
+
+/** Adds its title to the group of a project. */
+export function titled(sql: Sql, group: Group): Group {
+  const project = loadSummary(sql, taskNumber(group.value) ?? null);
+  if (!project) return group;
+  return { value: group.value, title: clip(project.title, 120), count: group.count };
 }

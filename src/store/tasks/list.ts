@@ -1,4 +1,3 @@
-import { z } from "zod";
 import { LIMITS } from "../../model/limits.ts";
 import { OPEN_STATUSES, STATUSES, type Status, taskId, taskNumber } from "../../model/task.ts";
 import type { ListedTask } from "../../model/task-views.ts";
@@ -7,23 +6,20 @@ import { dateIn, iso } from "../../model/time.ts";
 import { nextLeaseExpiry } from "../claims/queue.ts";
 import { Reservations } from "../claims/reservations.ts";
 import type { Reading } from "../context.ts";
-import { cappedCount, cursors, fillPage, total } from "../paging.ts";
+import { cursors, fillPage, total } from "../paging.ts";
 import { driftedAmong } from "../spec/drift.ts";
-import { type Clause, clause, IN_LIST } from "../sql.ts";
+import { clause, IN_LIST } from "../sql.ts";
 import { briefLines } from "./brief.ts";
 import { type Filters, filtersOf } from "./filters.ts";
-import { type Grouping, groupTasks } from "./groups.ts";
-import { type Filter, inLanes, OPEN_LANES, PENDING_LANES, planner } from "./planner.ts";
+import { type Grouping, groupTasks, titled } from "./groups.ts";
+import { nextInOrder, Position, type Sort } from "./order.ts";
+import { type Filter, PENDING_LANES, type Selection, select } from "./planner.ts";
 import { waitsFor } from "./relations.ts";
 import { statusNoteText } from "./status-note.ts";
-import { fromRow, isActive, type Stored, SUMMARY_COLUMNS, type TaskSummary } from "./task.ts";
+import { isActive, loadSummaries, type TaskSummary } from "./task.ts";
 import { taskRow } from "./view.ts";
 
-export const SORTS = ["priority", "due", "created", "updated"] as const;
-type Sort = (typeof SORTS)[number];
-
 export interface TaskQuery extends Filters {
-  trash?: boolean;
   group_by?: Grouping;
   brief?: boolean;
   sort?: Sort;
@@ -31,19 +27,6 @@ export interface TaskQuery extends Filters {
   cursor?: string;
 }
 
-/** Tasks are ordered by a key that depends on the sort, then by rank: urgency, then age. */
-const Position = z.tuple([z.number(), z.number()]);
-type Position = z.infer<typeof Position>;
-
-/** A stretch of the list that one query can read in order. */
-interface Stretch {
-  key: string;
-  order: string;
-  tests: Clause[];
-}
-
-const LAST = Number.MAX_SAFE_INTEGER;
-const SORT_KEYS = { due: `coalesce(due_at, ${LAST})`, created: "-id", updated: "-last_entry" };
 const MOST_AWAITED = 5;
 
 const LANES: Partial<Record<Status, string[]>> = {
@@ -89,20 +72,6 @@ function inTrash(query: TaskQuery): Filter {
   };
 }
 
-function stretches(sort: Sort, lanes: readonly string[], [key, rank]: Position): Stretch[] {
-  if (sort !== "priority") {
-    const past = clause(`(${SORT_KEYS[sort]}, rank) > (?, ?)`, key, rank);
-    return [{ key: SORT_KEYS[sort], order: "key, rank", tests: [inLanes(lanes), past] }];
-  }
-  // Open lanes, then closed ones. The index has each lane in rank order, so little is read.
-  return [true, false].flatMap((open, group) => {
-    const members = lanes.filter((lane) => OPEN_LANES.includes(lane) === open);
-    if (group < key || members.length === 0) return [];
-    const past = clause("rank > ?", group === key ? rank : 0);
-    return { key: `${group}`, order: "rank", tests: [inLanes(members), past] };
-  });
-}
-
 /** Returns a function that shows any of some tasks as a list does. */
 export function listing(db: Reading, tasks: TaskSummary[]): (task: TaskSummary) => ListedTask {
   const drifted = driftedAmong(db.sql, tasks);
@@ -126,11 +95,11 @@ function listed(db: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask
   };
 }
 
-/** The tasks that a query selects, in no order. `matching` needs a test of the lane. */
-export function selectionOf(db: Reading, query: TaskQuery) {
-  const lanes = query.trash ? ["trash"] : lanesOf(db, query);
-  const matching = planner(db, [...filtersOf(db, query), ...(query.trash ? [inTrash(query)] : [])]);
-  return { lanes, matching, all: matching(inLanes(lanes)) };
+/** The tasks that a query selects, in no order. */
+export function selectionOf(db: Reading, query: TaskQuery): Selection {
+  const filters = filtersOf(db, query);
+  if (query.trash) return select(db, ["trash"], [...filters, inTrash(query)]);
+  return select(db, lanesOf(db, query), filters);
 }
 
 export function listTasks(db: Reading, { group_by, brief, ...request }: TaskQuery) {
@@ -163,39 +132,32 @@ export function pageOfTasks(db: Reading, request: TaskQuery, willBeBrief = false
     Position,
   );
   const after = pages.read(cursor);
-  const { lanes, matching, all } = selectionOf(db, query);
+  const selection = selectionOf(db, query);
+  const places = nextInOrder(db.sql, selection, sort, limit + 1, after);
+  const tasks = loadSummaries(
+    db.sql,
+    places.map(({ id }) => id),
+  );
 
-  const rows: (Stored<TaskSummary> & { key: number; rank: number })[] = [];
-  for (const { key, order, tests } of stretches(sort, lanes, after ?? [-LAST, 0])) {
-    if (rows.length > limit) break;
-    const { sql, values } = matching(...tests);
-    const select = `SELECT ${SUMMARY_COLUMNS}, ${key} AS key, rank FROM ${sql} ORDER BY ${order} LIMIT ${limit + 1 - rows.length}`;
-    rows.push(...db.sql.all<(typeof rows)[number]>(select, ...values));
-  }
-
-  const tasks = rows.map((row) => fromRow<TaskSummary & { key: number; rank: number }>(row));
   const rowOf = listing(db, tasks);
   const show = (task: TaskSummary): ListedTask => ({
     ...rowOf(task),
     closing_note: query.completed_since ? statusNoteText(db.sql, task) : undefined,
   });
   const { items, last } = fillPage(tasks, limit, show, willBeBrief ? Infinity : LIMITS.pageBytes);
+  const end = last && places[items.length - 1];
   return {
     tasks: items,
-    ...total(after || last ? cappedCount(db, all.sql, all.values) : items.length),
-    next_cursor: last && pages.write([last.key, last.rank]),
+    ...total(selection.count),
+    next_cursor: end && pages.write([end.key, end.rank]),
   };
 }
 
 function listGroups(db: Reading, query: TaskQuery, by: Grouping) {
   const { limit = LIMITS.pageRows } = query;
   const column = by === "assignee" && query.completed_since ? "finisher" : by;
-  const { groups, counted } = groupTasks(
-    db.sql,
-    selectionOf(db, query).all,
-    column,
-    LIMITS.groupedTasks,
-  );
+  const { all } = selectionOf(db, query);
+  const { groups, counted } = groupTasks(db.sql, all, column, LIMITS.groupedTasks);
   const isPartial = counted === LIMITS.groupedTasks;
   const notices = [
     isPartial &&
@@ -203,7 +165,9 @@ function listGroups(db: Reading, query: TaskQuery, by: Grouping) {
     groups.length > limit && `These are the ${limit} largest of ${groups.length} groups.`,
   ];
   return {
-    groups: groups.slice(0, limit),
+    groups: groups
+      .slice(0, limit)
+      .map((group) => (by === "project" ? titled(db.sql, group) : group)),
     total: counted,
     total_is_lower_bound: isPartial || undefined,
     notice: notices.filter(Boolean).join(" ") || undefined,

@@ -80,11 +80,15 @@ function addUp(sql: Sql, tallies: Tally[]): number[] {
   for (const { id, parent_id } of deepestFirst(rows)) if (parent_id) add(parent_id, sums.get(id));
 
   return changed().map(([task, counts]) => {
-    sql.run(
-      "UPDATE tasks SET below = below + ?, below_done = below_done + ?, below_cancelled = below_cancelled + ? WHERE id = ?",
+    const below = sql.number(
+      "UPDATE tasks SET below = below + ?, below_done = below_done + ?, below_cancelled = below_cancelled + ? WHERE id = ? RETURNING below",
       ...counts,
       task,
     );
+    // This flag is indexed in place of the count, as it seldom changes.
+    const hadSubtasks = below - counts[0] > 0;
+    if (hadSubtasks !== below > 0)
+      sql.run("UPDATE tasks SET has_subtasks = ? WHERE id = ?", Number(below > 0), task);
     return task;
   });
 }

@@ -4,8 +4,8 @@ import { isOpen, type ReviewRule, taskId } from "../../model/task.ts";
 import { FIELD_NAMES, FIELDS, type Fields, type ListName } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
-import type { Sql } from "../sql.ts";
-import { type Clause, clause } from "../sql.ts";
+import { type Clause, clause, type Sql } from "../sql.ts";
+import { signaturesOf } from "./signatures.ts";
 
 export interface Task extends Fields {
   id: number;
@@ -132,6 +132,7 @@ export function toRow({ referenced: _, ...task }: Task) {
   return {
     ...task,
     ...json,
+    ...signaturesOf(task),
     is_project: Number(task.is_project),
     open_title: isActive(task) ? titleKey(task.title) : null,
     assignee_key: task.assignee && fold(task.assignee),
@@ -230,6 +231,13 @@ export function loadSummary(sql: Sql, id: number | null): TaskSummary | undefine
     id,
   );
   return row && fromRow<TaskSummary>(row);
+}
+
+/** In the order of the ids. */
+export function loadSummaries(sql: Sql, ids: number[]): TaskSummary[] {
+  const query = `SELECT ${SUMMARY_COLUMNS} FROM (SELECT value AS wanted FROM json_each(?))
+    CROSS JOIN tasks ON id = wanted`;
+  return sql.all<Stored<TaskSummary>>(query, JSON.stringify(ids)).map(fromRow<TaskSummary>);
 }
 
 export function requireTask(sql: Sql, id: number): Task {

@@ -1,9 +1,7 @@
 import { Refusal } from "../../model/failure.ts";
-import { LIMITS } from "../../model/limits.ts";
 import { taskId, taskNumber } from "../../model/task.ts";
 import { clip, didYouMean, listSome, quote } from "../../model/text.ts";
-import { clause, IN_LIST, type Sql } from "../sql.ts";
-import { atOrBelow } from "./graph.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import type { Filter } from "./planner.ts";
 import { isActive, loadSummary, requireTask, type TaskSummary, titleKey } from "./task.ts";
 
@@ -82,25 +80,28 @@ const PROJECTS_AT_OR_BELOW = `
     UNION SELECT tasks.id FROM within CROSS JOIN tasks INDEXED BY projects_by_project ON project = within.id AND is_project
   ) SELECT id FROM within`;
 
+/** Selects some parents, and every parent below them. It never meets a task without subtasks, which most are. */
+export function parentsAtOrBelow(tops: Clause): Clause {
+  const query = `WITH RECURSIVE within(id) AS (
+    ${tops.sql}
+    UNION SELECT tasks.id FROM within CROSS JOIN tasks INDEXED BY parents ON parent_id = within.id AND has_subtasks
+  ) SELECT id FROM within`;
+  return clause(query, ...tops.values);
+}
+
 export function tasksUnder(sql: Sql, top: TaskSummary): Filter {
   if (top.is_project) {
     const projects = sql.column<number>(PROJECTS_AT_OR_BELOW, top.id);
     return {
       test: clause(`project ${IN_LIST}`, JSON.stringify(projects)),
-      index: "tasks_by_project",
+      index: { name: "tasks_by_project", tasks: top.below },
     };
   }
-  if (top.below <= LIMITS.exactTotal) {
-    const candidates = clause(atOrBelow("SELECT id FROM tasks WHERE parent_id = ?"), top.id);
-    return { test: clause(`id IN (${candidates.sql})`, top.id), candidates };
-  }
-  // With so many under it, climbing from each task in a lane soon finds enough.
-  const test = `EXISTS (
-    WITH RECURSIVE line(id) AS (
-      SELECT tasks.parent_id UNION ALL SELECT parent_id FROM tasks AS up JOIN line USING (id) WHERE parent_id NOT NULL
-    ) SELECT 1 FROM line WHERE id = ?
-  )`;
-  return { test: clause(test, top.id) };
+  const parents = sql.idList(parentsAtOrBelow(clause("SELECT CAST(? AS INTEGER)", top.id)));
+  return {
+    test: clause(`parent_id ${IN_LIST}`, parents),
+    candidates: clause(`SELECT id FROM tasks WHERE parent_id ${IN_LIST}`, parents),
+  };
 }
 
 /** The filter for an `under` that may not have been sent. */
