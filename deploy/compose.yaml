@@ -1,4 +1,4 @@
-# Put ADMIN_TOKEN, METRICS_TOKEN and GRAFANA_PASSWORD in deploy/.env. See docs/self-hosting.md.
+# Put ADMIN_TOKEN, METRICS_TOKEN and GRAFANA_PASSWORD in deploy/.env. See docs/operators.md.
 name: docket
 
 services:

@@ -1,63 +1,24 @@
-// Writes docs/tools.md from the tool declarations. With --check, fails if that page is stale.
+// Writes the reference pages in docs/ from the declarations in src/. With --check, fails if one is stale.
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
-import { TOOLS } from "../src/tools/catalogue.ts";
-import type { JsonSchema } from "../src/tools/json-schema.ts";
-import { manifestOf } from "../src/tools/manifest.ts";
-import type { Tool } from "../src/tools/tool.ts";
+import { commandsPage } from "./reference/commands.ts";
+import { limitsPage } from "./reference/limits.ts";
+import { routesPage } from "./reference/routes.ts";
+import { settingsPage } from "./reference/settings.ts";
+import { toolsPage } from "./reference/tools.ts";
 
-const PAGE = "docs/tools.md";
+const PAGES = {
+  "docs/tools.md": toolsPage,
+  "docs/routes.md": routesPage,
+  "docs/settings.md": settingsPage,
+  "docs/commands.md": commandsPage,
+  "docs/limits.md": limitsPage,
+};
 
-function typeOf({ type, enum: options, items, minimum, maximum }: JsonSchema): string {
-  if (options) return options.map((option) => `\`${option}\``).join(", ");
-  if (items) return `list of ${typeOf(items)}`;
-  if (minimum === undefined) return `${type}`;
-  return maximum === undefined ? `${type}, from ${minimum}` : `${type}, ${minimum} to ${maximum}`;
-}
-
-function rows({ properties = {}, required = [] }: JsonSchema, prefix = ""): string[] {
-  return Object.entries(properties).flatMap(([name, schema]) => {
-    const label = required.includes(name) ? `**\`${prefix}${name}\`**` : `\`${prefix}${name}\``;
-    const row = `| ${label} | ${typeOf(schema)} | ${schema.description ?? ""} |`;
-    return [row, ...rows(schema.items ?? {}, `${prefix}${name}[].`)];
-  });
-}
-
-function shapeOf({ properties, required = [], items }: JsonSchema): string {
-  if (items) return `[${shapeOf(items)}]`;
-  if (!properties) return "";
-  const fields = Object.entries(properties).map(([name, schema]) => {
-    const shape = shapeOf(schema);
-    return `${name}${required.includes(name) ? "" : "?"}${shape && `: ${shape}`}`;
-  });
-  return `{${fields.join(", ")}}`;
-}
-
-function section(tool: Tool): string {
-  const { name, description, inputSchema, outputSchema } = manifestOf(tool);
-  return `## ${name}
-
-${description}
-
-| Argument | Type | |
-| --- | --- | --- |
-${rows(inputSchema).join("\n")}
-
-Needs the \`${tool.scope}\` scope. Returns \`${shapeOf(outputSchema)}\`.
-`;
-}
-
-const page = `# Tool reference
-
-Generated from \`src/tools/\` by \`npm run reference\`. Arguments in bold are required.
-[Calling tools](calling.md) has the rules that all tools share.
-
-${TOOLS.map(({ name }) => `[${name}](#${name})`).join(" · ")}
-
-${TOOLS.map(section).join("\n")}`;
-
-if (!process.argv.includes("--check")) {
-  writeFileSync(PAGE, page);
-} else if (!existsSync(PAGE) || readFileSync(PAGE, "utf8") !== page) {
-  console.error(`${PAGE} is stale. Run: npm run reference`);
-  process.exit(1);
+for (const [file, page] of Object.entries(PAGES)) {
+  if (!process.argv.includes("--check")) {
+    writeFileSync(file, page);
+  } else if (!existsSync(file) || readFileSync(file, "utf8") !== page) {
+    console.error(`${file} is stale. Run: npm run reference`);
+    process.exitCode = 1;
+  }
 }

@@ -107,6 +107,8 @@ export function printClaim({
   reason,
   goals = [],
   closing_notes = [],
+  linked_text = [],
+  notice,
 }: ToolResult<"claim_task">): void {
   if (!task) {
     print(`${reason}`);
@@ -117,7 +119,12 @@ export function printClaim({
     print(oneLine(`Part of ${id}  ${title}${goal ? `: ${goal}` : ""}`));
   for (const { id, note, links = [] } of closing_notes)
     print(oneLine([`After ${id}:`, note, ...links].join(" ")));
+  for (const { doc, content } of linked_text) {
+    print(`\n${doc}:`, "dim");
+    print(content.trimEnd());
+  }
   print(`\nClaim token: ${claim}`);
+  if (notice) warn(notice);
 }
 
 export function printWrite(result: ToolResult<"update_task">): void {

@@ -12,7 +12,7 @@ export const LIMITS = {
   titleCharacters: 500,
   /** A name, a label or a metadata key. */
   nameCharacters: 100,
-  /** A document's id. */
+  /** A document's id, or one of a task's paths. */
   docIdCharacters: 300,
   /** A description or a note. */
   textBytes: 64 * KIB,

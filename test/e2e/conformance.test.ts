@@ -6,7 +6,7 @@ import { oauthApp } from "../support/oauth.ts";
 import { freePort, startServer } from "../support/server.ts";
 
 const ERAS = Object.keys(NEEDS_FIXTURE);
-const page = readFileSync("docs/conformance.md", "utf8");
+const page = readFileSync("docs/contributing.md", "utf8");
 
 function send(origin, key, method, params, headers) {
   return fetch(`${origin}/mcp`, {
