@@ -335,3 +335,12 @@ test("rows of one title that format 1 imported are found again after their colum
   expect(counts(await w.import(file))).toEqual([0, 2, 0]);
   expect(counts(await w.import(file))).toEqual([0, 0, 2]);
 });
+
+test("an imported task follows the whole document that it links to", async () => {
+  const w = await filing();
+  await w.call("write_document", { doc_id: "spec.md", content: "Ten" });
+  await w.import("title,status,docs\nPrice it,completed,spec.md\n");
+  await w.call("write_document", { doc_id: "spec.md", mode: "append", content: " or twelve" });
+  const { tasks } = await w.call("list_tasks", { doc: "spec.md", outdated: true });
+  expect(ids(tasks)).toEqual(["T-1"]);
+});

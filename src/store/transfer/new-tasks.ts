@@ -5,6 +5,7 @@ import { FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { followLoans } from "../claims/lending.ts";
 import { tentatively, type Writing } from "../context.ts";
 import { recordCreations } from "../log.ts";
+import { ensureAnchor, outlineReader } from "../spec/anchors.ts";
 import { storeTasks } from "../tasks/bulk.ts";
 import { refuseCycles } from "../tasks/graph.ts";
 import { inheritedAtFirst } from "../tasks/inheritance.ts";
@@ -60,6 +61,8 @@ export function createAll(tx: Writing, newTasks: NewTask[]): Task[] {
     change.offersWork ||= isOpen(task.status);
   }
   storeTasks(sql, tasks);
+  const outlines = outlineReader(sql);
+  for (const link of tasks.flatMap(({ docs }) => docs)) ensureAnchor(sql, link, outlines);
   settleArrivals(sql, tasks);
   for (const task of tasks) {
     followLoans(tx, undefined, task);
