@@ -100,6 +100,8 @@ export const LIMITS = {
   exactTotal: 1000,
   /** Tasks that `group_by` counts. */
   groupedTasks: 10_000,
+  /** The tasks that `group_by` counts when it groups by label, or filters by label or metadata. Each has to be looked up. */
+  groupedTasksWithLabels: 2500,
   /** How long an idempotency key is remembered. */
   idempotencyMs: DAY,
   /** How long history, earlier versions and the trash are kept. */

@@ -493,14 +493,17 @@ export const WORKSPACE_MIGRATIONS = [
   `
   ALTER TABLE tasks ADD COLUMN label_bits INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE tasks ADD COLUMN metadata_bits INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE tasks ADD COLUMN metadata_keys TEXT NOT NULL DEFAULT '';
   ALTER TABLE tasks ADD COLUMN has_subtasks INTEGER NOT NULL DEFAULT 0;
   UPDATE tasks SET has_subtasks = 1 WHERE below > 0;
+  ALTER TABLE tasks ADD COLUMN has_docs INTEGER NOT NULL DEFAULT 0;
+  UPDATE tasks SET has_docs = 1 WHERE docs != '[]';
   CREATE INDEX parents ON tasks (parent_id, label_bits) WHERE has_subtasks;
 
   DROP INDEX tasks_by_lane;
   CREATE INDEX tasks_by_lane ON tasks (
     lane, rank, last_entry, due_at, label_bits, metadata_bits, assignee_key, parent_id, project, is_project, blocked,
-    not_before, updated_at, completed_at, completed_by_key, completed_by_id
+    has_docs, not_before, updated_at, completed_at, metadata_keys, completed_by_key, completed_by_id
   );
   DROP INDEX queue;
   CREATE INDEX queue ON tasks (ifnull(assignee_key, ''), queue_rank, label_bits, parent_id)

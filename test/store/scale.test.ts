@@ -96,7 +96,8 @@ test("rows read stay flat as a project grows from 2,000 to 10,000 tasks", async 
   const large = await measure(8000);
   for (const name of Object.keys(small))
     expect.soft(large[name], name).toBeLessThanOrEqual(small[name] * 1.1 + 60);
-  expect(await w.call("list_tasks", { group_by: "label" })).toMatchObject({
+  expect((await w.call("list_tasks", { group_by: "label" })).total).toBe(2500);
+  expect(await w.call("list_tasks", { group_by: "status" })).toMatchObject({
     total: 10_000,
     total_is_lower_bound: true,
     notice: expect.stringContaining("Add a filter"),

@@ -6,6 +6,7 @@ import { allOf, anyOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts"
 import { claimableKeys } from "../tasks/assignees.ts";
 import { labelled } from "../tasks/filters.ts";
 import { type Filter, planner, planOf, tasksWhere } from "../tasks/planner.ts";
+import { mayHave } from "../tasks/signatures.ts";
 import { readyAgain, readyByNow } from "../tasks/task.ts";
 import { parentsAtOrBelow, underFilters } from "../tasks/under.ts";
 import { agentKey } from "./give-backs.ts";
@@ -34,7 +35,14 @@ function labelledOrBelow(sql: Sql, label: string): Filter {
   return {
     test: clause(test, label),
     candidates: clause(candidates, label),
-    testForWalk: () => anyOf(labelled(label).test, isBelowLabel(sql, label)),
+    testForWalk() {
+      const isBelow = isBelowLabel(sql, label);
+      // The first test is the second without its look-up, which SQLite would put off until last.
+      return allOf(
+        anyOf(mayHave("label_bits", [label]), isBelow),
+        anyOf(labelled(label).test, isBelow),
+      );
+    },
   };
 }
 
@@ -109,6 +117,7 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
     "(SELECT seq FROM give_backs WHERE task = tasks.id AND agent = ?)",
     agent,
   );
+  const isGivenBack = clause("id IN (SELECT task FROM give_backs WHERE agent = ?)", agent);
   const narrowed = (sources: Source[], ...tests: Clause[]) =>
     sources.map(({ from, order }) => ({ from: allOf(from, ...tests), order }));
   const isFresh = clause(`${givenBackAt.sql} IS NULL`, agent);
@@ -116,7 +125,7 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
   if (wish.review) {
     const from = reviewable(db, db.actor, filters);
     yield narrowed([{ from, order: BY_URGENCY }], isFresh);
-    yield [{ from, order: givenBackAt }];
+    yield narrowed([{ from, order: givenBackAt }], isGivenBack);
     return;
   }
   const keys = JSON.stringify(["", ...claimableKeys(db, wish.agent)]);
@@ -137,7 +146,6 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
   const sources = workSources(db, filters, claimable);
   yield narrowed(sources, isFresh, clause("ifnull(first_until, 0) <= ?", db.now));
   yield narrowed(returned, isFresh);
-  const isGivenBack = clause("id IN (SELECT task FROM give_backs WHERE agent = ?)", agent);
   const isFree = anyOf(READY, readyAgain(db.now));
   const tests = filters.map(({ test }) => test);
   yield [

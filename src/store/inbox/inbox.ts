@@ -10,7 +10,7 @@ import type { Reading } from "../context.ts";
 import { cappedCount } from "../paging.ts";
 import { notAuthoredBy } from "../review/authors.ts";
 import { allOf, type Clause, clause } from "../sql.ts";
-import { listing, selectionOf } from "../tasks/list.ts";
+import { listing, tasksMatching } from "../tasks/list.ts";
 import { loadNote, type StoredNote } from "../tasks/notes.ts";
 import { isAsked } from "../tasks/questions.ts";
 import { standingEntries, statusNote } from "../tasks/status-note.ts";
@@ -29,7 +29,7 @@ function sourcesOf(db: Reading): Record<InboxKind, Clause> {
     "(ask IS NULL OR ask = ? OR ask NOT IN (SELECT id FROM members WHERE removed_at IS NULL))",
     me,
   );
-  const waitingFor = (waiting_for: "answer" | "review") => selectionOf(db, { waiting_for }).all;
+  const waitingFor = (waiting_for: "answer" | "review") => tasksMatching(db, { waiting_for });
   return {
     question: allOf(waitingFor("answer"), clause("notes > 0"), isForMe),
     review: allOf(waitingFor("review"), notAuthoredBy(db.sql, db.actor), isForMe),
@@ -38,8 +38,8 @@ function sourcesOf(db: Reading): Record<InboxKind, Clause> {
        WHERE member = ? AND NOT removed AND deleted_at IS NULL`,
       me,
     ),
-    stalled: selectionOf(db, { stalled: true }).all,
-    outdated: selectionOf(db, { outdated: true }).all,
+    stalled: tasksMatching(db, { stalled: true }),
+    outdated: tasksMatching(db, { outdated: true }),
   };
 }
 

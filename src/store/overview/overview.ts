@@ -13,6 +13,8 @@ import { requireUnder, tasksUnder } from "../tasks/under.ts";
 import { projectItem, type Request, type Section, sectionsOf } from "./sections.ts";
 
 const MOST_TOKENS = 980;
+/** At least what an item adds beside itself: a comma, or the name of its list. */
+const LIST_TOKENS = 8;
 
 /** Where things stand, in the whole workspace or under one task. */
 export function overview(db: Reading, request: Request): Overview {
@@ -51,16 +53,17 @@ function capped<Counts extends Record<string, number | undefined>>(counts: Count
 /** Each open task that is no project is in one of these. */
 function countStates(db: Reading, filters: Filter[]) {
   const { now } = db;
-  const matching = planner(db, filters);
+  const matching = planner(db, filters, true);
   const count = (from: Clause) => cappedCount(db, from.sql, from.values);
   const inLane = (lane: string, ...tests: Clause[]) =>
     count(matching(clause("lane = ? AND NOT is_project", lane), ...tests));
   const tests = filters.map(({ test }) => test);
   const started = count(tasksWhere("tasks_by_start", readyByNow(now), ...tests));
-  const lapsed = readyAgain(now);
+  const lapsed = tasksWhere("tasks_by_lease", readyAgain(now), ...tests);
+  const isHeld = clause(`id NOT IN (SELECT id FROM ${lapsed.sql})`, ...lapsed.values);
   return {
-    ready: inLane("ready") + started + count(tasksWhere("tasks_by_lease", lapsed, ...tests)),
-    in_progress: inLane("in_progress", clause(`(${lapsed.sql}) IS NOT TRUE`, ...lapsed.values)),
+    ready: inLane("ready") + started + count(lapsed),
+    in_progress: inLane("in_progress", isHeld),
     waiting: inLane("waiting") + inLane("review"),
     blocked: inLane("pending"),
     scheduled: inLane("scheduled", clause("not_before > ?", now)),
@@ -71,15 +74,23 @@ function countStates(db: Reading, filters: Filter[]) {
 function fill(head: Overview, sections: Section[]): Overview {
   const shown = new Map<Section, unknown[]>(sections.map((section) => [section, []]));
   const growing = new Set(sections);
+  let room = 0;
   while (growing.size > 0) {
     for (const section of growing) {
       const items = shown.get(section) ?? [];
       for (let turn = 0; turn < section.stride && growing.has(section); turn++) {
         const { done, value } = section.items.next();
-        if (!done) items.push(value);
-        const fits = estimateJsonTokens(assemble(head, shown)) <= MOST_TOKENS;
-        if (!done && !fits) items.pop();
-        if (done || !fits) growing.delete(section);
+        if (done) {
+          growing.delete(section);
+          break;
+        }
+        items.push(value);
+        // Weighing the whole is slow, so it is put off while the item is sure to fit.
+        room -= estimateJsonTokens(value) + LIST_TOKENS;
+        if (room < 0) room = MOST_TOKENS - estimateJsonTokens(assemble(head, shown));
+        if (room >= 0) continue;
+        items.pop();
+        growing.delete(section);
       }
     }
   }

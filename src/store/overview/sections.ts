@@ -7,8 +7,10 @@ import type { Reading } from "../context.ts";
 import { assigneeName } from "../tasks/assignees.ts";
 import { groupTasks } from "../tasks/groups.ts";
 import { heldUpBy } from "../tasks/hold-ups.ts";
-import { selectionOf, type TaskQuery } from "../tasks/list.ts";
+import { criteriaOf, type TaskQuery, tasksMatching } from "../tasks/list.ts";
+import { inLanes } from "../tasks/planner.ts";
 import { progressOf } from "../tasks/progress.ts";
+import { inOrder, type Selection, select } from "../tasks/selection.ts";
 import { statusNote } from "../tasks/status-note.ts";
 import { hasLapsed, loadSummary, type TaskSummary } from "../tasks/task.ts";
 import { namesIn, shownFields } from "../tasks/view.ts";
@@ -43,6 +45,8 @@ export interface Request {
 
 /** More of one list than could ever fit. */
 const MOST_ITEMS = 60;
+/** How many open tasks the labels and people in use are taken from. */
+const SAMPLED_TASKS = 400;
 
 const TITLE_TOKENS = 14;
 const NAME_TOKENS = 8;
@@ -67,12 +71,12 @@ export function sectionsOf(db: Reading, { under, since, agent }: Request): Secti
     list: Name,
     filters: TaskQuery,
     show: (task: TaskSummary) => NonNullable<Overview[Name]>[number],
-    { stride = 1, order = "rank" } = {},
+    { stride = 1, key = "0" } = {},
   ): Section => {
     const query = { under, ...filters };
-    const { all: from, count } = selectionOf(db, query);
-    const select = `SELECT id FROM ${from.sql} ORDER BY ${count > LIMITS.exactTotal ? "rank" : order} LIMIT ${MOST_ITEMS}`;
-    const ids = count > 0 ? sql.column<number>(select, ...from.values) : [];
+    const selection = select(db, criteriaOf(db, query), { key });
+    const count = Math.min(selection.count, LIMITS.exactTotal + 1);
+    const ids = firstOf(db, selection);
     const items = ids
       .values()
       .flatMap((id) => [loadSummary(sql, id) ?? []].flat())
@@ -119,7 +123,7 @@ export function sectionsOf(db: Reading, { under, since, agent }: Request): Secti
       ? [
           tasks("finished", { completed_since: since }, (task) => finishedItem(db, task), {
             stride: 4,
-            order: "completed_at DESC",
+            key: "-completed_at",
           }),
         ]
       : []),
@@ -132,6 +136,16 @@ export function sectionsOf(db: Reading, { under, since, agent }: Request): Secti
     tasks("outdated", { outdated: true }, named),
   ];
   return [...sections, ...namesInUse(db, under)];
+}
+
+/** In the order of their keys if all are known, and otherwise the most urgent. */
+function firstOf({ sql }: Reading, { met, rest, lanes, matching }: Selection): number[] {
+  if (rest.length === 0)
+    return inOrder(met)
+      .slice(0, MOST_ITEMS)
+      .map(({ id }) => id);
+  const from = matching(inLanes(lanes));
+  return sql.column(`SELECT id FROM ${from.sql} ORDER BY rank LIMIT ${MOST_ITEMS}`, ...from.values);
 }
 
 export function projectItem(db: Reading, task: TaskSummary) {
@@ -160,19 +174,19 @@ function finishedItem({ sql }: Reading, task: TaskSummary) {
 /** These are taken from the first open tasks, so that their cost does not grow with the workspace. */
 function namesInUse(db: Reading, under: string | undefined): Section[] {
   const query: TaskQuery = { under, status_filter: "open" };
-  const from = selectionOf(db, query).all;
+  const from = tasksMatching(db, query);
   return (["labels", "people"] as const).map((list) => {
     const { groups, counted } = groupTasks(
       db.sql,
       from,
       list === "labels" ? "label" : "person",
-      LIMITS.exactTotal,
+      SAMPLED_TASKS,
     );
     const values = groups.map(({ value }) => value).filter((value) => fold(value) !== "none");
     return {
       name: list,
       count: values.length,
-      isPartial: counted === LIMITS.exactTotal,
+      isPartial: counted === SAMPLED_TASKS,
       items: values.values().map((value) => clipToTokens(value, TITLE_TOKENS)),
       stride: 5,
       query: { ...query, group_by: list === "labels" ? "label" : "assignee" },

@@ -10,7 +10,7 @@ import { linkKeysCovering } from "../spec/anchors.ts";
 import { allOf, anyOf, clause, IN_LIST, type Sql } from "../sql.ts";
 import { assigneeKeysOf } from "./assignees.ts";
 import { type Filter, tasksWhere } from "./planner.ts";
-import { mayHave } from "./signatures.ts";
+import { lacksKey, mayHave } from "./signatures.ts";
 import { readyAgain, readyByNow, requireTask, stalledBy } from "./task.ts";
 import { parentsAtOrBelow, underFilters } from "./under.ts";
 
@@ -40,20 +40,18 @@ export interface Filters {
 export function filtersOf(db: Reading, query: Filters): Filter[] {
   const { priority_min, label, assignee, parent_id, ready, due_before, completed_since } = query;
   const time = (moment: string) => resolveMoment(moment, db.now, db.settings.timezone);
-  const filters = underFilters(db.sql, query.under);
+  const filters: Filter[] = [];
   if (priority_min) filters.push({ test: clause("rank < ?", (6 - priority_min) * 2 ** 40) });
   if (ready) filters.push(isReady(db.now));
   if (parent_id !== undefined)
     filters.push(indexed("parent_id = ?", requireTask(db.sql, parent_id).id));
   if (label) filters.push(labelled(fold(label)));
-  if (assignee) filters.push(assigned(db, assignee, completed_since !== undefined));
   if (due_before) {
     const isOpenOnly =
       ready || query.status_filter === "open" || isOpen(query.status_filter ?? "completed");
     filters.push(dueBefore(time(due_before), db.settings.timezone, isOpenOnly && !query.trash));
   }
   if (completed_since) filters.push(indexed("completed_at >= ?", time(completed_since)));
-  if (query.doc) filters.push(following(db.sql, query.doc));
   if (query.task_ids) filters.push(indexed(`id ${IN_LIST}`, JSON.stringify(query.task_ids)));
   if (query.outdated) filters.push(OUTDATED);
   if (query.is_project) filters.unshift(IS_PROJECT);
@@ -62,6 +60,10 @@ export function filtersOf(db: Reading, query: Filters): Filter[] {
   if (query.stalled) filters.push(stalled(db.now));
   if (query.updated_since) filters.push(updatedSince(db.sql, time(query.updated_since)));
   if (query.metadata) filters.push(withMetadata(query.metadata));
+  // Tests run in this order, and these cost the most for each task.
+  filters.push(...underFilters(db.sql, query.under));
+  if (assignee) filters.push(assigned(db, assignee, completed_since !== undefined));
+  if (query.doc) filters.push(following(db.sql, query.doc));
   return filters;
 }
 
@@ -97,7 +99,7 @@ function following(sql: Sql, name: string): Filter {
   const parents = sql.idList(parentsAtOrBelow(tops));
   const isBelow = clause(`parent_id ${IN_LIST}`, parents);
   return {
-    test: anyOf(isBelow, clause(`+id IN (${linking.sql})`, keys)),
+    test: anyOf(isBelow, clause(`has_docs AND +id IN (${linking.sql})`, keys)),
     candidates: clause(
       `${linking.sql} UNION ALL SELECT id FROM tasks WHERE ${isBelow.sql}`,
       keys,
@@ -146,21 +148,20 @@ function withMetadata(wanted: TextMap): Filter {
   const present = Object.entries(wanted).filter(([, value]) => value !== "");
   const absent = Object.keys(wanted).filter((key) => wanted[key] === "");
   const entries = metadataEntries(Object.fromEntries(present));
-  const hasAll = clause(
-    `(SELECT count(*) FROM task_metadata WHERE entry ${IN_LIST} AND task = tasks.id) = ${entries.length}`,
-    JSON.stringify(entries),
+  const [first, ...others] = entries;
+  const hasFirst = clause(
+    "(SELECT 1 FROM task_metadata WHERE entry = ? AND task = tasks.id)",
+    first ?? "",
   );
-  const hasNone = clause(
-    `(metadata_bits = 0 OR (SELECT 1 FROM json_each(metadata) WHERE key ${IN_LIST}) IS NULL)`,
-    JSON.stringify(absent),
+  const hasOthers = clause(
+    `(SELECT count(*) FROM task_metadata WHERE entry ${IN_LIST} AND task = tasks.id) = ${others.length}`,
+    JSON.stringify(others),
   );
-  const [first] = entries;
+  const tests = [mayHave("metadata_bits", entries), ...absent.map(lacksKey)];
+  if (first) tests.push(hasFirst);
+  if (others.length > 0) tests.push(hasOthers);
   return {
-    test: allOf(
-      mayHave("metadata_bits", entries),
-      ...(first ? [hasAll] : []),
-      ...(absent.length > 0 ? [hasNone] : []),
-    ),
+    test: allOf(...tests),
     candidates: first ? clause("SELECT task FROM task_metadata WHERE entry = ?", first) : undefined,
   };
 }

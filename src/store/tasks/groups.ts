@@ -18,22 +18,30 @@ export type Group = z.infer<typeof Group>;
 /** The same word as `list_tasks` filters by. */
 const NONE = "none";
 
-/** What each grouping reads. The status and the priority are worked out from the index, which saves looking up each task. */
-const COLUMNS = {
+/** What tasks are grouped by. But for labels, it is worked out from the index, which saves looking up each task. */
+const KEYS = {
   status: `CASE WHEN lane IN ('ready', 'scheduled', 'project') THEN 'pending' WHEN lane = 'review' THEN 'waiting'
     WHEN lane = 'trash' THEN status ELSE lane END`,
   priority: "5 - (rank >> 40)",
   project: "project",
   label: "labels",
-  assignee: "assignee",
+  assignee: "assignee_key",
   /** As in the filter, what someone finished includes the unassigned tasks that they completed. */
+  finisher: "coalesce(assignee_key, completed_by_key)",
+  person: "coalesce(assignee_key, iif(lane IN ('in_progress', 'review'), holder, NULL))",
+};
+type Key = keyof typeof KEYS;
+
+/** The index has names without their letter case, so a group is named as one of its tasks has it. */
+const NAMES: Partial<Record<Key, string>> = {
+  assignee: "assignee",
   finisher: "coalesce(assignee, completed_by)",
   person: "coalesce(assignee, holder)",
 };
 
 type Stored = string | number | null;
 
-function valuesOf(sql: Sql, by: keyof typeof COLUMNS, stored: Stored): Omit<Group, "count">[] {
+function valuesOf(sql: Sql, by: Key, stored: Stored): Omit<Group, "count">[] {
   if (stored === null || (by === "label" && stored === "[]")) return [{ value: NONE }];
   if (by === "label") return JSON.parse(`${stored}`).map((value: string) => ({ value }));
   if (by === "project") return [{ value: taskId(Number(stored)) }];
@@ -41,9 +49,13 @@ function valuesOf(sql: Sql, by: keyof typeof COLUMNS, stored: Stored): Omit<Grou
 }
 
 /** Counts up to `most` of some tasks by one field, the largest group first. A task counts under each of its labels. */
-export function groupTasks(sql: Sql, from: Clause, by: keyof typeof COLUMNS, most: number) {
+export function groupTasks(sql: Sql, from: Clause, by: Key, most: number) {
+  const shown = NAMES[by] ? `(SELECT ${NAMES[by]} FROM tasks WHERE id = example)` : "key";
   const rows = sql.all<{ stored: Stored; count: number }>(
-    `SELECT stored, count(*) AS count FROM (SELECT ${COLUMNS[by]} AS stored FROM ${from.sql} LIMIT ${most}) GROUP BY stored`,
+    `SELECT ${shown} AS stored, count FROM (
+       SELECT key, min(id) AS example, count(*) AS count
+       FROM (SELECT ${KEYS[by]} AS key, id FROM ${from.sql} LIMIT ${most}) GROUP BY key
+     )`,
     ...from.values,
   );
   const groups = new Map<string, Group>();

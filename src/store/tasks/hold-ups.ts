@@ -4,7 +4,7 @@ import { clip } from "../../model/text.ts";
 import { iso } from "../../model/time.ts";
 import type { Reading } from "../context.ts";
 import { type Clause, clause, IN_LIST } from "../sql.ts";
-import { planner } from "./planner.ts";
+import { planner, tasksWhere } from "./planner.ts";
 import { waitsFor } from "./relations.ts";
 import {
   IS_OPEN,
@@ -46,7 +46,16 @@ export function heldUpBy(db: Reading, top: TaskSummary, most: number): HoldUp[] 
     found.push([id, "waits for an answer"]);
   for (const { id } of first("1", most, clause("lane = 'review'")))
     found.push([id, "waits for review"]);
-  for (const { id } of first("1", most, clause("lane = 'in_progress'"), stalledBy(now)))
+  const stalled = tasksWhere(
+    "tasks_by_lease",
+    stalledBy(now),
+    clause("lane = 'in_progress'"),
+    under.test,
+  );
+  for (const id of sql.column<number>(
+    `SELECT id FROM ${stalled.sql} ORDER BY rank LIMIT ${most}`,
+    ...stalled.values,
+  ))
     found.push([id, "is stalled"]);
 
   const blocked = first<{ blocked_by: string }>(

@@ -8,13 +8,14 @@ import { Reservations } from "../claims/reservations.ts";
 import type { Reading } from "../context.ts";
 import { cursors, fillPage, total } from "../paging.ts";
 import { driftedAmong } from "../spec/drift.ts";
-import { clause, IN_LIST } from "../sql.ts";
+import { type Clause, clause, IN_LIST } from "../sql.ts";
 import { briefLines } from "./brief.ts";
 import { type Filters, filtersOf } from "./filters.ts";
 import { type Grouping, groupTasks, titled } from "./groups.ts";
 import { nextInOrder, Position, type Sort } from "./order.ts";
-import { type Filter, PENDING_LANES, type Selection, select } from "./planner.ts";
+import { type Filter, inLanes, PENDING_LANES, planner } from "./planner.ts";
 import { waitsFor } from "./relations.ts";
+import type { Criteria } from "./selection.ts";
 import { statusNoteText } from "./status-note.ts";
 import { isActive, loadSummaries, type TaskSummary } from "./task.ts";
 import { taskRow } from "./view.ts";
@@ -95,11 +96,16 @@ function listed(db: Reading, task: TaskSummary, hasDrifted: boolean): ListedTask
   };
 }
 
-/** The tasks that a query selects, in no order. */
-export function selectionOf(db: Reading, query: TaskQuery): Selection {
+export function criteriaOf(db: Reading, query: TaskQuery): Criteria {
   const filters = filtersOf(db, query);
-  if (query.trash) return select(db, ["trash"], [...filters, inTrash(query)]);
-  return select(db, lanesOf(db, query), filters);
+  if (query.trash) return { lanes: ["trash"], filters: [...filters, inTrash(query)] };
+  return { lanes: lanesOf(db, query), filters };
+}
+
+/** The `FROM … WHERE …` of the tasks that a query selects. */
+export function tasksMatching(db: Reading, query: TaskQuery): Clause {
+  const { lanes, filters } = criteriaOf(db, query);
+  return planner(db, filters, true)(inLanes(lanes));
 }
 
 export function listTasks(db: Reading, { group_by, brief, ...request }: TaskQuery) {
@@ -132,8 +138,8 @@ export function pageOfTasks(db: Reading, request: TaskQuery, willBeBrief = false
     Position,
   );
   const after = pages.read(cursor);
-  const selection = selectionOf(db, query);
-  const places = nextInOrder(db.sql, selection, sort, limit + 1, after);
+  const next = nextInOrder(db.sql, criteriaOf(db, query), sort, limit + 1, after);
+  const { places } = next;
   const tasks = loadSummaries(
     db.sql,
     places.map(({ id }) => id),
@@ -148,7 +154,7 @@ export function pageOfTasks(db: Reading, request: TaskQuery, willBeBrief = false
   const end = last && places[items.length - 1];
   return {
     tasks: items,
-    ...total(selection.count),
+    ...total(next.total),
     next_cursor: end && pages.write([end.key, end.rank]),
   };
 }
@@ -156,9 +162,10 @@ export function pageOfTasks(db: Reading, request: TaskQuery, willBeBrief = false
 function listGroups(db: Reading, query: TaskQuery, by: Grouping) {
   const { limit = LIMITS.pageRows } = query;
   const column = by === "assignee" && query.completed_since ? "finisher" : by;
-  const { all } = selectionOf(db, query);
-  const { groups, counted } = groupTasks(db.sql, all, column, LIMITS.groupedTasks);
-  const isPartial = counted === LIMITS.groupedTasks;
+  const needsLookups = by === "label" || query.label || query.metadata;
+  const most = needsLookups ? LIMITS.groupedTasksWithLabels : LIMITS.groupedTasks;
+  const { groups, counted } = groupTasks(db.sql, tasksMatching(db, query), column, most);
+  const isPartial = counted === most;
   const notices = [
     isPartial &&
       `Only the first ${counted} tasks were counted. Add a filter, such as status_filter or under.`,

@@ -1,7 +1,15 @@
 import { z } from "zod";
 import { lastSeq } from "../log.ts";
-import { type Clause, clause, type Sql } from "../sql.ts";
-import { inLanes, OPEN_LANES, type Selection, tasksWhere } from "./planner.ts";
+import { allOf, type Clause, clause, type Sql } from "../sql.ts";
+import { inLanes, OPEN_LANES, tasksWhere } from "./planner.ts";
+import {
+  type Criteria,
+  inOrder,
+  type Pass,
+  type Placed,
+  type Selection,
+  select,
+} from "./selection.ts";
 
 // Finds the next tasks of a list in each of its orders, without sorting all that match.
 
@@ -12,24 +20,18 @@ export type Sort = (typeof SORTS)[number];
 export const Position = z.tuple([z.number(), z.number()]);
 export type Position = z.infer<typeof Position>;
 
-export interface Placed {
-  id: number;
-  key: number;
-  rank: number;
-}
-
 const LAST = Number.MAX_SAFE_INTEGER;
 const START: Position = [-LAST, 0];
 
-const KEYS: Record<Sort, string> = {
-  priority: `lane NOT IN (${OPEN_LANES.map((lane) => `'${lane}'`)})`,
-  due: `coalesce(due_at, ${LAST})`,
-  created: "-id",
-  updated: "-last_entry",
+const PASSES: Record<Sort, Pass> = {
+  priority: { key: `lane NOT IN (${OPEN_LANES.map((lane) => `'${lane}'`)})` },
+  due: { key: `coalesce(due_at, ${LAST})`, readsColumns: true },
+  created: { key: "-id" },
+  updated: { key: "-last_entry", readsColumns: true, isBackwards: true },
 };
 
 /** How many tasks are tried in the list's own order, before all that match are gone through instead. */
-const WINDOW = 1000;
+const WINDOW = 400;
 /** A rank is the task's id, plus this for each step of priority below the highest. */
 const PRIORITY_STEP = 2 ** 40;
 
@@ -41,26 +43,40 @@ interface Request {
   count: number;
 }
 
+/** The first `count` tasks after a position, and about how many there are in all. */
 export function nextInOrder(
   sql: Sql,
-  tasks: Selection,
+  criteria: Criteria,
   sort: Sort,
   count: number,
   after = START,
-): Placed[] {
+) {
+  const tasks = select({ sql }, criteria, PASSES[sort]);
   const request = { sql, tasks, after, count };
-  if (tasks.isFew) return read(request, sort, tasks.matching(isPast(sort, after)));
-  const found = FINDERS[sort](request);
-  return found.sort((a, b) => a.key - b.key || a.rank - b.rank).slice(0, count);
+  const found = tasks.rest.length === 0 ? metAfter(request) : FINDERS[sort](request);
+  return { places: inOrder(found).slice(0, count), total: tasks.count };
+}
+
+function metAfter({ tasks, after }: Request): Placed[] {
+  return tasks.met.filter(({ key, rank }) => (key - after[0] || rank - after[1]) > 0);
+}
+
+/** Goes through all that counting did not reach. A test rules out most of them cheaply, before any filter is tried. */
+function bestOfAll(request: Request, sort: Sort, mayBeNext: Clause): Placed[] {
+  const { tasks, after } = request;
+  const unmet = tasks.rest.flatMap((stretch) =>
+    read(request, sort, allOf(tasks.matching(stretch, mayBeNext), isPast(sort, after))),
+  );
+  return [...metAfter(request), ...unmet];
 }
 
 function isPast(sort: Sort, after: Position): Clause {
-  return clause(`(${KEYS[sort]}, rank) > (?, ?)`, ...after);
+  return clause(`(${PASSES[sort].key}, rank) > (?, ?)`, ...after);
 }
 
 function read({ sql, count }: Request, sort: Sort, from: Clause, order = "key, rank"): Placed[] {
   return sql.all<Placed>(
-    `SELECT id, ${KEYS[sort]} AS key, rank FROM ${from.sql} ORDER BY ${order} LIMIT ${count}`,
+    `SELECT id, ${PASSES[sort].key} AS key, rank FROM ${from.sql} ORDER BY ${order} LIMIT ${count}`,
     ...from.values,
   );
 }
@@ -133,21 +149,16 @@ function latestUpdated(request: Request): Placed[] {
   if (recent.length === count) return recent;
 
   // Any page of matches rules out all that are older than its last. The newest tasks rule out the most.
-  const sample = newest(request, "updated", LAST, past).sort((a, b) => a.key - b.key);
+  const met = metAfter(request);
+  const sample = inOrder(met.length >= count ? met : newest(request, "updated", LAST, past));
   const last = sample[count - 1];
-  if (!last) return sample;
-  const isLater = clause("last_entry >= ?", -last.key);
-  return read(request, "updated", tasks.matching(inLanes(tasks.lanes), isLater, past));
+  return last ? bestOfAll(request, "updated", clause("last_entry >= ?", -last.key)) : sample;
 }
 
-/** Open and closed tasks each have an index by due date. Those without a date come last, by rank. */
+/** Those without a date come last, by rank. */
 function soonestDue(request: Request): Placed[] {
   const { tasks, after, count } = request;
-  const { open, closed } = openThenClosed(tasks);
-  const dated =
-    after[0] === LAST
-      ? []
-      : [...soonestIn(request, open, OPEN_BY_DUE), ...soonestIn(request, closed, CLOSED_BY_DUE)];
+  const dated = after[0] === LAST ? [] : soonestDated(request);
   if (dated.length >= count) return dated;
 
   const undated = clause("due_at IS NULL AND rank > ?", after[0] === LAST ? after[1] : 0);
@@ -159,13 +170,26 @@ const OPEN_BY_DUE = `SELECT id FROM tasks INDEXED BY tasks_by_due
 const CLOSED_BY_DUE = `SELECT id FROM tasks INDEXED BY closed_tasks_by_due
   WHERE due_at NOT NULL AND open_due_at IS NULL AND (due_at, rank) > (?, ?) ORDER BY due_at, rank LIMIT ${WINDOW}`;
 
-function soonestIn(request: Request, lanes: string[], nextByDue: string): Placed[] {
+/** Open and closed tasks each have an index by due date. */
+function soonestDated(request: Request): Placed[] {
   const { sql, tasks, after, count } = request;
-  if (lanes.length === 0) return [];
-  const soonest = read(request, "due", among(tasks, clause(nextByDue, ...after)));
-  if (soonest.length === count) return soonest;
-  if (sql.number(`SELECT count(*) FROM (${nextByDue})`, ...after) < WINDOW) return soonest;
+  const { open, closed } = openThenClosed(tasks);
+  const windows = [
+    open.length > 0 ? OPEN_BY_DUE : [],
+    closed.length > 0 ? CLOSED_BY_DUE : [],
+  ].flat();
+  const tries = windows.map((window) => {
+    const found = read(request, "due", among(tasks, clause(window, ...after)));
+    const isEnough =
+      found.length === count || sql.number(`SELECT count(*) FROM (${window})`, ...after) < WINDOW;
+    return { found, isEnough };
+  });
+  const soonest = tries.flatMap(({ found }) => found);
+  if (tries.every(({ isEnough }) => isEnough)) return soonest;
 
-  const past = clause("due_at >= ? AND (due_at, rank) > (?, ?)", after[0], ...after);
-  return read(request, "due", tasks.matching(inLanes(lanes), past));
+  // Any page of matches rules out all that are due after its last.
+  const lastOf = (page: Placed[]) => inOrder(page)[count - 1]?.key ?? LAST;
+  const latest = Math.min(lastOf(soonest), lastOf(metAfter(request)), LAST - 1);
+  const found = bestOfAll(request, "due", clause("due_at <= ?", latest));
+  return found.filter(({ key }) => key < LAST);
 }

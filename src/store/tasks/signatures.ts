@@ -21,10 +21,14 @@ function signatureOf(texts: string[]): number {
   return bits.values().reduce((signature, bit) => signature + 2 ** bit, 0);
 }
 
+/** A key holds no line break. */
+const delimited = (key: string) => `\n${key}\n`;
+
 export function signaturesOf({ labels, metadata }: Pick<Fields, "labels" | "metadata">) {
   return {
     label_bits: signatureOf(labels.map(fold)),
     metadata_bits: signatureOf(metadataEntries(metadata)),
+    metadata_keys: Object.keys(metadata).map(delimited).join(""),
   };
 }
 
@@ -32,6 +36,11 @@ export function signaturesOf({ labels, metadata }: Pick<Fields, "labels" | "meta
 export function mayHave(column: "label_bits" | "metadata_bits", texts: string[]): Clause {
   const signature = signatureOf(texts);
   return clause(`${column} & ${signature} = ${signature}`);
+}
+
+/** A Bloom filter cannot tell that a key is there, so the index holds the keys themselves too. */
+export function lacksKey(key: string): Clause {
+  return clause("instr(metadata_keys, ?) = 0", delimited(key));
 }
 
 /** Works out the signatures of tasks that were stored before there were any. */
@@ -45,7 +54,8 @@ export function signAllTasks(sql: Sql): void {
       ...signaturesOf({ labels: JSON.parse(labels), metadata: JSON.parse(metadata) }),
     }));
     sql.run(
-      `UPDATE tasks SET label_bits = value ->> 'label_bits', metadata_bits = value ->> 'metadata_bits'
+      `UPDATE tasks SET label_bits = value ->> 'label_bits', metadata_bits = value ->> 'metadata_bits',
+         metadata_keys = value ->> 'metadata_keys'
        FROM json_each(?) WHERE tasks.id = value ->> 'id'`,
       JSON.stringify(signed),
     );

@@ -134,6 +134,7 @@ export function toRow({ referenced: _, ...task }: Task) {
     ...json,
     ...signaturesOf(task),
     is_project: Number(task.is_project),
+    has_docs: Number(task.docs.length > 0),
     open_title: isActive(task) ? titleKey(task.title) : null,
     assignee_key: task.assignee && fold(task.assignee),
     completed_by_key: task.completed_by && fold(task.completed_by),
