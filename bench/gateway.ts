@@ -21,11 +21,13 @@ export interface ChatRequest {
 
 export interface Turn {
   say?: string;
+  reasoning?: string;
   /** Each is a tool's name and its arguments: an object, or the exact text to send. */
   calls?: [string, object | string][];
   finish?: string;
   status?: number;
-  error?: { message: string; code?: string };
+  /** With no status, it is sent inside the stream. */
+  error?: object | string;
   headers?: Record<string, string>;
   /** The connection breaks half way, or nothing is ever sent. */
   fault?: "break" | "hang";
@@ -57,6 +59,12 @@ function answer(response: ServerResponse, { model }: ChatRequest, turn: Turn): v
       .end(JSON.stringify({ error }));
     return;
   }
+  if (turn.error) {
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .end(`data: ${JSON.stringify({ error: turn.error })}\n\n`);
+    return;
+  }
   const event = (fields: object) =>
     `data: ${JSON.stringify({ id: "chatcmpl-1", object: "chat.completion.chunk", created: 1, model, ...fields })}\n\n`;
   const chunk = (delta: object, finish_reason: string | null = null) =>
@@ -66,6 +74,7 @@ function answer(response: ServerResponse, { model }: ChatRequest, turn: Turn): v
 
   const chunks = [
     chunk({ role: "assistant" }),
+    ...halves(turn.reasoning ?? "").map((reasoning_content) => chunk({ reasoning_content })),
     ...halves(turn.say ?? "").map((content) => chunk({ content })),
   ];
   for (const [index, [name, args]] of (turn.calls ?? []).entries()) {

@@ -9,6 +9,7 @@ import {
 } from "ai";
 import { DocketError, withoutKey } from "../client/errors.ts";
 import { isRetryable, type RetryOptions, withRetries } from "../client/retry.ts";
+import { isContextOverflow, type Workaround, workaroundFor } from "./gateway-faults.ts";
 import { KEY_ARGUMENT } from "./server.ts";
 import type { AgentOptions, Emit, ServedTool } from "./types.ts";
 
@@ -44,7 +45,7 @@ export class GatewayError extends Error {
 const PLACEHOLDER = /^(sk-)?([<{$]|your|x{4}|\.{3}|…|placeholder|change.?me|undefined$)/i;
 const LOCAL_HOST =
   /^(localhost|127\.|\[::1\]|10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.|[^.]+$|.*\.(local|internal)$)/;
-const TOO_LONG = /context.length|context window|maximum context|prompt is too long/i;
+const ERROR_CHARACTERS = 1000;
 const GATEWAY_RETRY = { alsoRetry: [409], totalTimeoutMs: 600_000 };
 /** A model may think for long before its first word, but not for ever between two. */
 const SILENCE = 120_000;
@@ -93,12 +94,43 @@ export function estimateTokens(value: unknown): number {
   return Math.ceil(new TextEncoder().encode(JSON.stringify(value)).length / 4);
 }
 
+/** One request's outcome: a reply, or what the gateway said in its place. */
+interface Attempt {
+  status: number;
+  headers: Headers;
+  reply?: Reply;
+  said?: string;
+}
+
+/** What to show of an error. A body that is not in OpenAI's form is shown as it came. */
+function messageOf(error: unknown): string {
+  if (APICallError.isInstance(error) && !error.data && error.responseBody)
+    return error.responseBody;
+  return String(Object(error).message ?? error);
+}
+
+/** All that a gateway said in an error, whether it came with a status or inside the stream. */
+function wordingOf(error: unknown): string {
+  const body = APICallError.isInstance(error) ? error.responseBody : JSON.stringify(error);
+  return `${Object(error).message} ${body}`;
+}
+
 export type AskModel = (model: string, prompt: Prompt, retry: RetryOptions) => Promise<Reply>;
 
 /** Asks one model, under the one retry policy: the `ai` package's own retries are off. */
 export function gateway(options: AgentOptions, emit: Emit): AskModel {
   const { baseUrl: baseURL, apiKey } = options;
-  const provider = createOpenAICompatible({ name: "gateway", baseURL, apiKey, includeUsage: true });
+  /** What each model has turned out to need. It is kept, so that a request is refused only once. */
+  const workarounds = new Map<string, Workaround[]>();
+  const workaroundsOf = (model: string) => workarounds.get(model) ?? [];
+  const provider = createOpenAICompatible({
+    name: "gateway",
+    baseURL,
+    apiKey,
+    includeUsage: true,
+    transformRequestBody: (body) =>
+      workaroundsOf(body.model).reduce((changed, { apply }) => apply(changed), body),
+  });
   // Some gateways repeat a key that they refuse.
   const redact = (text: string) => withoutKey(text, apiKey);
 
@@ -154,23 +186,30 @@ export function gateway(options: AgentOptions, emit: Emit): AskModel {
     throw new Error("The reply broke off");
   }
 
+  /** Returns whether the error named something that later requests to this model now avoid. */
+  function learnWorkaround(model: string, error: APICallError): boolean {
+    if (error.statusCode !== 400 && error.statusCode !== 422) return false;
+    const found = workaroundFor(wordingOf(error), Object(error.requestBodyValues));
+    if (!found || workaroundsOf(model).includes(found)) return false;
+    workarounds.set(model, [...workaroundsOf(model), found]);
+    emit({ type: "retry", of: model, reason: found.reason, pauseMs: 0 });
+    return true;
+  }
+
   return async (model, prompt, retry) => {
-    const attempt = async (signal: AbortSignal) => {
+    const attempt = async (signal: AbortSignal): Promise<Attempt> => {
       try {
-        return {
-          status: 200,
-          headers: new Headers(),
-          reply: await stream(model, prompt, signal),
-          said: "",
-        };
+        const reply = await stream(model, prompt, signal);
+        return { status: 200, headers: new Headers(), reply };
       } catch (error) {
-        const said = redact(String(Object(error).message ?? error));
-        const body = APICallError.isInstance(error) ? error.responseBody : JSON.stringify(error);
-        const status = APICallError.isInstance(error) ? (error.statusCode ?? 0) : 0;
-        if (status !== 429 && TOO_LONG.test(`${said} ${body}`))
+        const refusal = APICallError.isInstance(error) ? error : undefined;
+        const status = refusal?.statusCode ?? 0;
+        const said = redact(messageOf(error)).slice(0, ERROR_CHARACTERS);
+        if (status !== 429 && isContextOverflow(wordingOf(error)))
           return { status: 413, headers: new Headers(), said };
+        if (refusal && learnWorkaround(model, refusal)) return attempt(signal);
         if (status < 400) throw new DocketError("network", said);
-        return { status, headers: new Headers(Object(error).responseHeaders), said };
+        return { status, headers: new Headers(refusal?.responseHeaders), said };
       }
     };
     const policy = { ...GATEWAY_RETRY, ...retry };

@@ -8,6 +8,15 @@ import type { Arguments, Observation, ServedTool, ServerAddress } from "./types.
 
 export const KEY_ARGUMENT = "idempotency_key";
 const TOOL_TIMEOUT = 120_000;
+/** JSON-RPC's code for invalid parameters. */
+const INVALID_PARAMS = -32602;
+/** How the official SDKs begin a result for arguments that fail the schema. */
+const SDK_REFUSAL = /^(MCP error -32602: )?Input validation error/;
+
+export interface CallOutcome extends Observation {
+  /** The server refused the arguments and did nothing, so the call can be sent again with others. */
+  argumentsRefused?: boolean;
+}
 
 /** An HTTP failure with its headers, which the SDK's own error leaves out. */
 class HttpFault extends Error {
@@ -117,7 +126,7 @@ export class ToolServer {
   }
 
   /** A write is repeated only if that is known to be harmless, by its annotation or by a key of ours. */
-  async call(tool: ServedTool, sent: Arguments, retry: RetryOptions): Promise<Observation> {
+  async call(tool: ServedTool, sent: Arguments, retry: RetryOptions): Promise<CallOutcome> {
     const { readOnlyHint, idempotentHint } = tool.annotations ?? {};
     const takesKey =
       this.#client.getServerVersion()?.name === "docket" ||
@@ -125,7 +134,7 @@ export class ToolServer {
     const args = takesKey ? { ...sent, [KEY_ARGUMENT]: randomKey() } : sent;
     const repeatable = readOnlyHint || idempotentHint || takesKey;
     try {
-      const { content, structuredContent, isError } = await request(
+      const { content, structuredContent, isError, _meta } = await request(
         (signal) =>
           this.#client.callTool(
             { name: tool.name, arguments: args },
@@ -136,7 +145,12 @@ export class ToolServer {
       const text = content
         .map((block) => (block.type === "text" ? block.text : `[${block.type} content left out]`))
         .join("\n");
-      return { ok: !isError, text: text || JSON.stringify(structuredContent ?? {}) };
+      return {
+        ok: !isError,
+        text: text || JSON.stringify(structuredContent ?? {}),
+        argumentsRefused:
+          isError === true && (_meta?.code === "invalid_argument" || SDK_REFUSAL.test(text)),
+      };
     } catch (error) {
       // With no way in, there is nothing for the model to mend.
       if (retry.signal?.aborted || (error instanceof DocketError && error.code === "unauthorized"))
@@ -145,7 +159,11 @@ export class ToolServer {
       const advice = unsure
         ? " It may or may not have taken effect: check before you repeat it."
         : "";
-      return { ok: false, text: `${error instanceof Error ? error.message : error}${advice}` };
+      return {
+        ok: false,
+        text: `${error instanceof Error ? error.message : error}${advice}`,
+        argumentsRefused: error instanceof ProtocolError && error.code === INVALID_PARAMS,
+      };
     }
   }
 

@@ -22,6 +22,8 @@ async function stage(turns, options = {}) {
   const [requests, events] = [[], []];
   const { baseUrl, stop } = await startGateway((request) => {
     requests.push(request);
+    const refusal = options.refuses?.(request);
+    if (refusal) return refusal;
     if (!request.tools && !request.response_format)
       return options.summary ?? { say: "THE SUMMARY" };
     const turn = turns.shift() ?? { say: "Done." };
@@ -295,10 +297,10 @@ describe("arguments", () => {
       create({ name: "a" }),
       { say: '{"title": "a"}' },
       create({}),
-      { say: "{}" },
+      { say: '{"name": "b"}' },
       { say: "No" },
     ]);
-    expect((await s.run()).totals).toMatchObject({ repairs: 1, failedCalls: 1 });
+    expect((await s.run()).totals).toMatchObject({ repairs: 2, failedCalls: 1 });
     const repairs = s.requests.filter(
       ({ response_format }) => response_format?.type === "json_object",
     );
@@ -309,6 +311,49 @@ describe("arguments", () => {
       error: expect.stringContaining("title"),
     });
     expect(await s.titles()).toEqual(["a"]);
+  });
+
+  test("that the server accepts are run as sent, with no further call to the model", async () => {
+    const s = await stage([create({ title: 2027, priority: "5", labels: "ops", due: "" })]);
+    expect((await s.run()).totals).toMatchObject({ repairs: 0, failedCalls: 0 });
+    expect(await s.tasks()).toMatchObject([{ title: "2027", priority: 5, labels: ["ops"] }]);
+    expect(s.requests).toHaveLength(2);
+  });
+
+  test.each([
+    ["words", "I cannot."],
+    ["the same arguments", '{"title": "a", "priority": 99}'],
+    ["half an object", '{"title": "a'],
+  ])("keep the server's fault when the one correction is %s", async (_, say) => {
+    const s = await stage([create({ title: "a", priority: 99 }), { say }]);
+    await s.run();
+    expect(s.requests).toHaveLength(3);
+    expect(lastSaid(s.requests[2])).toMatch(/^Error: invalid_argument: priority .*99/);
+  });
+
+  test("that fit the schema but are refused go straight back to the conversation", async () => {
+    const s = await stage([create({ title: "a", due: "whenever" })]);
+    await s.run();
+    expect(s.requests).toHaveLength(2);
+    expect(lastSaid(s.requests[1])).toMatch(/^Error: invalid_argument: due /);
+  });
+
+  test("that were corrected need approval again", async () => {
+    const ask = async (_, { name }) => name === "a";
+    const s = await stage([create({ name: "a" }), { say: '{"title": "b"}' }], { policy: { ask } });
+    expect((await s.run()).totals).toMatchObject({ repairs: 1, failedCalls: 1 });
+    expect(await s.titles()).toEqual([]);
+  });
+
+  test("that another server refuses are corrected too", async () => {
+    const folder = scratchFolder();
+    // The shell hides what the server logs.
+    const args = ["-c", `exec node_modules/.bin/mcp-server-filesystem ${folder} 2>/dev/null`];
+    const s = await stage(
+      [{ calls: [["list_directory", { folder }]] }, { say: JSON.stringify({ path: folder }) }],
+      { server: { command: "sh", args } },
+    );
+    expect((await s.run()).totals).toMatchObject({ repairs: 1, failedCalls: 0 });
   });
 
   test("that were cut off are never patched up and run, whatever the finish reason says", async () => {
@@ -326,6 +371,80 @@ describe("arguments", () => {
     await s.run();
     expect(s.seen("result").filter(({ text }) => text.includes("cut off"))).toHaveLength(3);
     expect(await s.titles()).toEqual(["Whole"]);
+  });
+});
+
+describe("a gateway", () => {
+  const refusing = (field, status, error) => (request) =>
+    JSON.stringify(request).includes(`"${field}":`) && { status, error };
+  const thoughtful = () => many(3).map((turn) => ({ ...turn, reasoning: "Let me see." }));
+
+  test.each([
+    ["reasoning_content", 400, { message: "property 'reasoning_content' is unsupported" }],
+    [
+      "reasoning_content",
+      422,
+      { detail: [{ type: "extra_forbidden", loc: ["reasoning_content"] }] },
+    ],
+    ["max_tokens", 400, { message: "Unsupported parameter. Use 'max_completion_tokens' instead." }],
+    ["stream_options", 400, { message: "Unrecognized request argument supplied: stream_options" }],
+    ["response_format", 400, "'response_format.type' must be 'json_schema' or 'text'"],
+  ])("that refuses %s with %i is sent it once", async (field, status, error) => {
+    const refuses = refusing(field, status, error);
+    const correction = { say: '{"title": "a"}' };
+    const s = await stage([...thoughtful(), create({ name: "a" }), correction], {
+      refuses,
+      maxTokens: 99,
+      // Without JSON mode, the stage takes the request for a correction to be one for a summary.
+      summary: correction,
+    });
+    expect(await s.run()).toMatchObject({ stop: "done", totals: { retries: 1, failedCalls: 0 } });
+    expect(s.requests.filter(refuses)).toHaveLength(1);
+    expect(await s.titles()).toHaveLength(4);
+    const { max_tokens, max_completion_tokens } = s.requests.at(-1);
+    expect(field === "max_tokens" ? max_completion_tokens : max_tokens).toBe(99);
+  });
+
+  test("that needs reasoning_content keeps getting it, and its complaint is shown", async () => {
+    const error = "The reasoning_content in the thinking mode must be passed back to the API.";
+    const s = await stage([...thoughtful(), { status: 400, error }]);
+    expect(await s.run()).toMatchObject({
+      text: expect.stringContaining(error),
+      totals: { retries: 0 },
+    });
+    expect(s.requests.at(-1).messages[2].reasoning_content).toBe("Let me see.");
+  });
+
+  test("that says the context is full, in any server's words, is sent a shorter conversation", async () => {
+    const llamaCpp = "the request exceeds the available context size, try increasing it";
+    const refusals = [
+      { status: 400, error: { code: 400, message: llamaCpp } },
+      { status: 500, error: { code: 500, message: "Context size has been exceeded." } },
+      // LM Studio sends a bare string, and either of them may send it inside the stream.
+      { status: 400, error: llamaCpp },
+      { error: llamaCpp },
+      { error: { message: llamaCpp } },
+      ...[
+        "The number of tokens to keep from the initial prompt is greater than the context length",
+        "The decoder prompt (length 9000) is longer than the maximum model length of 8192.",
+        "prompt too long; exceeded max context length by 12 tokens",
+        "Input validation error: `inputs` tokens + `max_new_tokens` must be <= 4096.",
+        "The input token count (1196265) exceeds the maximum number of tokens allowed (1048575).",
+        "This model's maximum prompt length is 131072 but the request contains 148231 tokens.",
+        "Please reduce the length of the messages or completion.",
+        "Input is too long for requested model.",
+        "Your request exceeded model token limit: 262144",
+        "'max_completion_tokens' is too large. This model's maximum context length is 4096 tokens.",
+      ].map((message) => ({ status: 400, error: { message } })),
+    ];
+    const turns = [];
+    const s = await stage(turns, { maxTokens: 99 });
+    for (const [index, refusal] of refusals.entries()) {
+      turns.push(...many(3), refusal);
+      const { stop, totals } = await s.run();
+      const outcome = [stop, totals.retries, s.seen("compaction").length];
+      expect(outcome, JSON.stringify(refusal)).toEqual(["done", 0, index + 1]);
+    }
   });
 });
 
