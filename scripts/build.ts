@@ -35,6 +35,8 @@ await build({
   target: "node20",
   splitting: true,
   external: ["miniflare", "undici"],
+  // Its main file is a UMD module, whose imports a bundler cannot follow.
+  alias: { "jsonc-parser": "jsonc-parser/lib/esm/main.js" },
   // Some bundled packages are CommonJS, and require Node's own modules.
   banner: {
     js: 'import { createRequire as __require_from } from "node:module"; const require = __require_from(import.meta.url);',

@@ -73,7 +73,7 @@ Docket is running, with some sample tasks and documents in the workspace "demo".
 
 For Claude Code:
 
-  claude mcp add --transport http docket ${url} --header "Authorization: Bearer ${key}"
+  claude mcp add --scope user --transport http docket ${url} --header "Authorization: Bearer ${key}"
 
 For a client with a JSON setting, such as .mcp.json or Cursor's mcp.json:
 

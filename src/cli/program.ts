@@ -1,14 +1,13 @@
 import { rmSync } from "node:fs";
-import { Argument, Command, Option } from "commander";
-import { CLIENTS } from "../client/connect.ts";
+import { Command, Option } from "commander";
 import { VERSION } from "../model/version.ts";
-import { DEFAULT_SITE } from "../model/web.ts";
 import { addActivityCommands } from "./activity.ts";
 import { addKeyCommands, addWorkspaceCommands } from "./admin.ts";
 import { addAgentCommand } from "./agent-options.ts";
 import { addBackupCommands } from "./backups.ts";
 import { addCallCommand } from "./call.ts";
 import { collect, examples, show, wholeNumber } from "./command.ts";
+import { addConnectCommands } from "./connect/commands.ts";
 import { addDocumentCommands } from "./documents.ts";
 import { addFileCommands } from "./files.ts";
 import { consoleLink } from "./first-key.ts";
@@ -16,7 +15,7 @@ import { addMemberCommands } from "./members.ts";
 import { addOverviewCommands } from "./overview.ts";
 import { clientOf, connectionOf, FOLDERS, LOGIN_FILE, requireKey } from "./settings.ts";
 import { addTaskCommands } from "./tasks.ts";
-import { print, warn } from "./terminal.ts";
+import { print } from "./terminal.ts";
 import { addWebhookCommands } from "./webhooks.ts";
 
 // Declares every command. Whatever is slow to load is imported by the command that needs it.
@@ -68,28 +67,7 @@ addBackupCommands(addWorkspaceCommands(program));
 addKeyCommands(program);
 addMemberCommands(program);
 addWebhookCommands(program);
-
-program
-  .command("connect")
-  .addArgument(new Argument("<client>").choices(Object.keys(CLIENTS)))
-  .description(
-    "print the setting that connects an MCP client; with no server set, to your personal workspace",
-  )
-  .option("--oauth", "leave the key out, so that the client asks you to sign in")
-  .addHelpText("after", examples("docket connect cursor", "docket connect claude-code --oauth"))
-  .action((client: keyof typeof CLIENTS, { oauth }, command) => {
-    const { url, key } = connectionOf(command);
-    const setting = CLIENTS[client]({
-      url,
-      key: oauth ? undefined : key,
-      name: DEFAULT_SITE.slug,
-      command: [process.execPath, ...process.argv.slice(1, 2)],
-    });
-    show(command, setting, ({ where, text }) => {
-      warn(`${where}:\n`);
-      print(text);
-    });
-  });
+addConnectCommands(program);
 
 program
   .command("console")

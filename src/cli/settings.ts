@@ -37,15 +37,21 @@ export function saveLogin(login: Connection): void {
   writePrivate(LOGIN_FILE, `${JSON.stringify(login, null, 2)}\n`);
 }
 
-/** The flag, then the environment, then the stored login. A stored key goes only to its own server. */
+function storedLogin(): Connection {
+  return JSON.parse(readIfThere(LOGIN_FILE) ?? "{}");
+}
+
+/** A stored key goes only to its own server. */
+export function storedKeyFor(url: string | undefined): string | undefined {
+  const stored = storedLogin();
+  return url === stored.url ? stored.key : undefined;
+}
+
+/** The flag, then the environment, then the stored login. */
 export function connectionOf(command: Command): Connection {
-  const stored: Connection = JSON.parse(readIfThere(LOGIN_FILE) ?? "{}");
-  const given = command.optsWithGlobals().url || process.env.DOCKET_URL || stored.url;
+  const given = command.optsWithGlobals().url || process.env.DOCKET_URL || storedLogin().url;
   const url = given ? baseUrlOf(given) : undefined;
-  return {
-    url,
-    key: process.env.DOCKET_KEY?.trim() || (url === stored.url ? stored.key : undefined),
-  };
+  return { url, key: process.env.DOCKET_KEY?.trim() || storedKeyFor(url) };
 }
 
 export function requireUrl({ url }: Connection): string {

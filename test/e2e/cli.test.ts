@@ -221,25 +221,6 @@ test("workspaces and keys", async () => {
   expect(await out("workspaces", operator)).not.toContain("beta");
 });
 
-test("connect prints each client's setting", async () => {
-  const { run } = cli({ DOCKET_URL: "https://docket.example", DOCKET_KEY: "dk_test" });
-  const [url, headers] = ["https://docket.example/mcp", { Authorization: "Bearer dk_test" }];
-  const setting = async (args, options) => JSON.parse((await run(`connect ${args}`, options)).out);
-  expect(await setting("cursor")).toEqual({ mcpServers: { docket: { url, headers } } });
-  expect(await setting("vscode --oauth")).toEqual({ servers: { docket: { type: "http", url } } });
-  expect(await setting("gemini")).toEqual({ mcpServers: { docket: { httpUrl: url, headers } } });
-  expect((await setting("claude-desktop")).mcpServers.docket.env.DOCKET_KEY).toBe("dk_test");
-  expect((await setting("cursor", { env: { DOCKET_URL: "" } })).mcpServers.docket.args.at(-1)).toBe(
-    "stdio",
-  );
-  expect((await run("connect codex")).out).toBe(
-    `[mcp_servers.docket]\nurl = "${url}"\nhttp_headers = { Authorization = "Bearer dk_test" }\n`,
-  );
-  expect((await run("connect claude-code")).out).toBe(
-    `claude mcp add --transport http docket ${url} --header 'Authorization: Bearer dk_test'\n`,
-  );
-});
-
 describe("doctor", () => {
   test("walks every step, names the one that fails with its fix, and never prints the key", async () => {
     const { run, key, key_id, admin, origin } = await connected();

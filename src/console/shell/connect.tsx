@@ -14,24 +14,12 @@ const agentKey = signal<{ name: string; key: string } | undefined>(undefined);
 
 /** Each client's name, and its setting: with a key, or else by signing in. */
 function settingsFor(key: string | undefined) {
-  const way = { url: serverUrl, key, name: site.slug, command: [] };
-  const chatApps = [
-    { name: "Claude", ...CLIENTS["claude-desktop"](way) },
-    {
-      name: "ChatGPT",
-      where: "In developer mode, add this as a connector with OAuth",
-      text: `${serverUrl}/mcp`,
-    },
-  ];
-  return [
-    { name: "Claude Code", ...CLIENTS["claude-code"](way) },
-    // These take no key.
-    ...(key ? [] : chatApps),
-    { name: "Cursor", ...CLIENTS.cursor(way) },
-    { name: "VS Code", ...CLIENTS.vscode(way) },
-    { name: "Codex", ...CLIENTS.codex(way) },
-    { name: "Gemini CLI", ...CLIENTS.gemini(way) },
-  ];
+  const target = { url: serverUrl, key, name: site.slug, command: [] };
+  // The chat apps sign in, and take no key.
+  const chatApps = [CLIENTS["claude-desktop"], CLIENTS.chatgpt];
+  return Object.values(CLIENTS)
+    .filter((client) => !key || !chatApps.includes(client))
+    .map(({ title, instructions }) => ({ name: title, ...instructions(target) }));
 }
 
 export function Connect({ title }: { title: string }) {
