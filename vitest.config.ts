@@ -44,7 +44,7 @@ export default defineConfig({
           name: "worker",
           isolate: false,
           include: ["test/**/*.test.ts"],
-          exclude: ["test/e2e/**"],
+          exclude: ["test/e2e/**", "test/clients/**"],
           ...timeouts,
         },
       },
@@ -54,6 +54,13 @@ export default defineConfig({
           include: ["test/e2e/*.test.ts"],
           fileParallelism: false,
           globalSetup: "test/support/build.ts",
+          ...timeouts,
+        },
+      },
+      {
+        test: {
+          name: "clients",
+          include: ["test/clients/*.test.ts"],
           ...timeouts,
         },
       },
