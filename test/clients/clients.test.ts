@@ -24,12 +24,14 @@ const CLIENTS = {
   codex: {
     hasHook: true,
     paste: (user, setting) => user.write(".codex/config.toml", setting),
-    start(user, model) {
+    start(user, model, { isPersonal }) {
       const settings = [
         'model="scripted"',
         'model_provider="scripted"',
         `model_providers.scripted={name="scripted", base_url="${model}/v1", wire_api="responses"}`,
         'mcp_servers.docket.default_tools_approval_mode="approve"',
+        // Codex waits one second for any other server, and the personal workspace takes longer to start.
+        ...(isPersonal ? ["mcp_servers.docket.required=true"] : []),
       ].flatMap((setting) => ["-c", setting]);
       // A person trusts the hook under /hooks, which needs a terminal.
       const flags = ["--skip-git-repo-check", "--dangerously-bypass-hook-trust"];
@@ -79,9 +81,9 @@ describe.each(Object.entries(CLIENTS))("%s", (name, { hasHook, paste, start }) =
   const install = ["connect", name, "--write", ...(hasHook ? ["--hook"] : [])];
 
   /** Runs the client to its end, and returns what the model was first sent. */
-  async function work(user) {
+  async function work(user, options = {}) {
     const model = await startModel();
-    expect(await start(user, model.origin)).toContain(LAST_WORDS);
+    expect(await start(user, model.origin, options)).toContain(LAST_WORDS);
     return model.turns[0];
   }
 
@@ -112,7 +114,7 @@ describe.each(Object.entries(CLIENTS))("%s", (name, { hasHook, paste, start }) =
     const user = newUser();
     await user.callPersonal("create_task", OVERDUE_TASK);
     await user.docket(install);
-    const first = await work(user);
+    const first = await work(user, { isPersonal: true });
 
     expect((await user.callPersonal("get_task", { task_id: "T-1" })).task.status).toBe("completed");
     expect(first.text.includes(TITLE)).toBe(hasHook);

@@ -27,6 +27,9 @@ interface ConnectOptions {
   hook?: boolean;
 }
 
+const CODEX_WAIT =
+  "Codex may begin a turn before your personal workspace has started. To make it wait, run it with -c mcp_servers.docket.required=true.";
+
 /** The hook gives up by itself before this. */
 const HOOK_TIMEOUT_SECONDS = 10;
 
@@ -40,6 +43,7 @@ export function connect(command: Command, client: ClientName, options: ConnectOp
     command: [process.execPath, ...process.argv.slice(1, 2)],
   };
   const hookClient = options.hook ? requireHookSupport(client, target) : undefined;
+  if (client === "codex" && !url && !command.optsWithGlobals().json) warn(CODEX_WAIT);
 
   if (!options.write) {
     const hook = hookClient && hookInstructions(hookClient, target);
