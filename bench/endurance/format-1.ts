@@ -22,6 +22,8 @@ export const recorded: { key: string; answers: { tasks: { id: string }[] } } = J
 export const FIRST = 100;
 const DOCUMENTS = 500;
 const SECTIONS = 20;
+/** The first document is a long one, which a tenth of the links lead to. */
+const LONG_SECTIONS = 2000;
 
 /** The recorded data is from the year 2100, so that nothing in it expires. */
 const AT = Date.UTC(2100, 0, 2);
@@ -34,15 +36,21 @@ const range = (count: number) => `(
   WITH RECURSIVE numbers(n) AS (SELECT ${FIRST} UNION ALL SELECT n + 1 FROM numbers LIMIT ${count})
   SELECT n FROM numbers)`;
 
+/** Whole lines, up to the length of a piece. */
+const PIECE = /.{1,8191}\n/gs;
+
 function documentText(n: number): string {
-  const section = (at: number) => `## Part ${at}\n\n${taskAt(n + at, 40).description}\n\n`;
-  return `# Spec\n\n${Array.from({ length: SECTIONS }, (_, at) => section(at)).join("")}`;
+  const words = n === FIRST ? 5 : 40;
+  const section = (at: number) => `## Part ${at}\n\n${taskAt(n + at, words).description}\n\n`;
+  const length = n === FIRST ? LONG_SECTIONS : SECTIONS;
+  return `# Spec\n\n${Array.from({ length }, (_, at) => section(at)).join("")}`;
 }
 
 const ADD_DOCUMENTS = `
-  INSERT INTO pieces SELECT n, n, document_text(n) FROM ${range(DOCUMENTS)};
-  INSERT INTO documents SELECT id, 'specs/' || id || '.md', 'specs/' || id || '.md', 1, 1, length(text),
-    ${AT}, ${AT}, NULL, NULL, id, NULL, json_array(json_array(id, length(text))) FROM pieces WHERE id >= ${FIRST};
+  INSERT INTO pieces SELECT ${FIRST} + (n - ${FIRST}) * 20 + key, n, value FROM ${range(DOCUMENTS)}, json_each(pieces_of(n));
+  INSERT INTO documents SELECT document, 'specs/' || document || '.md', 'specs/' || document || '.md', 1, 1,
+    sum(length(text)), ${AT}, ${AT}, NULL, NULL, document, NULL, json_group_array(json_array(id, length(text)) ORDER BY id)
+    FROM pieces WHERE document >= ${FIRST} GROUP BY document;
   ${LOG} SELECT id, id, ${AT}, ${ADMIN}, 'admin', NULL, NULL, 'write_document', 'document', id, NULL, 'created', 1, '{}'
     FROM documents WHERE id >= ${FIRST};`;
 
@@ -51,8 +59,8 @@ const planOf = (count: number) => `
   CREATE TEMP TABLE plan AS SELECT n, task_at(n) AS task, 'agent-' || (n % 8) AS agent,
     CASE WHEN n % 10 IN (1, 2) THEN 'completed' WHEN n % 10 = 5 THEN 'cancelled'
       WHEN n % 1000 = 9 THEN 'in_progress' ELSE 'pending' END AS status,
-    iif(n % 3 = 0, ${FIRST} + n / 3 % ${DOCUMENTS}, NULL) AS document,
-    'Part ' || (n / 3 / ${DOCUMENTS} % ${SECTIONS}) AS section,
+    CASE WHEN n % 30 = 0 THEN ${FIRST} WHEN n % 3 = 0 THEN ${FIRST} + n / 3 % ${DOCUMENTS} END AS document,
+    'Part ' || iif(n % 30 = 0, n / 30 % ${LONG_SECTIONS}, n / 3 / ${DOCUMENTS} % ${SECTIONS}) AS section,
     ${DOCUMENTS} + n AS created,
     iif(n % 10 IN (1, 2) OR n % 1000 = 9, ${DOCUMENTS + count} + 2 * n, NULL) AS claimed,
     ${DOCUMENTS + count} + 2 * n + 1 AS noted
@@ -103,7 +111,7 @@ export function growFormat1(parent: string, count: number): string {
 
   using database = new DatabaseSync(workspaceFile(folder));
   database.function("task_at", (n) => JSON.stringify(taskAt(Number(n))));
-  database.function("document_text", (n) => documentText(Number(n)));
+  database.function("pieces_of", (n) => JSON.stringify(documentText(Number(n)).match(PIECE)));
   database.exec("PRAGMA cache_size = -300000; BEGIN");
   // Nothing is to be sent anywhere.
   database.exec("DELETE FROM webhooks");

@@ -420,22 +420,16 @@ export const WORKSPACE_MIGRATIONS = [
   ALTER TABLE tasks ADD COLUMN queue_rank INTEGER AS (
     ((5 - max(priority, lent)) << 44) + ((assignee_key IS NULL OR project IS NULL) << 43) + rank
   );
-  CREATE INDEX tasks_by_lane ON tasks (lane, rank);
   CREATE INDEX tasks_by_project ON tasks (project, lane, rank) WHERE project IS NOT NULL;
   CREATE INDEX tasks_by_start ON tasks (not_before) WHERE not_before IS NOT NULL;
   CREATE INDEX projects_by_lane ON tasks (lane, rank) WHERE is_project;
   CREATE INDEX projects_by_project ON tasks (project) WHERE is_project;
-  CREATE INDEX queue ON tasks (ifnull(assignee_key, ''), queue_rank)
-    WHERE lane = 'ready' AND (lent > 0 OR project IS NOT NULL);
-  CREATE INDEX queue_by_project ON tasks (project, ifnull(assignee_key, ''), queue_rank)
-    WHERE lane = 'ready' AND project IS NOT NULL;
   CREATE INDEX review_queue ON tasks (queue_rank) WHERE lane = 'review';
   CREATE INDEX returned_tasks ON tasks (first_for) WHERE first_until IS NOT NULL;
 
   DROP INDEX tasks_by_due;
   ALTER TABLE tasks ADD COLUMN open_due_at INTEGER;
   UPDATE tasks SET open_due_at = due_at WHERE due_at IS NOT NULL AND open_title IS NOT NULL;
-  CREATE INDEX tasks_by_due ON tasks (open_due_at) WHERE open_due_at IS NOT NULL;
 
   CREATE TABLE task_metadata (
     entry TEXT NOT NULL,
@@ -490,6 +484,7 @@ export const WORKSPACE_MIGRATIONS = [
   INSERT OR REPLACE INTO reindexing SELECT 'task', 0 FROM imports LIMIT 1;
   `,
   // The indexes that lists and claims walk come to hold all that filters test. tasks/signatures.ts fills the signatures.
+  // Data from before format 4 comes here without those indexes, so that each is built only once.
   `
   ALTER TABLE tasks ADD COLUMN label_bits INTEGER NOT NULL DEFAULT 0;
   ALTER TABLE tasks ADD COLUMN metadata_bits INTEGER NOT NULL DEFAULT 0;
@@ -500,19 +495,19 @@ export const WORKSPACE_MIGRATIONS = [
   UPDATE tasks SET has_docs = 1 WHERE docs != '[]';
   CREATE INDEX parents ON tasks (parent_id, label_bits) WHERE has_subtasks;
 
-  DROP INDEX tasks_by_lane;
+  DROP INDEX IF EXISTS tasks_by_lane;
   CREATE INDEX tasks_by_lane ON tasks (
     lane, rank, last_entry, due_at, label_bits, metadata_bits, assignee_key, parent_id, project, is_project, blocked,
     has_docs, not_before, updated_at, completed_at, metadata_keys, completed_by_key, completed_by_id
   );
-  DROP INDEX queue;
+  DROP INDEX IF EXISTS queue;
   CREATE INDEX queue ON tasks (ifnull(assignee_key, ''), queue_rank, label_bits, parent_id)
     WHERE lane = 'ready' AND (lent > 0 OR project IS NOT NULL);
-  DROP INDEX queue_by_project;
+  DROP INDEX IF EXISTS queue_by_project;
   CREATE INDEX queue_by_project ON tasks (project, ifnull(assignee_key, ''), queue_rank, label_bits, parent_id)
     WHERE lane = 'ready' AND project IS NOT NULL;
 
-  DROP INDEX tasks_by_due;
+  DROP INDEX IF EXISTS tasks_by_due;
   CREATE INDEX tasks_by_due ON tasks (open_due_at, rank) WHERE open_due_at IS NOT NULL;
   CREATE INDEX closed_tasks_by_due ON tasks (due_at, rank) WHERE due_at IS NOT NULL AND open_due_at IS NULL;
   `,

@@ -37,12 +37,19 @@ export function upgradeFormat1(sql: Sql): void {
 }
 
 function anchorLinks(sql: Sql, outlines: OutlineReader): void {
-  const query =
-    "SELECT tasks.id, value FROM tasks, json_each(docs) WHERE docs != '[]' ORDER BY value ->> 0";
-  for (const { id, value } of sql.all<{ id: number; value: string }>(query)) {
+  // In this order, each document is read once.
+  const query = `SELECT tasks.id, value FROM tasks, json_each(docs) WHERE docs != '[]'
+    ORDER BY value ->> 0, tasks.id`;
+  let document: number | undefined;
+  const anchored = new Set<string>();
+  for (const { id, value } of sql.each<{ id: number; value: string }>(query)) {
     const link: Link = JSON.parse(value);
-    sql.run("INSERT OR IGNORE INTO task_links VALUES (?, ?)", linkKey(link), id);
-    ensureAnchor(sql, link, outlines);
+    const key = linkKey(link);
+    sql.run("INSERT OR IGNORE INTO task_links VALUES (?, ?)", key, id);
+    if (link[0] !== document) anchored.clear();
+    document = link[0];
+    if (!anchored.has(key)) ensureAnchor(sql, link, outlines);
+    anchored.add(key);
   }
 }
 
@@ -52,7 +59,7 @@ function replayNames(sql: Sql): void {
     "kind = 'document' AND action IN ('created', 'renamed', 'deleted', 'restored') ORDER BY seq DESC";
   const laterPaths = new Map<number, string>();
   const recreated = new Set<number>();
-  for (const { item, action, version, at, undone_by, detail } of entries(sql, where).toArray()) {
+  for (const { item, action, version, at, undone_by, detail } of entries(sql, where)) {
     const document = loadDocument(sql, item);
     if (!document || document.purged_at) continue;
     const path = String(detail.fields?.doc_id?.[0] ?? laterPaths.get(item) ?? document.path);
@@ -87,6 +94,7 @@ function findDrift(
 ): void {
   const document = loadDocument(sql, link[0]);
   if (!document) return;
+  if (seen === document.version && document.deleted_at === null) return;
   const part = linkKey(link);
   if (seen && (seen < document.oldest_version || document.purged_at)) {
     recordUnknownDrift(sql, task, part);

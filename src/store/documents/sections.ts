@@ -63,18 +63,31 @@ export function sectionsNamed(sections: Section[], name: string): Section[] {
   const endsWith = (text: string) => (section: Section) =>
     ` > ${fold(section.trail.join(" > "))}`.endsWith(` > ${text}`);
 
-  const exact = sections.filter(endsWith(wanted));
+  const exact = titledLike(sections, wanted).filter(endsWith(wanted));
   if (exact.length > 0) return exact;
   const plain = sections.filter(({ trail }) =>
     ` > ${fold(unescaped(trail.join(" > ")))}`.endsWith(` > ${wanted}`),
   );
   if (plain.length > 0) return plain;
   const [, title, nth] = /^(.*) \((\d+)\)$/.exec(wanted) ?? [];
-  const numbered = title ? sections.filter(endsWith(title))[Number(nth) - 1] : undefined;
+  const numbered = title
+    ? titledLike(sections, title).filter(endsWith(title))[Number(nth) - 1]
+    : undefined;
   if (numbered) return [numbered];
   return sections.filter(
     ({ trail }) => slug(wanted) && slug(fold(trail.at(-1) ?? "")) === slug(wanted),
   );
+}
+
+const foldedTitles = new WeakMap<Section[], string[]>();
+
+/** The few sections whose trail may end in a folded name. Titles are folded once, however many names are sought. */
+function titledLike(sections: Section[], name: string): Section[] {
+  const titles =
+    foldedTitles.get(sections) ?? sections.map(({ trail }) => fold(trail.at(-1) ?? ""));
+  foldedTitles.set(sections, titles);
+  const mayEnd = (title = "") => name.endsWith(title) || title.endsWith(name);
+  return sections.filter((_, index) => mayEnd(titles[index]));
 }
 
 /** A title without the backslashes that keep its signs from being read as markup. */

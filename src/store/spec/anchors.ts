@@ -69,8 +69,19 @@ export function sectionNameOf(sql: Sql, link: Link): string | undefined {
   return link[1] === undefined ? undefined : (anchorOf(sql, link)?.place?.name ?? link[1]);
 }
 
+type Places = (section: Section) => Place;
+
+/** Naming sections costs a pass over all of them, and one write may link to thousands. */
+const knownPlaces = new WeakMap<Outline, Places>();
+
 /** Returns a function that gives the place of any section of an outline. */
-export function placesIn(outline: Outline): (section: Section) => Place {
+export function placesIn(outline: Outline): Places {
+  const places = knownPlaces.get(outline) ?? findPlaces(outline);
+  knownPlaces.set(outline, places);
+  return places;
+}
+
+function findPlaces(outline: Outline): Places {
   const sections = outline.sections();
   const names = namesOf(sections);
   const byTrail = Map.groupBy(sections, trailKey);

@@ -1,7 +1,8 @@
 import { sourceIdOf, splitImportKey } from "../../model/import.ts";
 import type { Sql } from "../sql.ts";
 
-const STEP_ROWS = 5000;
+/** Their ids are bound as one value, which holds 2 MB in production. */
+const STEP_ROWS = 1000;
 
 type KeyRow = { task: number; own: number; key: string; origin: string | null };
 
