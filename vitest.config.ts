@@ -8,7 +8,7 @@ process.env.CLOUDFLARE_CF_FETCH_ENABLED ??= "false";
 // Time-outs here only stop a hung test. Speed is measured by the benchmark.
 const timeouts = { testTimeout: 180_000, hookTimeout: 180_000 };
 
-// FUZZ_ROUNDS multiplies the cases of test/edge/fuzz.test.ts, and FUZZ_SEED picks other ones.
+// FUZZ_ROUNDS multiplies the cases of test/edge/fuzz*.test.ts, and FUZZ_SEED picks other ones.
 const { FUZZ_ROUNDS = "1", FUZZ_SEED = "1" } = process.env;
 const fuzzing = { FUZZ_ROUNDS, FUZZ_SEED };
 

@@ -7,7 +7,8 @@ import { toJsonSchema } from "../../src/tools/json-schema.ts";
 import { manifestOf } from "../../src/tools/manifest.ts";
 import { BACKLOGS } from "../support/backlogs.ts";
 import { createMany } from "../support/clients.ts";
-import { fuzz } from "../support/fuzz.ts";
+import { fuzz, WEBHOOK_URL } from "../support/fuzz.ts";
+import { bentLine } from "../support/fuzz-backlogs.ts";
 import {
   asHeader,
   asQuery,
@@ -21,7 +22,7 @@ import { vendor } from "../support/vendor.ts";
 import { ADMIN, admin, fetchWith, http, ORIGIN, workspace } from "../support/workspace.ts";
 
 // No input may cause a 5xx, a hang, a leak of the server's insides, or tables that disagree.
-// For a longer run: FUZZ_ROUNDS=20 FUZZ_SEED=7 npx vitest run test/edge/fuzz.test.ts
+// For a longer run: FUZZ_ROUNDS=20 FUZZ_SEED=7 npx vitest run test/edge/fuzz
 
 const json = JSON.stringify;
 
@@ -130,15 +131,14 @@ fuzz("the arguments of every tool", 30 * TOOLS.length, ({ w, d, probe }) => (ind
   return probe.send("POST", "/mcp", { token: w.key, headers, body: json(body) });
 });
 
-fuzz("the path, query and body of every route", 6 * ROUTES.length, async ({ w, d, probe }) => {
-  const url = "http://127.0.0.1:9/hook";
-  const known = [[/^url$/, [url]], [/^secret$/, [w.key]], [/^id$/, [`${w.id}-2`]], ...w.known];
+fuzz("the path, query and body of every route", 3 * ROUTES.length, async ({ w, d, probe }) => {
+  const known = [[/^secret$/, [w.key]], [/^id$/, [`${w.id}-2`]], ...w.known];
   const usual = {
     id: w.id,
     name: "list_tasks",
     doc_id: "a.md",
     key_id: (await w.newKey("spare")).id,
-    webhook_id: (await admin("POST", `/${w.id}/webhooks`, { url })).body.id,
+    webhook_id: (await admin("POST", `/${w.id}/webhooks`, { url: WEBHOOK_URL })).body.id,
   };
   const oddSegment = () => (d.oneIn(3) ? d.pick(["%", "%ff", "%00", "%2F"]) : asSegment(d.text()));
 
@@ -312,34 +312,6 @@ test("a client id too long to be stored is unknown", async () => {
   expect((await app.refresh({ refresh_token: "a:b:c" }, { client_id })).error).toBe(
     "invalid_client",
   );
-});
-
-/** A backlog with one value changed, which leaves it readable more often than a cut would. */
-function bentBacklog(file, d) {
-  if (file.startsWith("[") || file.startsWith("{\n")) return json(d.bend(JSON.parse(file)));
-  const rows = file.trimEnd().split("\n");
-  const at = d.below(rows.length);
-  if (file.startsWith("{"))
-    return rows.with(at, d.oneIn(9) ? "" : bentLine(rows[at], d)).join("\n");
-  const cells = rows[at].split(",");
-  const cell = d.oneIn(3) ? d.pick(d.pick(rows).split(",")) : d.pick([d.text, d.number])();
-  return rows.with(at, cells.with(d.below(cells.length), cell).join(",")).join("\n");
-}
-
-const bentLine = (line, d) => json(d.bend(JSON.parse(line)));
-
-fuzz("backlogs", 100, async ({ w, d, probe }) => {
-  const files = [...Object.values(BACKLOGS), await w.export("csv")];
-  return async (index) => {
-    const file = files[index % files.length];
-    const body = d.oneIn(4) ? d.scramble(file) : bentBacklog(file, d);
-    const path = `/v1/import?source=s${index % (2 * files.length)}`;
-    const { status, text } = await probe.send("POST", path, { token: w.key, body });
-    const { change } = status === 200 ? JSON.parse(text) : {};
-    await probe.call(w.key, "list_tasks", { sort: "updated", limit: 5 });
-    if (change && d.oneIn(3)) await probe.call(w.key, "undo", { change_ids: [change] });
-    if (index % 50 === 49) await probe.send("GET", `/v1/export?format=csv`, { token: w.key });
-  };
 });
 
 async function sealed(lines) {

@@ -80,8 +80,8 @@ export async function dice(seed) {
   function fitting(schema, known, name = "") {
     if (schema.anyOf) return fitting(pick(schema.anyOf), known, name);
     if (schema.enum) return pick(schema.enum);
-    if (schema.type === "object") {
-      const { properties = {}, required = [] } = schema;
+    if (schema.properties) {
+      const { properties, required = [] } = schema;
       const rarity = Math.max(2, Object.keys(properties).length >> 1);
       const chosen = Object.entries(properties).filter(
         ([key]) => required.includes(key) || oneIn(rarity),
@@ -93,6 +93,7 @@ export async function dice(seed) {
     if (schema.type === "boolean") return oneIn(2);
     const likely = known.find(([pattern]) => pattern.test(name))?.[1];
     if (likely) return pick(likely);
+    if (schema.type === "object") return {};
     if (schema.type === "string") return oneIn(3) ? text() : pick(["plan", "alice", "me", "a"]);
     const { minimum = 0, maximum = 2 ** 53 - 1 } = schema;
     return oneIn(5) ? maximum : Math.min(minimum + below(8), maximum);
@@ -110,10 +111,9 @@ export const asSegment = (value) =>
 
 export const asQuery = (values) =>
   new URLSearchParams(
-    Object.entries(Object(values)).map(([name, value]) => [
-      name,
-      typeof value === "string" ? value : JSON.stringify(value),
-    ]),
+    Object.entries(Object(values))
+      .filter(([, value]) => value !== undefined)
+      .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
   );
 
 export const toBase64 = (text) =>

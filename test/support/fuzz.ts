@@ -8,6 +8,8 @@ import { filing } from "./transfer.ts";
 import { admin, fetchWith, workspace } from "./workspace.ts";
 
 const [ROUNDS, SEED] = [Number(env.FUZZ_ROUNDS), Number(env.FUZZ_SEED)];
+/** Nothing is sent there, as a stand-in takes the place of the network. */
+export const WEBHOOK_URL = "http://127.0.0.1:9/hook";
 const HANG_MS = 30_000;
 
 const INTERNAL = /"code":"internal"|\binternal: |Request id [\da-f]{8}-|"code":-32603/;
@@ -65,7 +67,7 @@ function prober() {
         /^\{.*\}$/.exec(logged.mock.calls[0]?.[0])?.[0] ?? "{}",
       );
       const cause = error ? `${error} ${stack.slice(0, 3)}` : text.slice(0, 250);
-      const request = JSON.stringify([method, path, headers, body]);
+      const request = JSON.stringify([method, path, headers, typeof body === "string" ? body : ""]);
       probe.note(
         `${status} ${cause.replace(/\d{3,}/, "N")}`,
         request.replace(/(.{1,4}?)\1{20,}/g, "$1…").slice(0, 600),
@@ -113,7 +115,7 @@ export function fuzz(name, cases, prepare) {
     for (let round = 0; round < ROUNDS; round++) {
       const w = await furnished();
       try {
-        const attempt = await prepare({ w, probe, d: await dice(SEED * 100_003 + round) });
+        const attempt = await prepare({ w, probe, web, d: await dice(SEED * 100_003 + round) });
         for (let index = 0; index < cases; index++) await attempt(index);
         await probe.audit(w);
         await probe.restore(w);
@@ -146,6 +148,16 @@ async function furnished() {
       { ref: "first", title: "First", parent_id: "top", assignee: "alice" },
       { title: "Second", parent_id: "top", blocked_by: ["first"], description: "a plan" },
       ...times(3, (n) => ({ title: `Loose ${n}`, priority: n + 1, docs: ["a.md"] })),
+      {
+        ref: "project",
+        title: "Audit",
+        is_project: true,
+        review: "any",
+        checks: ["It is paid"],
+        metadata: { team: "ops" },
+      },
+      { title: "Scan", parent_id: "project", paths: ["src/**"], links: ["a.md"] },
+      { title: "Rotate", parent_id: "project", start: "2099-01-01", repeat: "monthly" },
     ],
   });
   await w.import(BACKLOGS.beads);
@@ -154,9 +166,12 @@ async function furnished() {
   await w.call("update_task", { task_id: 5, status: "completed", add_labels: ["a"] });
   await w.call("edit_document", { doc_id: "a.md", old_str: "None", new_str: "Some" });
   await w.call("delete_task", { task_id: 6 });
+  const author = await w.agent("author");
+  await author.call("update_task", { task_id: 8, status: "completed", note: "Scanned" });
+  await author.call("update_task", { task_id: 2, status: "waiting", note: "Which plan?" });
 
   const known = [
-    [/^(task_ids?|parent_id)$|blocked_by$/, times(12, (n) => `T-${n + 1}`)],
+    [/^(task_ids?|parent_id)$|blocked_by$/, times(15, (n) => `T-${n + 1}`)],
     [/doc_id$|docs$/, ["a.md", "a.md", "specs/b.html", "c.txt", "a.md#Risks"]],
     [/^(id|target)$/, ["T-1", "T-4", "a.md", "a.md#Plan"]],
     [/claim$/, [claim, "", ""]],
@@ -167,6 +182,18 @@ async function furnished() {
     [/^timezone$/, ["UTC", "Asia/Kathmandu"]],
     [/^charset$/, ["utf-8", "utf-16le", "shift_jis"]],
     [/^cursor$/, [""]],
+    [/^under$/, ["T-1", "T-7", "Audit"]],
+    [/^doc$/, ["a.md", "a.md#Risks"]],
+    [/^start$/, ["2020-01-01", "2099-01-01T09:00:00Z", "9999-12-31"]],
+    [/^repeat$/, ["daily", "weekdays", "monthly", "0 9 29 2 *"]],
+    [/links$/, ["a.md", "specs/b.html"]],
+    [/paths$/, ["src/**", "src/a.ts", "*.md"]],
+    [/^metadata$/, [{ team: "ops" }, { team: "web", size: "3" }]],
+    [/tools$/, ["undo", "search"]],
+    [/^url$/, [WEBHOOK_URL]],
+    [/^columns$/, [{ Estimate: "checks" }, { Details: "title", Task: "extra" }]],
+    [/^statuses$/, [{ "On hold": "cancelled" }, { Done: "waiting" }]],
+    [/^priorities$/, [{ High: 1 }]],
   ];
   return { ...w, known };
 }

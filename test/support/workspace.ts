@@ -57,7 +57,7 @@ export async function connect(key, era, vars) {
   return agent;
 }
 
-const UNLIMITED = { credential_per_minute: 1e9, workspace_per_minute: 1e9 };
+export const UNLIMITED = { credential_per_minute: 1e9, workspace_per_minute: 1e9 };
 
 /** A new workspace, and a client that holds its admin key. */
 export async function workspace({ era, ...settings } = {}) {

@@ -76,6 +76,7 @@ async function parsed(name: string, mediaType: string, reading: Promise<Extract>
     throw new Refusal(
       "invalid_argument",
       `The ${name} is corrupt. Open it in the program that made it, and save it again.`,
+      { cause: error },
     );
   }
 }
