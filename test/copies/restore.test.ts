@@ -1,3 +1,4 @@
+import { WORKSPACE_MIGRATIONS } from "../../src/store/migrations.ts";
 import { runDurableObjectAlarm } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
@@ -135,10 +136,16 @@ test("a backup of an earlier format is migrated, and one of a later format is re
   const before = await w.answers();
   const backup = await w.backUp();
   await spoil(w);
-  // Format 4 differs only in tables that are empty here, and in columns of this one.
+  // A backup of format 4 lacks the tables and the columns that later migrations add.
+  const later = WORKSPACE_MIGRATIONS.slice(4).join();
   await rewrite(w, backup, (page) => {
     page.format.docket = 4;
-    page.tables = page.tables.filter(({ name }) => name !== "usage");
+    page.tables = page.tables.filter(({ name }) => !later.includes(`CREATE TABLE ${name} `));
+    for (const table of page.tables) {
+      const isOld = (_, at) => !later.includes(`${table.name} ADD COLUMN ${table.columns[at]} `);
+      table.rows = table.rows.map((row) => row.filter(isOld));
+      table.columns = table.columns.filter(isOld);
+    }
   });
   expect((await w.restore({ backup })).status).toBe("done");
   expect(await w.answers()).toEqual(before);
