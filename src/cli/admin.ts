@@ -18,7 +18,7 @@ function printFields(fields: object): void {
 
 /** Alone on stdout, so that a script can capture it. */
 export function printSecret({ key, url }: { key?: string; url?: string }): void {
-  warn("This is shown only once:");
+  if (process.stdout.isTTY) warn("This is shown only once:");
   print(`${key ?? url}`);
 }
 

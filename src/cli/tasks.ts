@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { DocketError } from "../client/errors.ts";
 import { collect, examples, gather, keyAndValue, show, wholeNumber } from "./command.ts";
 import { clientOf } from "./settings.ts";
 import { type Detail, printClaim, printTask, printTasks, printWrite } from "./task-output.ts";
@@ -97,6 +98,18 @@ async function update(task_id: string, options: Options, command: Command) {
     args[isList ? `add_${name}` : name] = value;
   }
   show(command, await clientOf(command).call("update_task", { ...args, task_id }), printWrite);
+}
+
+/** An answer makes a task ready, which would reopen one that asked nothing. */
+async function answer(task_id: string, note: string, command: Command) {
+  const docket = clientOf(command);
+  const { task } = await docket.call("get_task", { task_id });
+  if (task.waiting_for !== "answer") {
+    const message = `${task.id} is not waiting for an answer. "docket inbox" lists the questions.`;
+    throw new DocketError("conflict", message);
+  }
+  const args = { task_id, note, status: "pending", expected_version: task.version } as const;
+  show(command, await docket.call("update_task", args), printWrite);
 }
 
 async function list({ status, limit, ...options }: Options, command: Command) {
@@ -210,7 +223,7 @@ export function addTaskCommands(program: Command): void {
   tasks
     .command("answer <id> <answer>")
     .description("answer a task's question, which makes it ready again")
-    .action((id, note, _, command) => update(id, { note, status: "pending" }, command));
+    .action((id, note, _, command) => answer(id, note, command));
 
   tasks
     .command("claim [id]")

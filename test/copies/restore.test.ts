@@ -1,10 +1,10 @@
-import { WORKSPACE_MIGRATIONS } from "../../src/store/migrations.ts";
 import { runDurableObjectAlarm } from "cloudflare:test";
 import { env } from "cloudflare:workers";
 import { expect, test } from "vitest";
 import { BackupArchive } from "../../src/backups/archive.ts";
 import { requireStorage } from "../../src/backups/storage.ts";
 import { DAY, MINUTE } from "../../src/model/limits.ts";
+import { WORKSPACE_MIGRATIONS } from "../../src/store/migrations.ts";
 import { answersOf } from "../promises/answers.ts";
 import { filesOf, operated, operatorOf, sqlIn, stubOf } from "../support/copies.ts";
 import { member } from "../support/people.ts";

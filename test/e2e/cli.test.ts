@@ -112,6 +112,7 @@ test("checks, review, questions, paths, the inbox and a chat webhook", async () 
 
   expect(await out("inbox")).toMatch(/question +T-2 .*Which\?\nreview +T-1/);
   await out("tasks answer 2 Visa");
+  expect((await run("tasks answer 1 Yes")).err).toContain("T-1 is not waiting for an answer");
   const review = await out("tasks claim --review");
   expect(review).toContain("[x] Tested: Passes");
   await out(`tasks approve 1 --claim ${review.match(/Claim token: (.*)/)[1]}`);

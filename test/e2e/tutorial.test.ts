@@ -70,6 +70,6 @@ test("each command of the tutorial prints what the page shows", async () => {
   for (const { commands, shown } of steps) {
     const printed = await reader.run(paste(commands, server.screen + reader.screen));
     if (shown) expect(printed, commands).toMatch(new RegExp(`^${patternOf(shown)}$`));
-    else expect(printed.replaceAll("This is shown only once:\n", ""), commands).toBe("");
+    else expect(printed, commands).toBe("");
   }
 });

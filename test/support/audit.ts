@@ -28,7 +28,8 @@ const RULES = {
     "SELECT id FROM tasks WHERE deleted_at IS NULL AND has_subtasks != (below > 0)",
   "a task has a signature of its labels, and of its metadata": `
     SELECT id FROM tasks WHERE (label_bits = 0) != (labels = '[]') OR (metadata_bits = 0) != (metadata = '{}')`,
-  "a task knows whether it links to documents": "SELECT id FROM tasks WHERE has_docs != (docs != '[]')",
+  "a task knows whether it links to documents":
+    "SELECT id FROM tasks WHERE has_docs != (docs != '[]')",
   "metadata is mirrored": differ(
     "SELECT entry ->> 0, entry ->> 1, task FROM task_metadata",
     "SELECT key, value, tasks.id FROM tasks, json_each(metadata)",
