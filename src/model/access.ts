@@ -123,6 +123,11 @@ export interface RetryKey {
   fingerprint: string;
 }
 
+/** The same text for a request and each retry of it, if it has a key. It is stored, so its form must not change. */
+export function requestIdentity(retryKey: RetryKey | undefined): string | undefined {
+  return retryKey && `${retryKey.key} ${retryKey.fingerprint}`;
+}
+
 /** A new secret, and the request that asked for it if that may be repeated. */
 export interface NewSecret {
   secretHash: string;

@@ -41,13 +41,18 @@ const USE_PRECISION_MS = 60 * MINUTE;
 
 export const UNCHARGED: Policy = { rateLimit: false };
 
-export const OPERATOR: Actor = {
+const OPERATOR: Actor = {
   id: "operator",
   kind: "operator",
   name: "operator",
   scope: "admin",
   until: null,
 };
+
+/** The context for what the operator does. No list of tools and no vendor's rule applies to it. */
+export function operatorContext(sql: Sql, settings: Settings, now: number): Reading {
+  return { sql, settings, actor: OPERATOR, now, checkCall: undefined };
+}
 
 /**
  * Decides whether a credential may do something, and returns the context to do it in. Do it without
@@ -63,7 +68,7 @@ export function authorize(
   if (!settings) refuseIfNotServing(state);
   if (credential === "operator") {
     if (!settings) throw new Refusal("not_found", "The workspace was erased.");
-    return { sql, settings, actor: OPERATOR, now, checkCall: undefined };
+    return operatorContext(sql, settings, now);
   }
 
   if (!settings) throw unknownCredential(credential.kind);
@@ -149,7 +154,7 @@ export function toolNamed({ options }: WorkspaceState, name: string, args?: obje
 export function recheckAccess(state: WorkspaceState): void {
   state.credentials.clear();
   state.listeners.recheck((credential) =>
-    attempt(() => authorize(state, credential, { rateLimit: false }).actor),
+    attempt(() => authorize(state, credential, UNCHARGED).actor),
   );
 }
 

@@ -1,6 +1,6 @@
 import { type Outcome, Refusal, reply, replyLater, unwrap } from "../model/failure.ts";
 import { type Position, readPage } from "../store/copy/read.ts";
-import { lastIdsOf } from "../store/copy/restored.ts";
+import { lastIdsUnlessDamaged } from "../store/copy/restored.ts";
 import { forgetPast } from "../store/copy/template.ts";
 import { READER_LEASE_MS, releaseReader } from "../store/copy/tracking.ts";
 import { hasTables } from "../store/sql.ts";
@@ -76,7 +76,7 @@ export class Copies extends Admissions {
     const { reader, handOver } = request;
     return reply(() => {
       // This comes before any write, as meeting damage in a transaction ends the object.
-      const lastIds = handOver && hasTables(sql) ? lastIdsOf(sql) : undefined;
+      const lastIds = handOver && hasTables(sql) ? lastIdsUnlessDamaged(sql) : undefined;
       // The reader asks again for the last page if its answer was lost.
       if (state.forwardedTo.value !== reader) {
         authorize(state, "operator");

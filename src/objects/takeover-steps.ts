@@ -9,7 +9,7 @@ import { emptyTables, type Selection } from "../store/copy/tables.ts";
 import { dropUpload } from "../store/copy/upload.ts";
 import { beginReindexing, reindexStep } from "../store/search/reindex.ts";
 import { loadSettings } from "../store/workspace.ts";
-import { OPERATOR } from "./authorize.ts";
+import { operatorContext } from "./authorize.ts";
 import { directory, peer } from "./peers.ts";
 import { receivePage } from "./receive-page.ts";
 import type { WorkspaceState } from "./state.ts";
@@ -108,13 +108,7 @@ async function pullRewound(context: StepContext) {
 function activate({ state, job, finish }: StepContext) {
   const { sql } = state;
   const { origin } = job;
-  const db = {
-    sql,
-    settings: loadSettings(sql),
-    actor: OPERATOR,
-    now: Date.now(),
-    checkCall: undefined,
-  };
+  const db = operatorContext(sql, loadSettings(sql), Date.now());
   transact(state, db, { name: "restore", freesSpace: true, restoring: true }, (tx) => {
     if (origin.from === "present") {
       audit(tx, "workspace.moved", db.settings, { location_hint: origin.locationHint });

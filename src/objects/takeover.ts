@@ -1,4 +1,5 @@
 import type { Operation } from "../model/backup.ts";
+import { letOtherRequestsIn } from "../model/batches.ts";
 import { Refusal, unwrap } from "../model/failure.ts";
 import { MINUTE, SECOND } from "../model/limits.ts";
 import { describeError, log } from "../model/log.ts";
@@ -81,8 +82,7 @@ export class Takeover {
     const isDue = () => this.isRunning && (this.job?.retryAt ?? 0) <= Date.now();
     for (let steps = 0; steps < STEPS_PER_ALARM && isDue(); steps++) {
       await this.#steps.run(() => this.#takeStep());
-      // Where objects share a thread, only a timer lets other requests in.
-      await scheduler.wait(1);
+      await letOtherRequestsIn();
     }
     return this.isRunning ? (this.job?.retryAt ?? Date.now()) : undefined;
   }

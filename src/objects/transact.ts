@@ -1,4 +1,4 @@
-import type { RetryKey } from "../model/access.ts";
+import { type RetryKey, requestIdentity } from "../model/access.ts";
 import { Refusal } from "../model/failure.ts";
 import { type Change, newChange, type Reading, type Writing } from "../store/context.ts";
 import { earlierReply, keepReply } from "../store/replies.ts";
@@ -35,7 +35,7 @@ export function transact<Value>(
   if (!write.freesSpace) requireRoom(db);
 
   const change = newChange(write.name);
-  const request = retryKey && `${retryKey.key} ${retryKey.fingerprint}`;
+  const request = requestIdentity(retryKey);
   let result: Value;
   try {
     ({ result } = db.sql.atomically(() => {

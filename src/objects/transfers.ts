@@ -24,7 +24,7 @@ import { countRetitling } from "../store/transfer/matching.ts";
 import * as restores from "../store/transfer/restore.ts";
 import { sheetPage } from "../store/transfer/sheet.ts";
 import { requireToolEnabled } from "../tools/run.ts";
-import { authorize, authorizeCall, toolNamed } from "./authorize.ts";
+import { authorize, authorizeCall, toolNamed, UNCHARGED } from "./authorize.ts";
 import type { WorkspaceState } from "./state.ts";
 import { transact, type Write } from "./transact.ts";
 
@@ -213,7 +213,6 @@ export function takeStep<Name extends StepName>(
       throw beingUpdated();
     });
   const step = STEPS[name];
-  const take = () =>
-    reply(() => step.run(state, authorize(state, credential, { rateLimit: false }), input));
+  const take = () => reply(() => step.run(state, authorize(state, credential, UNCHARGED), input));
   return step.waitsForRestore ? state.restoreLock.after(take) : take();
 }

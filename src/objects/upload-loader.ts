@@ -1,11 +1,10 @@
 import { readArchive } from "../formats/archive.ts";
 import { batchesOf } from "../model/batches.ts";
 import { DEFAULT_SETTINGS } from "../model/workspace.ts";
-import type { Reading } from "../store/context.ts";
 import { uploadedChunks } from "../store/copy/upload.ts";
 import { latestJob } from "../store/transfer/jobs.ts";
 import * as restores from "../store/transfer/restore.ts";
-import { OPERATOR } from "./authorize.ts";
+import { operatorContext } from "./authorize.ts";
 import type { WorkspaceState } from "./state.ts";
 import { transact } from "./transact.ts";
 
@@ -42,7 +41,7 @@ export class UploadLoader {
     const { header, lines } = await readArchive(uploadedChunks(sql));
     // The workspace's own settings are copied later.
     const settings = { ...DEFAULT_SETTINGS, id: "", name: "", created_at: "" };
-    const db: Reading = { sql, settings, actor: OPERATOR, now: Date.now(), checkCall: undefined };
+    const db = operatorContext(sql, settings, Date.now());
 
     state.migrate();
     const job = sql.atomically(() => {

@@ -28,7 +28,7 @@ interface Row extends Calls {
   credentials: string;
 }
 
-export function addToSplit(split: Split, id: string, calls: Calls): void {
+function addToSplit(split: Split, id: string, calls: Calls): void {
   const sum = split.get(id) ?? noCalls();
   addCalls(sum, calls);
   split.set(id, sum);

@@ -1,4 +1,5 @@
 import type { ColumnUse } from "../../client/index.ts";
+import { LIST_USES } from "../../model/column-lists.ts";
 import { PRIORITY_OPTIONS, STATUS_ORDER, STATUSES } from "../board/marks.tsx";
 import { Choice } from "../ui/choice.tsx";
 import { counted } from "../ui/words.ts";
@@ -34,19 +35,6 @@ const USES: Record<ColumnUse, string> = {
   updated_at: "Updated",
   completed_at: "Completed",
 };
-
-/** Several columns may have one of these uses. Any other use goes to the column that was last given it. */
-const SHARED_USES = [
-  "extra",
-  "ignore",
-  "labels",
-  "blocked_by",
-  "blocks",
-  "checks",
-  "links",
-  "docs",
-  "notes",
-];
 
 const isUse = (use: string): use is ColumnUse => Object.hasOwn(USES, use);
 
@@ -108,7 +96,7 @@ function Mappings<Meaning>(props: MappingsProps<Meaning>) {
 export function Columns({ reading: { columns = [] }, asked, options, onChange }: PickerProps) {
   function choose(heading: string, use: string) {
     const kept = Object.entries(options.columns ?? {}).filter(
-      ([other, itsUse]) => other !== heading && (itsUse !== use || SHARED_USES.includes(use)),
+      ([other, itsUse]) => other !== heading && (itsUse !== use || LIST_USES.includes(use)),
     );
     if (isUse(use)) kept.push([heading, use]);
     onChange({ ...options, columns: Object.fromEntries(kept) });

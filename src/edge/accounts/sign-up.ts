@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { requestIdentity } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
 import { badArgument, line, strict } from "../../model/parse.ts";
 import { randomToken } from "../../model/text.ts";
@@ -104,13 +105,7 @@ export const signUpRoute = route({
   status: 201,
   async handle(c, wanted) {
     checkFromConsole(c);
-    const request = await retryKeyIn(c, wanted);
-    return {
-      id: await signUp(
-        c,
-        wanted,
-        request ? `${request.key} ${request.fingerprint}` : randomToken(16),
-      ),
-    };
+    const request = requestIdentity(await retryKeyIn(c, wanted)) ?? randomToken(16);
+    return { id: await signUp(c, wanted, request) };
   },
 });

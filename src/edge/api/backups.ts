@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Backup, BackupId } from "../../model/backup.ts";
+import { letOtherRequestsIn } from "../../model/batches.ts";
 import { ignoring } from "../../model/failure.ts";
 import { strict } from "../../model/parse.ts";
 import { route } from "../route.ts";
@@ -26,8 +27,7 @@ export const backupRoutes = [
         );
         if (step.stored) return step.stored;
         id = step.id;
-        // Where the Worker and its objects share a thread, only a timer lets other requests in.
-        await scheduler.wait(1);
+        await letOtherRequestsIn();
       }
     },
   }),

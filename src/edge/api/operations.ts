@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ARCHIVE_MARK_BYTES, isArchive } from "../../formats/archive.ts";
+import { requestIdentity } from "../../model/access.ts";
 import { BackupId, Operation } from "../../model/backup.ts";
 import { Refusal } from "../../model/failure.ts";
 import { DAY } from "../../model/limits.ts";
@@ -38,11 +39,6 @@ const Restore = strict({
 });
 const Move = strict({ location_hint: LocationHint });
 const Part = strict({ offset: z.int().min(0).default(0).describe("Where in the file it begins") });
-
-async function requestOf(c: Context, input: object): Promise<string | undefined> {
-  const retry = await retryKeyIn(c, input);
-  return retry && `${retry.key} ${retry.fingerprint}`;
-}
 
 /** Checks what can be checked before anything is started. */
 async function originOf(
@@ -92,7 +88,7 @@ const restore: Route = {
       ...(await originOf(c, at, input)),
       locationHint: at.listing.location_hint,
       // An upload is restored only once, so its id tells a repeat.
-      request: input.upload ?? (await requestOf(c, input)),
+      request: input.upload ?? requestIdentity(await retryKeyIn(c, input)),
     };
     return answer(c, at, await takeOver(c, at, wanted));
   },
@@ -110,7 +106,7 @@ const move: Route = {
     const at = await locate(c);
     const locationHint = input.location_hint;
     const origin = { from: "present", locationHint } as const;
-    const request = await requestOf(c, input);
+    const request = requestIdentity(await retryKeyIn(c, input));
     return answer(c, at, await takeOver(c, at, { origin, locationHint, request }));
   },
 };
@@ -134,7 +130,11 @@ const createUpload = route({
   credential: "operator",
   output: z.object({ id: z.string() }),
   status: 201,
-  handle: async (c) => ({ id: await beginUpload(c, await locate(c), await requestOf(c, {})) }),
+  async handle(c) {
+    const at = await locate(c);
+    const request = requestIdentity(await retryKeyIn(c, {}));
+    return { id: await beginUpload(c, at, request) };
+  },
 });
 
 /** Spares the sender the rest of a file that cannot be restored. */

@@ -1,3 +1,4 @@
+import { LIST_USES } from "../../model/column-lists.ts";
 import { Refusal } from "../../model/failure.ts";
 import type { ColumnReading, ColumnUse } from "../../model/import-preview.ts";
 import { clip, fold, listSome, quote, storable } from "../../model/text.ts";
@@ -41,18 +42,6 @@ export interface Layout {
 /** The uses that a caller chose, by heading. */
 export type ChosenUses = Record<string, ColumnUse>;
 
-/** These take every column that has one of their headings. Any other use takes one column. */
-const LIST_USES: Use[] = [
-  "labels",
-  "blocked_by",
-  "blocks",
-  "checks",
-  "links",
-  "docs",
-  "notes",
-  "extra",
-  "ignore",
-];
 const EXAMPLE_CHARACTERS = 80;
 
 /** Whether a header has all of these headings. */

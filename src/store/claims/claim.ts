@@ -42,9 +42,15 @@ export function tokenOf(claim: Claim): string {
   return `${claimId(claim.id)}.${claim.secret}`;
 }
 
+/** The 12 of a public id, `C-12`, or of a token, `C-12.secret`. */
+function claimNumberIn(name: string): number | null {
+  const digits = /^C-(\d{1,15})(\.|$)/i.exec(name.trim())?.[1];
+  return digits === undefined ? null : Number(digits);
+}
+
 /** The claim that a token, or just its public id, names. */
 export function claimNamed(sql: Sql, name: string): Claim | undefined {
-  return loadClaim(sql, Number(/^C-(\d{1,15})(\.|$)/i.exec(name.trim())?.[1] ?? 0));
+  return loadClaim(sql, claimNumberIn(name));
 }
 
 const NEXT_TASK = "Stop work on it, and call claim_task for your next task.";
@@ -57,8 +63,9 @@ function claimEnded(claim: Claim, at: number | null, how: string): Refusal {
 
 /** A claim's id is that of its change, and a restore records the last that it dropped. */
 function wasDroppedByRestore(sql: Sql, token: string): boolean {
-  const id = Number(/^C-(\d{1,15})\./i.exec(token.trim())?.[1]);
-  return id <= sql.number("SELECT change FROM id_floors");
+  const id = claimNumberIn(token);
+  const hasSecret = token.includes(".");
+  return id !== null && hasSecret && id <= sql.number("SELECT change FROM id_floors");
 }
 
 /** Checks a token and extends its lease. One that ran out is revived, unless the claim has ended. */

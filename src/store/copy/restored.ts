@@ -15,9 +15,13 @@ export interface LastIds {
   task: number;
 }
 
-export function lastIdsOf(sql: Sql): LastIds | undefined {
+function lastIdsOf(sql: Sql): LastIds {
+  return { change: lastSeq(sql), task: nextTaskId(sql) - 1 };
+}
+
+export function lastIdsUnlessDamaged(sql: Sql): LastIds | undefined {
   try {
-    return { change: lastSeq(sql), task: nextTaskId(sql) - 1 };
+    return lastIdsOf(sql);
   } catch (error) {
     if (isCorruption(error)) return undefined;
     throw error;
@@ -42,11 +46,11 @@ export function joinPastToPresent(tx: Writing, { takenAt, timezone, lastIds }: J
   const { sql } = tx;
   // Agents, links and webhook receivers may remember later ids, so none of those is given out again.
   if (lastIds) {
-    const own = { change: lastSeq(sql), task: nextTaskId(sql) - 1 };
+    const restored = lastIdsOf(sql);
     sql.run("DELETE FROM id_floors");
     sql.put("id_floors", {
-      change: Math.max(own.change, lastIds.change),
-      task: Math.max(own.task, lastIds.task),
+      change: Math.max(restored.change, lastIds.change),
+      task: Math.max(restored.task, lastIds.task),
     });
   }
   // Restored history is not news.

@@ -19,7 +19,7 @@ export function mentions(sql: Sql, ids: Iterable<number>): Mention[] {
 }
 
 /** The first of some tasks: open ones, then the most urgent. */
-export function openFirst(sql: Sql, ids: Iterable<number>): Row[] {
+function openFirst(sql: Sql, ids: Iterable<number>): Row[] {
   const list = JSON.stringify([...ids]);
   if (list === "[]") return [];
   const query = `SELECT tasks.id, title, status FROM json_each(?) CROSS JOIN tasks ON tasks.id = value
