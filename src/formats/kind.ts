@@ -45,8 +45,8 @@ const SIGNATURES: Signature[] = [
 ];
 
 function identify(start: Uint8Array): { kind: Kind; mediaType: string } {
-  const hex = Array.from(start.subarray(0, 16), (byte) => byte.toString(16).padStart(2, "0"));
-  const signed = SIGNATURES.find(([, , signature]) => signature.test(hex.join("")));
+  const hex = start.subarray(0, 16).toHex();
+  const signed = SIGNATURES.find(([, , signature]) => signature.test(hex));
   if (signed) return { kind: signed[0], mediaType: signed[1] };
   // Some servers put a BOM or blank lines before a PDF.
   const isPdf = /^\s*%PDF-/.test(new TextDecoder().decode(start.subarray(0, 1024)));

@@ -28,7 +28,7 @@ export async function openZip(bytes: Uint8Array): Promise<Archive> {
 }
 
 /**
- * Inflates the XML parts whose paths match, and checks their checksums. Throws `tooLarge` past
+ * Inflates the files whose paths match, and checks their checksums. Throws `tooLarge` past
  * `mostBytes`. A zip can lie about its sizes, so no part may inflate past the size it declares.
  */
 export async function readParts(

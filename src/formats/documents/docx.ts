@@ -1,7 +1,7 @@
 import { loadParsers } from "../../lazy/load.ts";
 import type { Archive } from "../zip.ts";
-import { type Extract, escapeText } from "./markdown.ts";
-import { type Block, LengthCounter, markdownOfBlocks } from "./office/blocks.ts";
+import { type Extract, escapeText, LengthCounter } from "./markdown.ts";
+import { type Block, markdownOfBlocks } from "./office/blocks.ts";
 import { Omissions } from "./office/omissions.ts";
 import { type Part, PartReader, relatedPath } from "./office/parts.ts";
 import { Symbols } from "./office/symbols.ts";

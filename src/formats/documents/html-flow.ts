@@ -1,5 +1,5 @@
 import { checkCount, prefixed } from "./html-layout.ts";
-import { checkLength, escapeText } from "./markdown.ts";
+import { escapeText, LengthCounter } from "./markdown.ts";
 
 export type Translate = (html: string) => string;
 
@@ -27,7 +27,7 @@ export class Flow {
   /** At each depth of list, the number and sign that Markdown would give to a next item. */
   readonly #expected: ({ number: number; sign: string } | undefined)[] = [];
   #depth = 0;
-  #length = 0;
+  readonly #length = new LengthCounter();
   #html = "";
   #paragraph = "";
   #paragraphTag = "p";
@@ -71,7 +71,7 @@ export class Flow {
     const indent = this.#blocks.map((block) => block.indent ?? "").join("");
     const lines = prefixed(markdown, "", indent);
     const before = this.#parts.pop()?.slice(0, -1) ?? "";
-    this.#count(lines.length);
+    this.#length.add(lines.length);
     this.#parts.push(before + lines);
   }
 
@@ -172,14 +172,9 @@ export class Flow {
 
   #endPart(): void {
     const markdown = this.#html && this.#translate(this.#html + closing(this.#blocks));
-    this.#count(markdown.length);
+    this.#length.add(markdown.length);
     if (markdown.trim() !== "") this.#parts.push(markdown);
     this.#html = opening(this.#blocks);
-  }
-
-  #count(characters: number): void {
-    this.#length += characters;
-    checkLength(this.#length);
   }
 }
 

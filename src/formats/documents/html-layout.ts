@@ -1,10 +1,11 @@
 import { Refusal } from "../../model/failure.ts";
 import { checkLength, escapeText } from "./markdown.ts";
 import { roman } from "./office/numerals.ts";
+import { integerOf } from "./office/xml.ts";
 
 // The layout that node-html-markdown lacks: the numbers of a list, the places of cells, and fences.
 
-type Attributes = Record<string, string>;
+export type Attributes = Record<string, string>;
 
 export interface Cell {
   text: string;
@@ -56,14 +57,10 @@ function labelOf(number: number, type: string): string {
   return `${/[AI]/.test(type) ? label.toUpperCase() : label}.`;
 }
 
+/** HTML counts on from z with aa, ab and ac, where Word has aa, bb and cc. */
 function lettersOf(number: number): string {
   if (number === 0) return "";
   return lettersOf(Math.floor((number - 1) / 26)) + String.fromCharCode(97 + ((number - 1) % 26));
-}
-
-function integerOf(attribute = ""): number | undefined {
-  const number = Number.parseInt(attribute, 10);
-  return Number.isSafeInteger(number) ? number : undefined;
 }
 
 /** A merged cell's text goes in its first place, and the others stay empty. */

@@ -1,16 +1,15 @@
 import { loadParsers } from "../../lazy/load.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { Flow, type Translate } from "./html-flow.ts";
-import { type Cell, checkCount, fenced, gridOf, List } from "./html-layout.ts";
+import { type Attributes, type Cell, checkCount, fenced, gridOf, List } from "./html-layout.ts";
 import { OPTIONS, TRANSLATORS } from "./html-translators.ts";
-import { checkLength, type Extract, tableOf, targetOf } from "./markdown.ts";
+import { type Extract, LengthCounter, tableOf, targetOf } from "./markdown.ts";
 import { type Omission, Omissions } from "./office/omissions.ts";
 
 // node-html-markdown writes the Markdown. It cannot be given a page as it comes: it builds a tree of
 // all that it gets, and misreads a page that leaves out closing tags such as </tr>. So htmlparser2
 // reads the page as a stream, and a `Flow` hands it on as small, well-formed parts.
 
-type Attributes = Record<string, string>;
 type Closer = (() => void) | undefined;
 
 const MOST_REVERSED_ITEMS = 20_000;
@@ -71,7 +70,7 @@ class PageReader {
   /** The text of the open `<pre>`. */
   #code: string | undefined;
   #isHidden = false;
-  #length = 0;
+  readonly #length = new LengthCounter();
   #nodes = 0;
   #cells = 0;
 
@@ -81,7 +80,7 @@ class PageReader {
   }
 
   onopentag(tag: string, attributes: Attributes): void {
-    checkCount(++this.#nodes, LIMITS.htmlNodes, "tags and pieces of text");
+    this.#countNode();
     this.#closers.push(this.#isHidden ? undefined : this.#open(tag, attributes));
     checkCount(this.#closers.length, LIMITS.htmlDepth, "levels of nesting");
   }
@@ -92,7 +91,7 @@ class PageReader {
 
   ontext(text: string): void {
     if (this.#isHidden) return;
-    checkCount(++this.#nodes, LIMITS.htmlNodes, "tags and pieces of text");
+    this.#countNode();
     const shown = this.#code === undefined ? text.replace(/[ \t\r\n]+/g, " ") : text;
     // Indentation between tags is not text, and must not count towards the limit.
     if (shown !== " ") this.#count(shown);
@@ -212,9 +211,12 @@ class PageReader {
     };
   }
 
+  #countNode(): void {
+    checkCount(++this.#nodes, LIMITS.htmlNodes, "tags and pieces of text");
+  }
+
   #count(text: string): string {
-    this.#length += text.length;
-    checkLength(this.#length);
+    this.#length.add(text.length);
     return text;
   }
 }

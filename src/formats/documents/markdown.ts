@@ -16,6 +16,16 @@ export function checkLength(bytes: number): void {
   );
 }
 
+/** Adds up what a converter has made so far, to stop it as soon as that is too long. */
+export class LengthCounter {
+  #length = 0;
+
+  add(characters: number): void {
+    this.#length += characters;
+    checkLength(this.#length);
+  }
+}
+
 /** The signs that could be read as markup where they stand. Any may be next to the ends of a text. */
 const INLINE_MARKUP = anyOf(
   // These come first, to be passed over: `a * b`, `snake_case`, `Name: ____` and `[1] `.
@@ -91,12 +101,11 @@ export function targetOf(address = ""): string | undefined {
 export function tableOf(rows: readonly (readonly string[])[]): string {
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
   const lines: string[] = [];
-  let length = 0;
+  const length = new LengthCounter();
   for (const row of rows) {
     const cells = Array.from({ length: width }, (_, column) => cellOf(row[column] ?? ""));
     const line = `| ${cells.join(" | ")} |`;
-    length += line.length;
-    checkLength(length);
+    length.add(line.length);
     lines.push(line);
   }
   lines.splice(1, 0, `|${" --- |".repeat(width)}`);

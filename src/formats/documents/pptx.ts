@@ -1,8 +1,8 @@
 import { loadParsers } from "../../lazy/load.ts";
 import { LIMITS } from "../../model/limits.ts";
 import type { Archive } from "../zip.ts";
-import type { Extract } from "./markdown.ts";
-import { type Block, LengthCounter, markdownOfBlocks } from "./office/blocks.ts";
+import { type Extract, LengthCounter } from "./markdown.ts";
+import { type Block, markdownOfBlocks } from "./office/blocks.ts";
 import { Omissions } from "./office/omissions.ts";
 import { type Part, PartReader, relatedPath } from "./office/parts.ts";
 import { Symbols } from "./office/symbols.ts";
@@ -29,15 +29,12 @@ export async function readPptx(archive: Archive): Promise<Extract> {
 
   const sections: string[] = [];
   let bytesRead = 0;
-  for (const [index, id] of childrenNamed(
-    child(presentation.root, "sldIdLst"),
-    "sldId",
-  ).entries()) {
+  const slideIds = childrenNamed(child(presentation.root, "sldIdLst"), "sldId");
+  for (const [index, id] of slideIds.entries()) {
     const name = `Slide ${index + 1}`;
     const parts = new PartReader(archive, name);
-    const part = await parts.read(
-      presentation.relationships.get(id.attributes["r:id"])?.target ?? "",
-    );
+    const path = presentation.relationships.get(id.attributes["r:id"])?.target ?? "";
+    const part = await parts.read(path);
     const slide = { ...shared, part, template: await templates.of(part) };
     const notes = await parts.readIfPresent(relatedPath(part, "notesSlide"));
     const comments = await parts.readIfPresent(relatedPath(part, "comments"));

@@ -1,7 +1,7 @@
 import { LIMITS } from "../../model/limits.ts";
 import { readSheets } from "../sheets.ts";
 import { type Archive, inflate } from "../zip.ts";
-import { checkLength, type Extract, escapeText, headingOf, tableOf } from "./markdown.ts";
+import { type Extract, escapeText, headingOf, LengthCounter, tableOf } from "./markdown.ts";
 import { type Omission, Omissions } from "./office/omissions.ts";
 
 /** What a workbook holds besides cells: the parts that have it, and its tag if a part has several. */
@@ -16,15 +16,14 @@ const BESIDES_CELLS: [Omission, path: RegExp, tag?: RegExp][] = [
 
 export async function readXlsx(bytes: Uint8Array, archive: Archive): Promise<Extract> {
   const sections: string[] = [];
-  let length = 0;
+  const length = new LengthCounter();
   for (const { name, rows } of await readSheets(bytes)) {
     const filled = rows.filter((row) => row.some((cell) => cell !== ""));
     const table =
       filled.length > 0
         ? tableOf(filled.map((row) => row.map(escapeText)))
         : "(This sheet is empty.)";
-    length += table.length;
-    checkLength(length);
+    length.add(table.length);
     sections.push(`${headingOf(2, escapeText(name))}\n\n${table}\n`);
   }
   return { text: sections.join("\n"), warnings: await omissionWarnings(archive) };

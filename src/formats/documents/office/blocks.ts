@@ -1,4 +1,4 @@
-import { checkLength, escapeStructure, escapeText, headingOf, tableOf } from "../markdown.ts";
+import { escapeStructure, escapeText, headingOf, tableOf } from "../markdown.ts";
 
 /** What stands before a paragraph in a list. */
 export interface ListItem {
@@ -114,14 +114,4 @@ function linesInCell(block: Block): string[] {
     return cellTexts(block).map((cells) => cells.join(" | ").replaceAll("\n", " "));
   }
   return [block.item?.isBullet && !block.item.label ? `• ${block.markdown}` : labelled(block)];
-}
-
-/** Adds up what a converter has made so far, to stop it as soon as that is too long. */
-export class LengthCounter {
-  #length = 0;
-
-  add(characters: number): void {
-    this.#length += characters;
-    checkLength(this.#length);
-  }
 }

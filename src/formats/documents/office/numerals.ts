@@ -17,6 +17,7 @@ const UNITS =
     " ",
   );
 const TENS = "Twenty Thirty Forty Fifty Sixty Seventy Eighty Ninety".split(" ");
+/** The first that matches makes an ordinal of a number in words: Three becomes Third, and Nine, Ninth. */
 const ORDINAL_ENDINGS: [RegExp, string][] = [
   [/One$/, "First"],
   [/one$/, "first"],

@@ -1,4 +1,4 @@
-import { checkLength, escapeText, targetOf } from "../markdown.ts";
+import { escapeText, LengthCounter, targetOf } from "../markdown.ts";
 
 /** A piece of a paragraph that is formatted in one way. */
 export interface Span {
@@ -26,8 +26,8 @@ const WORD_CHARACTER = /[^\s\p{P}\p{S}]/u;
 /** The Markdown of a paragraph's content. */
 export function markdownOfSpans(spans: Span[]): string {
   const filled = withScriptsWritten(spans.filter(({ text }) => text !== ""));
-  const pieces = groupsOf(filled, ({ link }) => link).flatMap(linked);
-  return joined(pieces)
+  const pieces = groupsOf(filled, ({ link }) => link).flatMap(withLink);
+  return joinPieces(pieces)
     .replace(/[ \t]+/g, " ")
     .replace(/ ?\n[ \n]*/g, "\n")
     .replace(/^(\[[^\]\n]*\]):/, "$1\\:")
@@ -73,26 +73,29 @@ function withScriptsWritten(spans: Span[]): Span[] {
   });
 }
 
+/** Writes a superscript as `^2` or `^(n+1)`. The ending of 1st, a note's mark and signs such as ™ stay as they are. */
 export function raised(text: string, touchesDigit: boolean): string {
   if (/^(\[.*|st|nd|rd|th|[®™*†‡]+)$/s.test(text)) return text;
   const isSimple = /^[-+−]?[\p{L}\p{N}]+$/u.test(text) && !touchesDigit;
   return isSimple ? `^${text}` : `^(${text})`;
 }
 
-function linked(spans: Group): Piece[] {
-  const pieces = groupsOf(spans, ({ isStruck }) => Boolean(isStruck)).flatMap(struck);
+function withLink(spans: Group): Piece[] {
+  const pieces = groupsOf(spans, ({ isStruck }) => Boolean(isStruck)).flatMap(withStrike);
   const { link } = spans[0];
   const target = targetOf(link);
   if (!target || link?.trim() === textOf(spans).trim()) return pieces;
-  return [{ markdown: insideSpaces(joined(pieces), (text) => `[${text}](${target})`), marks: "" }];
+  return [
+    { markdown: insideSpaces(joinPieces(pieces), (text) => `[${text}](${target})`), marks: "" },
+  ];
 }
 
-function struck(spans: Group): Piece[] {
+function withStrike(spans: Group): Piece[] {
   const pieces = groupsOf(spans, emphasisOf).map((group) => ({
     markdown: escaped(group),
     marks: emphasisOf(group[0]),
   }));
-  return spans[0].isStruck ? [{ markdown: joined(pieces), marks: "~~" }] : pieces;
+  return spans[0].isStruck ? [{ markdown: joinPieces(pieces), marks: "~~" }] : pieces;
 }
 
 function emphasisOf({ isBold, isItalic }: Span): string {
@@ -104,29 +107,28 @@ function escaped(spans: Span[]): string {
     markdown: group[0].isMark ? textOf(group) : escapeText(textOf(group)),
     marks: "",
   }));
-  return joined(pieces);
+  return joinPieces(pieces);
 }
 
 /** Puts pieces together so that none changes what its neighbour means. */
-function joined(pieces: Piece[]): string {
+function joinPieces(pieces: Piece[]): string {
   const written: string[] = [];
-  let length = 0;
+  const length = new LengthCounter();
   for (const [index, piece] of pieces.entries()) {
     const before = written.at(-1)?.at(-1) ?? " ";
     const after = pieces[index + 1]?.markdown[0] ?? " ";
-    let markdown = marked(piece, before, after);
+    let markdown = withMarks(piece, before, after);
     // `[1](see below)` would be a link, and `![a link](…)` an image.
     if (before === "]" && markdown.startsWith("(")) markdown = `\\${markdown}`;
     if (after === "[" && markdown.endsWith("!")) markdown = `${markdown.slice(0, -1)}\\!`;
     written.push(markdown);
-    length += markdown.length;
-    checkLength(length);
+    length.add(markdown.length);
   }
   return written.join("");
 }
 
 /** Markdown does not see a mark that stands between a letter and a sign, as in `**Total:**5`. */
-function marked({ markdown, marks }: Piece, before: string, after: string): string {
+function withMarks({ markdown, marks }: Piece, before: string, after: string): string {
   if (marks === "") return markdown;
   const isSeen = (inner: string, outer: string) =>
     !/[\p{P}\p{S}]/u.test(inner) || !WORD_CHARACTER.test(outer);

@@ -1,4 +1,5 @@
-import type { LengthCounter, ListItem, Paragraph } from "../office/blocks.ts";
+import type { LengthCounter } from "../markdown.ts";
+import type { ListItem, Paragraph } from "../office/blocks.ts";
 import { formatNumber } from "../office/numerals.ts";
 import type { Omissions } from "../office/omissions.ts";
 import { linkAddress, type Part } from "../office/parts.ts";

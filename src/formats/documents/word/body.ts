@@ -5,7 +5,7 @@ import { child, hasText, integerOf, isOn, valueAt, type XmlElement } from "../of
 import { contentOf, isDeleted } from "./content.ts";
 import type { WordDocument } from "./document.ts";
 import { Numbering } from "./numbering.ts";
-import { type Line, RunReader } from "./runs.ts";
+import { type ParagraphContent, RunReader } from "./runs.ts";
 import { inherited } from "./styles.ts";
 
 const MAX_SPAN = 1000;
@@ -28,21 +28,22 @@ export class BodyReader {
     const content = contentOf(container).filter(({ name }) =>
       /^(p|tbl|altChunk|oMath\w*)$/.test(name),
     );
-    let line: Line = { spans: [], textBoxes: [] };
+    let paragraphContent: ParagraphContent = { spans: [], textBoxes: [] };
     return content.flatMap((element, index): Block[] => {
       if (element.name === "tbl") return [this.#readTable(element)];
       if (element.name === "altChunk")
         return [{ markdown: omissions.placeholder("embedded object") }];
       if (element.name !== "p") return [{ markdown: omissions.placeholder("equation") }];
-      this.#runs.read(element, line);
+      this.#runs.read(element, paragraphContent);
       if (child(element, "pPr", "sectPr")) this.#document.notes.startNextSection();
-      const isEmpty = line.spans.length === 0 && line.textBoxes.length === 0;
+      const isEmpty =
+        paragraphContent.spans.length === 0 && paragraphContent.textBoxes.length === 0;
       const isFollowed = content[index + 1]?.name === "p";
       // A paragraph whose end is deleted runs on into the next, and has no number of its own.
       if (isDeleted(child(element, "pPr", "rPr")) && (isEmpty || isFollowed)) return [];
       if (isEmpty && this.#showsNoNumber(element)) return [];
-      const blocks = this.#blocksOf(element, line);
-      line = { spans: [], textBoxes: [] };
+      const blocks = this.#blocksOf(element, paragraphContent);
+      paragraphContent = { spans: [], textBoxes: [] };
       return blocks;
     });
   }
@@ -54,7 +55,7 @@ export class BodyReader {
     return isOn(hidden) || child(paragraph, "pPr", "sectPr") !== undefined;
   }
 
-  #blocksOf(paragraph: XmlElement, { spans, textBoxes }: Line): Block[] {
+  #blocksOf(paragraph: XmlElement, { spans, textBoxes }: ParagraphContent): Block[] {
     const { styles, length } = this.#document;
     const item = this.#numbering.next(styles.ofParagraph(paragraph));
     const markdown = markdownOfSpans(spans);

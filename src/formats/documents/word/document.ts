@@ -1,4 +1,4 @@
-import type { LengthCounter } from "../office/blocks.ts";
+import type { LengthCounter } from "../markdown.ts";
 import type { Omissions } from "../office/omissions.ts";
 import type { Symbols } from "../office/symbols.ts";
 import type { NoteMarks } from "./notes.ts";

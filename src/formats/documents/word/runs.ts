@@ -36,14 +36,14 @@ const RAISED_POSITION = 4;
 const RAISED_BY_HAND = /^[-+−]?\d{1,3}$/;
 
 /** What a paragraph holds. Its text boxes are read after it. */
-export interface Line {
+export interface ParagraphContent {
   spans: Span[];
   textBoxes: XmlElement[];
 }
 
 /** Where a run stands. */
 interface Place {
-  line: Line;
+  paragraphContent: ParagraphContent;
   paragraphStyles: XmlElement[];
   link?: string | undefined;
 }
@@ -61,11 +61,11 @@ export class RunReader {
     this.#fields = new Fields(document.symbols, document.omissions);
   }
 
-  /** Adds a paragraph's content to `line`. */
-  read(paragraph: XmlElement, line: Line): void {
+  /** Adds a paragraph's content to `paragraphContent`. */
+  read(paragraph: XmlElement, paragraphContent: ParagraphContent): void {
     const paragraphStyles = this.#document.styles.ofParagraph(paragraph).slice(1);
     this.#isInHiddenText = false;
-    this.#readContent(paragraph, { line, paragraphStyles });
+    this.#readContent(paragraph, { paragraphContent, paragraphStyles });
   }
 
   #readContent(parent: XmlElement | undefined, place: Place): void {
@@ -175,7 +175,7 @@ export class RunReader {
     const textBoxes = descendants(shape, "txbxContent");
     const wordArt = descendants(shape, "textpath").find(({ attributes }) => attributes.string);
     const kind = graphicKind(shape);
-    if (textBoxes.length > 0) place.line.textBoxes.push(...textBoxes);
+    if (textBoxes.length > 0) place.paragraphContent.textBoxes.push(...textBoxes);
     else if (wordArt) this.#add({ text: ` ${wordArt.attributes.string} ` }, place);
     else if (kind) this.#addMark(omissions.placeholder(kind, graphicDescription(shape)), place);
     else omissions.add("shape without text");
@@ -188,7 +188,7 @@ export class RunReader {
   #add(span: Span, place: Place): void {
     if (span.text === "" || !this.#fields.shows(span.text)) return;
     this.#isInHiddenText = false;
-    place.line.spans.push({ ...span, link: place.link ?? this.#fields.link() });
+    place.paragraphContent.spans.push({ ...span, link: place.link ?? this.#fields.link() });
   }
 }
 
