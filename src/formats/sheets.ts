@@ -1,7 +1,7 @@
 import { loadParsers } from "../lazy/load.ts";
 import { Refusal } from "../model/failure.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
-import { durationStyles, withDurations } from "./durations.ts";
+import { durationStyles, withDurations } from "./sheet-durations.ts";
 import { openZip, readParts } from "./zip.ts";
 
 export interface Sheet {

@@ -1,10 +1,10 @@
 import { loadParsers } from "../../lazy/load.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { Flow, type Translate } from "./html-flow.ts";
-import { type Attributes, type Cell, checkCount, fenced, gridOf, List } from "./html-layout.ts";
-import { OPTIONS, TRANSLATORS } from "./html-translators.ts";
+import { Flow, type Translate } from "./html/flow.ts";
+import { type Attributes, type Cell, checkCount, fenced, gridOf, List } from "./html/layout.ts";
+import { OPTIONS, TRANSLATORS } from "./html/translators.ts";
 import { type Extract, LengthCounter, tableOf, targetOf } from "./markdown.ts";
-import { type Omission, Omissions } from "./office/omissions.ts";
+import { type Omission, Omissions } from "./omissions.ts";
 
 // node-html-markdown writes the Markdown. It cannot be given a page as it comes: it builds a tree of
 // all that it gets, and misreads a page that leaves out closing tags such as </tr>. So htmlparser2

@@ -2,7 +2,7 @@ import { LIMITS } from "../../model/limits.ts";
 import { readSheets } from "../sheets.ts";
 import { type Archive, inflate } from "../zip.ts";
 import { type Extract, escapeText, headingOf, LengthCounter, tableOf } from "./markdown.ts";
-import { type Omission, Omissions } from "./office/omissions.ts";
+import { type Omission, Omissions } from "./omissions.ts";
 
 /** What a workbook holds besides cells: the parts that have it, and its tag if a part has several. */
 const BESIDES_CELLS: [Omission, path: RegExp, tag?: RegExp][] = [

@@ -1,4 +1,4 @@
-import type { Omission } from "./omissions.ts";
+import type { Omission } from "../omissions.ts";
 import { descendants, type XmlElement } from "./xml.ts";
 
 /** The elements that give away what a graphic is. Many come with an image, as their preview. */

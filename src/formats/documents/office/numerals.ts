@@ -1,4 +1,4 @@
-import type { Omissions } from "./omissions.ts";
+import type { Omissions } from "../omissions.ts";
 
 type Numeral = (number: number) => string | undefined;
 

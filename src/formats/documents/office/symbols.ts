@@ -1,4 +1,4 @@
-import type { Omissions } from "./omissions.ts";
+import type { Omissions } from "../omissions.ts";
 
 /** Gives the Unicode character for a code in Symbol, Wingdings or Webdings. */
 type DingbatTable = (font: string, code: number) => { string: string } | undefined;

@@ -1,6 +1,6 @@
-import type { Omissions } from "../office/omissions.ts";
 import { type Part, type PartReader, relatedPath } from "../office/parts.ts";
 import { child, childrenNamed, descendants, hasText, type XmlElement } from "../office/xml.ts";
+import type { Omissions } from "../omissions.ts";
 
 /** A slide's placeholders take their places and bullets from its layout, and then from the master. */
 export interface Template {

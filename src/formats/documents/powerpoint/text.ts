@@ -1,11 +1,11 @@
 import type { LengthCounter } from "../markdown.ts";
 import type { ListItem, Paragraph } from "../office/blocks.ts";
 import { formatNumber } from "../office/numerals.ts";
-import type { Omissions } from "../office/omissions.ts";
 import { linkAddress, type Part } from "../office/parts.ts";
 import { markdownOfSpans, type Span } from "../office/spans.ts";
 import { isSymbolFont, type Symbols } from "../office/symbols.ts";
 import { child, childrenNamed, integerOf, isTrue, type XmlElement } from "../office/xml.ts";
+import type { Omissions } from "../omissions.ts";
 import type { Template } from "./templates.ts";
 
 /** A slide or its notes page, with what is needed to read it. */

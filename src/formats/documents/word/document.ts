@@ -1,6 +1,6 @@
 import type { LengthCounter } from "../markdown.ts";
-import type { Omissions } from "../office/omissions.ts";
 import type { Symbols } from "../office/symbols.ts";
+import type { Omissions } from "../omissions.ts";
 import type { NoteMarks } from "./notes.ts";
 import type { List } from "./numbering.ts";
 import type { Styles } from "./styles.ts";

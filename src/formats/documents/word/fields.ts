@@ -1,6 +1,6 @@
-import type { Omissions } from "../office/omissions.ts";
 import { checkBox, type Symbols } from "../office/symbols.ts";
 import { child, childrenNamed, integerOf, isOn, valueAt, type XmlElement } from "../office/xml.ts";
+import type { Omissions } from "../omissions.ts";
 
 /** A field has an instruction, such as `SEQ Figure`, and then the result that Word last showed. */
 interface Field {

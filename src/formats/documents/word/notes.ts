@@ -1,6 +1,6 @@
 import { formatNumber } from "../office/numerals.ts";
-import type { Omissions } from "../office/omissions.ts";
 import { child, integerOf, isTrue, valueAt, type XmlElement } from "../office/xml.ts";
+import type { Omissions } from "../omissions.ts";
 import { numberFormatOf } from "./numbering.ts";
 import { inherited } from "./styles.ts";
 

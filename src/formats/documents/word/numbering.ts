@@ -1,8 +1,8 @@
 import type { ListItem } from "../office/blocks.ts";
 import { formatNumber } from "../office/numerals.ts";
-import type { Omissions } from "../office/omissions.ts";
 import type { Symbols } from "../office/symbols.ts";
 import { child, childrenNamed, integerOf, isOn, valueAt, type XmlElement } from "../office/xml.ts";
+import type { Omissions } from "../omissions.ts";
 import { fontOf, inherited, type Styles } from "./styles.ts";
 
 const LEVELS = [0, 1, 2, 3, 4, 5, 6, 7, 8];

@@ -3,9 +3,9 @@ import type {
   TranslatorConfig,
   TranslatorConfigObject,
 } from "node-html-markdown";
-import { prefixed } from "./html-layout.ts";
-import { escapeStructure, headingOf } from "./markdown.ts";
-import { raised } from "./office/spans.ts";
+import { escapeStructure, headingOf } from "../markdown.ts";
+import { raised } from "../office/spans.ts";
+import { prefixed } from "./layout.ts";
 
 type Element = Parameters<NonNullable<TranslatorConfig["postprocess"]>>[0]["node"];
 

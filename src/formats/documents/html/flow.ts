@@ -1,5 +1,5 @@
-import { checkCount, prefixed } from "./html-layout.ts";
-import { escapeText, LengthCounter } from "./markdown.ts";
+import { escapeText, LengthCounter } from "../markdown.ts";
+import { checkCount, prefixed } from "./layout.ts";
 
 export type Translate = (html: string) => string;
 

@@ -1,4 +1,4 @@
-import { escapeText } from "../markdown.ts";
+import { escapeText } from "./markdown.ts";
 
 /** What a converter may leave out, and what a warning calls it. */
 const PLURALS = {

@@ -1,7 +1,7 @@
-import { Refusal } from "../../model/failure.ts";
-import { checkLength, escapeText } from "./markdown.ts";
-import { roman } from "./office/numerals.ts";
-import { integerOf } from "./office/xml.ts";
+import { Refusal } from "../../../model/failure.ts";
+import { checkLength, escapeText } from "../markdown.ts";
+import { roman } from "../office/numerals.ts";
+import { integerOf } from "../office/xml.ts";
 
 // The layout that node-html-markdown lacks: the numbers of a list, the places of cells, and fences.
 
