@@ -55,8 +55,8 @@ export function addWorkspaceCommands(program: Command): Command {
   workspaces
     .command("create <id>")
     .description("create a workspace, and print its admin key")
-    .option("--name <name>")
-    .option("--timezone <zone>")
+    .option("--name <name>", "the name that people see")
+    .option("--timezone <zone>", "such as Europe/Paris; default UTC")
     .option("--template <id>", "start with this workspace's tasks and documents")
     .option("--location-hint <region>", "near its users, such as weur, enam or apac")
     .option("--jurisdiction <name>", "keep its data there, such as eu")

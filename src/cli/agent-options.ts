@@ -37,7 +37,7 @@ export function addAgentCommand(program: Command): void {
         .argParser(names),
     )
     .option("--system <text>", "the system prompt")
-    .option("--temperature <number>", "", amount)
+    .option("--temperature <number>", "how much replies vary; passed to the model", amount)
     .option("--max-tokens <count>", "for each reply", wholeNumber)
     .option(
       "--server <url or command>",
@@ -48,15 +48,15 @@ export function addAgentCommand(program: Command): void {
     .option("--allow <tools>", "run these without asking", names)
     .option("--deny <tools>", "never run these", names)
     .option("--max-steps <count>", "default 50", wholeNumber)
-    .option("--max-seconds <count>", "", amount)
-    .option("--max-total-tokens <count>", "", wholeNumber)
-    .option("--max-cost <dollars>", "", amount)
+    .option("--max-seconds <count>", "stop a run after this long", amount)
+    .option("--max-total-tokens <count>", "stop a run once it has used this many", wholeNumber)
+    .option("--max-cost <dollars>", "stop a run once it has cost this much; needs --price", amount)
     .option("--price <model=input/output>", "dollars for a million tokens; can be repeated", price)
     .option("--switch-at-cost <dollars>", "rest a model once it has cost this much", amount)
     .option("--cool-down <seconds>", "how long a model rests; default 60", amount)
     .option("--context-tokens <count>", "how much the model can read; default 100000", wholeNumber)
     .option("--summarise-every <count>", "tool results between summaries; default 8", wholeNumber)
-    .option("--summary-model <name>")
+    .option("--summary-model <name>", "the model that writes the summaries")
     .option("--trace <file>", "append every event as JSON Lines")
     .addHelpText(
       "after",

@@ -54,7 +54,7 @@ export function addDocumentCommands(program: Command): Command {
   docs
     .command("read <id>")
     .description("print a document")
-    .option("--section <heading>")
+    .option("--section <heading>", "only the text under this heading")
     .option("--outline", "only its headings")
     .option("--at <version>", "an earlier version", wholeNumber)
     .option("--raw", "leave control characters as they are, for saving to a file")

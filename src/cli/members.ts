@@ -70,7 +70,7 @@ export function addMemberCommands(program: Command): void {
   members
     .command("edit <id>")
     .description("change a member's name or scope; the id may be me")
-    .option("--name <name>")
+    .option("--name <name>", "the member's new name")
     .option("--scope <scope>", "read, write or admin")
     .option("--readmit", "let a vendor's user back in")
     .action(async (id, { name, scope, readmit }, command) => {

@@ -24,13 +24,13 @@ async function wholeTask(command: Command, task_id: string): Promise<Detail | un
 
 function withFields(command: Command): Command {
   return command
-    .option("-d, --description <text>")
+    .option("-d, --description <text>", "what is to be done, in Markdown")
     .option(
       "-p, --priority <level>",
       "1 to 5, where 5 is the most urgent, or low, medium, high, urgent",
     )
     .option("-l, --label <label>", "add a label; can be repeated", collect)
-    .option("-a, --assignee <name>")
+    .option("-a, --assignee <name>", "whom the task is for")
     .option("--start <date>", "it is not ready before this date or ISO date-time")
     .option("--due <date>", "YYYY-MM-DD or an ISO date-time")
     .option("--repeat <rule>", "daily, weekdays, weekly, monthly or five cron fields")
@@ -40,7 +40,7 @@ function withFields(command: Command): Command {
       "an empty value removes the key; can be repeated",
       keyAndValue,
     )
-    .option("--parent <id>")
+    .option("--parent <id>", "make it a subtask of this task")
     .option("--blocked-by <id>", "can be repeated", collect)
     .option("--doc <link>", "link spec.md or spec.md#Heading; can be repeated", collect)
     .option("--link <url>", "add a URL or a document, for reference; can be repeated", collect)
@@ -152,9 +152,9 @@ export function addTaskCommands(program: Command): void {
     .command("list", { isDefault: true })
     .description("list tasks, most urgent first")
     .option("-s, --status <status>", "a status, open or all", "open")
-    .option("-l, --label <label>")
+    .option("-l, --label <label>", "only tasks with this label")
     .option("-a, --assignee <name>", "a name, me or none")
-    .option("--parent <id>")
+    .option("--parent <id>", "only the subtasks of this task")
     .option("--under <project>", "all below a task's id or a project's title")
     .option("--projects", "only projects")
     .option("--ready", "only what can be started now")
@@ -168,7 +168,7 @@ export function addTaskCommands(program: Command): void {
     .option("--trash", "only deleted tasks")
     .option("--due-before <time>", "an ISO time, now, today, next_week…")
     .option("--completed-since <time>", "an ISO time, today, this_week…")
-    .option("--updated-since <time>")
+    .option("--updated-since <time>", "an ISO time, today, this_week…")
     .option("--group-by <field>", "count by status, assignee, label, project or priority")
     .option("--sort <order>", "priority, due, created or updated")
     .option("-n, --limit <count>", "show no more than this many", wholeNumber)
@@ -192,8 +192,8 @@ export function addTaskCommands(program: Command): void {
   );
 
   withEnding(withFields(tasks.command("update <id>").description("change a task")))
-    .option("-t, --title <title>")
-    .option("-s, --status <status>")
+    .option("-t, --title <title>", "a new title")
+    .option("-s, --status <status>", "pending, in_progress, waiting, completed or cancelled")
     .option("--with-subtasks", "also reopen the subtasks that were cancelled with it")
     .option("--remove-label <label>", "can be repeated", collect)
     .option("--remove-link <url>", "can be repeated", collect)
@@ -228,8 +228,8 @@ export function addTaskCommands(program: Command): void {
   tasks
     .command("claim [id]")
     .description("take a task, by default the most urgent ready one")
-    .option("--agent <name>")
-    .option("-l, --label <label>")
+    .option("--agent <name>", "your name, if you share the key")
+    .option("-l, --label <label>", "only a task with this label, or under a parent with it")
     .option("--under <project>", "a task's id or a project's title")
     .option("--review", "take a task that waits for review")
     .option("--wait <seconds>", "wait for one to be ready", wholeNumber)
