@@ -1,6 +1,6 @@
 import { Refusal } from "../model/failure.ts";
 import type { Context } from "./context.ts";
-import { presentObject } from "./rpc.ts";
+import { servingObject } from "./rpc.ts";
 
 /**
  * A database can be so corrupt that workerd cannot start its object at all. `docket serve` then removes
@@ -16,7 +16,7 @@ export async function despiteDamage<Value>(
   } catch (error) {
     const { DAMAGED_FILES } = c.env;
     if (error instanceof Refusal || !DAMAGED_FILES) throw error;
-    const url = `http://files/${presentObject(c, workspace)}`;
+    const url = `http://files/${servingObject(c, workspace)}`;
     const { ok: wasRemoved } = await DAMAGED_FILES.fetch(url, { method: "DELETE" });
     if (!wasRemoved) throw error;
     return call();

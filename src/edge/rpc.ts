@@ -81,13 +81,13 @@ export function callObjectItself<Value>(
 }
 
 /** The object that serves a workspace, as far as this isolate knows. */
-export function presentObject({ docket, env }: Context, home: DurableObjectId): DurableObjectId {
+export function servingObject({ docket, env }: Context, home: DurableObjectId): DurableObjectId {
   const moved = docket.moves.size > 0 && docket.moves.get(home.toString());
   return moved ? env.WORKSPACES.idFromString(moved) : home;
 }
 
 /**
- * Calls a workspace by its first object, which is where credentials lead. If it has been moved or restored
+ * Calls a workspace by its first object, `home`, which is where credentials lead. If it has been moved or restored
  * since, that object does nothing and names the next, so even a write is safe to send on.
  */
 export async function callWorkspace<Value>(
@@ -98,12 +98,12 @@ export async function callWorkspace<Value>(
 ): Promise<Value> {
   const { moves } = c.docket;
   for (const until = Date.now() + SWITCH_WAIT_MS; ; ) {
-    const object = presentObject(c, home);
+    const object = servingObject(c, home);
     const sent = Date.now();
     try {
       return await callObjectItself(c, object, send, options);
     } catch (error) {
-      // An object that has been erased knows no credential. The first one has the last word on that.
+      // The remembered object may have been erased, and so know no credential. The next call starts at `home` again.
       if (isRefusal(error, "unauthorized")) moves.delete(home.toString());
       if (!isRefusal(error, "unavailable") || error.details?.reason !== "moving") throw error;
       const { moved, ...details } = error.details;
@@ -135,7 +135,11 @@ export async function callLocator<Value>(
 }
 
 /** One of the objects that ask workspaces for their usage. */
-export function callCounter<Value>(c: Context, number: number, send: Send<DirectoryStub, Value>) {
+export function callUsageCollector<Value>(
+  c: Context,
+  number: number,
+  send: Send<DirectoryStub, Value>,
+) {
   const { DIRECTORY } = c.env;
   return callObject(c, DIRECTORY, DIRECTORY.idFromName(`counter ${number}`), send);
 }

@@ -16,7 +16,7 @@ import {
 } from "../model/usage.ts";
 import type { Context } from "./context.ts";
 import { toFailure } from "./failure.ts";
-import { callCounter, callDirectory, callWorkspace } from "./rpc.ts";
+import { callDirectory, callUsageCollector, callWorkspace } from "./rpc.ts";
 
 // The usage of all workspaces. Only a workspace knows its own, so a report first asks each for its
 // number of calls, and has the directory keep that order. Each page then reads its own workspaces'
@@ -70,7 +70,7 @@ async function rankMore(c: Context, report: string, days: DayRange): Promise<num
   const shares = Map.groupBy(objectIds, (_, index) => index % COUNTERS);
   const answers = await Promise.all(
     Array.from(shares, ([number, share]) =>
-      callCounter(c, number, (counter) => counter.countCalls(share, days, COUNTING_MS)),
+      callUsageCollector(c, number, (counter) => counter.countCalls(share, days, COUNTING_MS)),
     ),
   );
 

@@ -94,7 +94,7 @@ export function keepAccount(c: Context, secret: string): void {
   clearCookie(c, "newcomer");
 }
 
-/** Signs the browser in to an account, which `add` tells of it, and out of any that it was in. */
+/** Signs the browser in to an account, and out of any that it was in. `add` registers the browser with the account. */
 export async function switchAccount(
   c: Context,
   id: DurableObjectId,
@@ -165,7 +165,7 @@ export async function joinWorkspace<Value>(
   return value;
 }
 
-/** What an account shows one of its workspaces. */
+/** The credential that an account presents to one of its workspaces. */
 export function asMember(
   c: Context,
   { visitor }: Account,

@@ -25,10 +25,10 @@ import {
 } from "./providers.ts";
 import { isAtListedDomain } from "./sign-up.ts";
 
-// The trip to a sign-in provider and back.
+// Sends a browser to a sign-in provider, and signs it in when it comes back.
 
 /** Kept in a cookie meanwhile, so that only the browser that began a sign-in can finish it. */
-const Trip = z.object({
+const PendingSignIn = z.object({
   provider: z.string(),
   state: z.string(),
   nonce: z.string(),
@@ -37,13 +37,14 @@ const Trip = z.object({
   /** The account that the identity is to be added to, instead of signing in. */
   linkTo: z.string().optional(),
 });
-type Trip = z.infer<typeof Trip>;
+type PendingSignIn = z.infer<typeof PendingSignIn>;
 
-const TRIP_LIFETIME = 15 * MINUTE;
+const PENDING_LIFETIME_MS = 15 * MINUTE;
 const CALLBACK = "/sign-in/callback";
 
-/** Each trip has its own cookie, as two tabs may each be on one. */
-const cookieOf = (state: string) => `provider.${state.replace(/\W/g, "").slice(0, 12)}` as const;
+/** Each sign-in has its own cookie, as two tabs may each have begun one. */
+const cookieNameFor = (state: string) =>
+  `provider.${state.replace(/\W/g, "").slice(0, 12)}` as const;
 
 function requireProvider(c: Context, id: string): Provider {
   const provider = providersOf(c).find((known) => known.id === id);
@@ -51,14 +52,14 @@ function requireProvider(c: Context, id: string): Provider {
   throw new Refusal("not_found", "This server has no such way to sign in.");
 }
 
-/** Signing in replaces the browser's account. Another site must not bring that about, nor a slip lose the account. */
-function mustAskFirst({ req }: Context, present: Account): boolean {
+/** Signing in replaces the browser's account. So the person is asked first if another site sent them, or if they would lose the account. */
+function mustAskFirst({ req }: Context, signedIn: Account): boolean {
   if (req.query("link") !== undefined) return false;
   if (req.header("sec-fetch-site") !== "same-origin") return true;
-  return present.view.is_only_way_in && req.query("sure") === undefined;
+  return signedIn.view.is_only_way_in && req.query("sure") === undefined;
 }
 
-function askBeforeLeaving(
+function askBeforeSwitching(
   c: Context,
   { id, name }: Provider,
   { view }: Account,
@@ -75,14 +76,14 @@ ${!view.providers.includes(name) && html`<a class="button primary" href="${here}
   return page(c, `Continue with ${name}?`, content);
 }
 
-async function leave(c: Context, id: string, to: string): Promise<Response> {
+async function redirectToProvider(c: Context, id: string, to: string): Promise<Response> {
   const provider = requireProvider(c, id);
-  const present = await signedInAccount(c);
-  if (present && mustAskFirst(c, present)) return askBeforeLeaving(c, provider, present, to);
+  const signedIn = await signedInAccount(c);
+  if (signedIn && mustAskFirst(c, signedIn)) return askBeforeSwitching(c, provider, signedIn, to);
   const linkTo = c.req.query("link") === undefined ? undefined : `${(await requireAccount(c)).id}`;
   const { oauth } = await loadSignInLibraries();
-  const server = await provider.server(oauth).catch((cause) => failed(provider, cause));
-  const trip: Trip = {
+  const server = await provider.server(oauth).catch((cause) => throwProviderFault(provider, cause));
+  const pending: PendingSignIn = {
     provider: id,
     state: oauth.generateRandomState(),
     nonce: oauth.generateRandomNonce(),
@@ -90,15 +91,15 @@ async function leave(c: Context, id: string, to: string): Promise<Response> {
     to,
     linkTo,
   };
-  const url = URL.parse(server.authorization_endpoint ?? "") ?? failed(provider);
+  const url = URL.parse(server.authorization_endpoint ?? "") ?? throwProviderFault(provider);
   const query = {
     response_type: "code",
     client_id: provider.clientId,
     redirect_uri: baseUrl(c) + CALLBACK,
     scope: provider.scope,
-    state: trip.state,
-    nonce: trip.nonce,
-    code_challenge: await oauth.calculatePKCECodeChallenge(trip.verifier),
+    state: pending.state,
+    nonce: pending.nonce,
+    code_challenge: await oauth.calculatePKCECodeChallenge(pending.verifier),
     code_challenge_method: "S256",
     // Otherwise a provider would sign the same person straight in again.
     ...(c.req.query("again") !== undefined && {
@@ -108,21 +109,21 @@ async function leave(c: Context, id: string, to: string): Promise<Response> {
   for (const [name, value] of Object.entries(query)) url.searchParams.set(name, value);
   setCookie(
     c,
-    cookieOf(trip.state),
-    new TextEncoder().encode(JSON.stringify(trip)).toBase64(),
-    TRIP_LIFETIME,
+    cookieNameFor(pending.state),
+    new TextEncoder().encode(JSON.stringify(pending)).toBase64(),
+    PENDING_LIFETIME_MS,
   );
   return redirect(url.href);
 }
 
-function readTrip(c: Context): Trip {
-  const cookie = cookieOf(c.req.query("state") ?? "");
+function takePendingSignIn(c: Context): PendingSignIn {
+  const cookie = cookieNameFor(c.req.query("state") ?? "");
   try {
-    const trip = Trip.parse(
+    const pending = PendingSignIn.parse(
       JSON.parse(new TextDecoder().decode(Uint8Array.fromBase64(readCookie(c, cookie) ?? ""))),
     );
     clearCookie(c, cookie);
-    return trip;
+    return pending;
   } catch (cause) {
     throw new Refusal(
       "invalid_argument",
@@ -132,13 +133,14 @@ function readTrip(c: Context): Trip {
   }
 }
 
-async function identify(c: Context, trip: Trip): Promise<ProviderIdentity> {
-  const provider = requireProvider(c, trip.provider);
+/** Exchanges the code that the browser came back with for the person's identity. */
+async function redeemCode(c: Context, pending: PendingSignIn): Promise<ProviderIdentity> {
+  const provider = requireProvider(c, pending.provider);
   const { oauth } = await loadSignInLibraries();
   const client = { client_id: provider.clientId };
   try {
     const server = await provider.server(oauth);
-    const code = oauth.validateAuthResponse(server, client, new URL(c.req.url), trip.state);
+    const code = oauth.validateAuthResponse(server, client, new URL(c.req.url), pending.state);
     const takesPost = server.token_endpoint_auth_methods_supported?.includes("client_secret_post");
     const withSecret = takesPost ? oauth.ClientSecretPost : oauth.ClientSecretBasic;
     const answer = await oauth.authorizationCodeGrantRequest(
@@ -147,14 +149,14 @@ async function identify(c: Context, trip: Trip): Promise<ProviderIdentity> {
       provider.clientSecret ? withSecret(provider.clientSecret) : oauth.None(),
       code,
       baseUrl(c) + CALLBACK,
-      trip.verifier,
+      pending.verifier,
       requestOptions(oauth, server),
     );
     return await identityOf(
       c,
       provider,
       server.issuer,
-      await provider.profile(oauth, server, answer, trip.nonce),
+      await provider.profile(oauth, server, answer, pending.nonce),
     );
   } catch (cause) {
     if (cause instanceof oauth.AuthorizationResponseError)
@@ -162,11 +164,11 @@ async function identify(c: Context, trip: Trip): Promise<ProviderIdentity> {
         "forbidden",
         `${provider.name} did not sign you in. It said ${quote(cause.error)}.`,
       );
-    return failed(provider, cause);
+    return throwProviderFault(provider, cause);
   }
 }
 
-function failed({ name }: Provider, cause?: unknown): never {
+function throwProviderFault({ name }: Provider, cause?: unknown): never {
   const isSilent = cause instanceof Error && cause.name === "TimeoutError";
   const problem = isSilent
     ? `did not answer within ${PROVIDER_TIMEOUT_MS / SECOND} seconds`
@@ -200,9 +202,9 @@ async function identityOf(
   };
 }
 
-async function arrive(c: Context, trip: Trip): Promise<void> {
-  const identity = await attemptSignIn(c, () => identify(c, trip));
-  await (trip.linkTo ? linkIdentity(c, identity, trip.linkTo) : signInAs(c, identity));
+async function finishSignIn(c: Context, pending: PendingSignIn): Promise<void> {
+  const identity = await attemptSignIn(c, () => redeemCode(c, pending));
+  await (pending.linkTo ? linkIdentity(c, identity, pending.linkTo) : signInAs(c, identity));
 }
 
 const PAGE = { method: "GET", credential: "none", status: 303 } as const;
@@ -215,7 +217,7 @@ export const providerRoutes: Route[] = [
       summary: "Go to the provider's login, and from there to the path in `to`",
       serve(c: Context) {
         const to = returnPath(c.req.query("to"));
-        return leave(c, id, to).catch((error) => problemPage(c, error, to));
+        return redirectToProvider(c, id, to).catch((error) => problemPage(c, error, to));
       },
     }),
   ),
@@ -226,9 +228,9 @@ export const providerRoutes: Route[] = [
     async serve(c: Context) {
       let to = "/";
       try {
-        const trip = readTrip(c);
-        to = returnPath(trip.to);
-        await arrive(c, trip);
+        const pending = takePendingSignIn(c);
+        to = returnPath(pending.to);
+        await finishSignIn(c, pending);
         return redirect(baseUrl(c) + to);
       } catch (error) {
         return problemPage(c, error, to);

@@ -83,7 +83,7 @@ function newId(name: string): string {
   return `${words.join("-").slice(0, 30).replace(/-$/, "")}-${randomToken(4)}`;
 }
 
-/** From where Cloudflare says that the request came. Elsewhere there is no such word, and no hint. */
+/** The region nearest to where Cloudflare says that the request came from. Off Cloudflare there is none. */
 function nearestRegion({ req }: Context): NewWorkspace["location_hint"] {
   const { continent, longitude } = req.raw.cf ?? {};
   const east = Number(longitude);

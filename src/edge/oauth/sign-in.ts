@@ -166,7 +166,7 @@ async function askSignIn(
   const name = appName(await oauthApi(c).describeConsent(request));
   const failure = refused === undefined ? undefined : toFailure(c, refused);
   const title = account ? `Choose a workspace for ${name}` : `Sign in to connect ${name}`;
-  const content = html`${warning(failure?.message)}${account ? waysOn(c, request, account) : waysIn(c, request)}`;
+  const content = html`${warning(failure?.message)}${account ? workspaceChoices(c, request, account) : signInChoices(c, request)}`;
   return page(
     c,
     title,
@@ -176,7 +176,7 @@ async function askSignIn(
 }
 
 /** For someone who is not signed in. */
-function waysIn(c: Context, { path }: AppRequest): Html {
+function signInChoices(c: Context, { path }: AppRequest): Html {
   const vendor = vendorName(c);
   const isAgain = isAsked(c, ASK_AGAIN);
   const providers = providerButtons(c, path, isAgain);
@@ -190,7 +190,7 @@ ${secretForm(!vendor && providers.length === 0 && !canSignUp)}`;
 }
 
 /** For someone who is signed in, and has no workspace or wants another. */
-function waysOn(c: Context, { path }: AppRequest, account: Account): Html {
+function workspaceChoices(c: Context, { path }: AppRequest, account: Account): Html {
   const reason = whyNoSignUp(c, account);
   const { name, email } = account.view;
   return html`<p>You are signed in as <strong>${email ?? name}</strong>. <a href="${baseUrl(c)}${path}&${ASK_AGAIN}">Not you?</a></p>
