@@ -59,6 +59,7 @@ async function checkRestorable(c: Context, at: Located, from: Origin["from"]) {
 /** Makes the object that collects a file, and is then restored from it. */
 export async function beginUpload(c: Context, at: Located, request: string | undefined) {
   const { id, jurisdiction, location_hint: locationHint } = at.listing;
+  // This spares the operator a long upload. `takeOver` checks again, as that can be a day later.
   await checkRestorable(c, at, "upload");
   const object = newObjectId(c, jurisdiction);
   const { earlier } = await callWorkspace(c, at.workspace, (stub) =>

@@ -47,7 +47,7 @@ export class Admissions extends Administration {
   removeMember(credential: AdminCredential, id: string, options: RemovalOptions) {
     const remove = (db: Reading) => {
       requireKnown(RemovalOptions, options);
-      this.#state.restoreLock.check();
+      this.#state.restoreLock.checkFree();
       this.#state.alarm.storeUsage();
       return removeMember(db, id, options);
     };

@@ -72,7 +72,7 @@ export function authorize(
   }
 
   if (!settings) throw unknownCredential(credential.kind);
-  const stored = lookUp(state, credential, now);
+  const stored = cachedCredentialState(state, credential, now);
   const { usage } = policy;
   try {
     const db = admit(state, settings, credential, stored, policy, now);
@@ -81,13 +81,13 @@ export function authorize(
   } catch (error) {
     // A workspace that is unavailable has not turned the caller away.
     if (usage && error instanceof Refusal && error.code !== "unavailable")
-      state.alarm.countCall(countedAs(stored), "refused", now);
+      state.alarm.countCall(usageOwnerOf(stored), "refused", now);
     throw error;
   }
 }
 
-/** The subject of a vendor's user who was erased must not be stored again. */
-function countedAs({ own, member }: CredentialState): string {
+/** The id that a refused call is counted under. That of a vendor's user who was erased must not be stored again. */
+function usageOwnerOf({ own, member }: CredentialState): string {
   return own.subject !== null && member?.erased_at ? member.id : own.id;
 }
 
@@ -137,7 +137,7 @@ export function namedReply<Value>(state: WorkspaceState, work: () => Value): Out
 }
 
 export function authorizeCall(state: WorkspaceState, db: Reading, call: ToolUse): void {
-  state.restoreLock.checkWhole();
+  state.restoreLock.checkReadable();
   requireToolEnabled(db, toolNamed(state, call.tool));
   db.checkCall?.(call);
 }
@@ -158,7 +158,7 @@ export function recheckAccess(state: WorkspaceState): void {
   );
 }
 
-function lookUp(
+function cachedCredentialState(
   { credentials, sql }: WorkspaceState,
   credential: Credential | SignIn,
   now: number,
@@ -180,7 +180,7 @@ function cacheKey(credential: Credential | SignIn): string {
   return credential.kind + credential.secretHash;
 }
 
-/** What each call must pass, or whatever stands for one: the key's list of tools, and then the vendor's rule. */
+/** The check of each tool call, or of an upload or an imported row: the key's list of tools, and then the vendor's rule. */
 function callRule(state: WorkspaceState, actor: Actor, workspace: string): Reading["checkCall"] {
   const askVendor = vendorRule(state, actor, workspace);
   if (!actor.tools) return askVendor;

@@ -59,8 +59,8 @@ export class Backups {
   }
 
   /**
-   * Stores one more part of the backup `id`, or of a new one. One that is under way serves as well, as a
-   * backup shows the moment at which it ends. `stored` is there once it is whole.
+   * Stores one more part of the backup `id`, or of a new one. If another backup is under way, it continues
+   * that one, because a backup holds the workspace as it is at the end. `stored` is set once it is complete.
    */
   advance(
     wanted: Pick<Progress, "reason" | "jurisdiction"> & { id: string | undefined },

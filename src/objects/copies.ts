@@ -29,7 +29,7 @@ export class Copies extends Admissions {
     });
   }
 
-  /** Returns whether it is whole. */
+  /** Stores one more part of the backup of what a restore replaces. Returns whether that backup is complete. */
   backUpReplaced(id: string, jurisdiction: string | undefined) {
     return replyLater(async () => {
       const { stored } = await this.#state.backups.advance({

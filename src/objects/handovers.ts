@@ -78,12 +78,12 @@ export class Handovers extends Copies implements Peer {
     return authorized(this.#state, "operator", {}, ({ sql }) => isEmpty(sql));
   }
 
-  /** Returns whether that was news to this object. */
+  /** Stops serving. Returns false if this object was forwarding to that successor already. */
   forwardTo(successor: string) {
     return reply(() => {
-      const isNews = this.#state.forwardedTo.value !== successor;
+      const isChanged = this.#state.forwardedTo.value !== successor;
       this.#state.forwardTo(successor);
-      return isNews;
+      return isChanged;
     });
   }
 

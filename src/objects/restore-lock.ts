@@ -15,7 +15,7 @@ const POLL_MS = 50;
 export class RestoreLock {
   readonly #sql: Sql;
   /** False once it is known that there is no restore, which saves each write a query. */
-  #possible = true;
+  #mayBeHeld = true;
   #isHalfStored = false;
 
   constructor(sql: Sql) {
@@ -24,7 +24,7 @@ export class RestoreLock {
 
   /** Call when a restore begins. */
   take(): void {
-    this.#possible = true;
+    this.#mayBeHeld = true;
     this.#isHalfStored = false;
   }
 
@@ -37,36 +37,36 @@ export class RestoreLock {
   recover(): void {
     const sql = this.#sql;
     const job = unfinishedRestore(sql);
-    this.#possible = job !== undefined;
+    this.#mayBeHeld = job !== undefined;
     if (job && !isEmpty(sql)) sql.atomically(() => abandonRestore(sql, job));
   }
 
   /** A restore whose Worker has gone is cleared away here. */
   isHeld(): boolean {
     const sql = this.#sql;
-    const job = this.#possible && hasTables(sql) && unfinishedRestore(sql);
+    const job = this.#mayBeHeld && hasTables(sql) && unfinishedRestore(sql);
     if (job && Date.now() - job.updated_at <= JOB_TIMEOUT_MS) return true;
     if (job) sql.atomically(() => abandonRestore(sql, job));
-    this.#possible = false;
+    this.#mayBeHeld = false;
     this.#isHalfStored = false;
     return false;
   }
 
   /** Does the work at once if it can, and otherwise when the restore ends or the wait is over. */
-  after<Value>(work: () => Value): Value | Promise<Value> {
+  whenFree<Value>(work: () => Value): Value | Promise<Value> {
     return this.isHeld() ? this.#released().then(work) : work();
   }
 
-  /** As `after`, for a read. */
-  onceWhole<Value>(read: () => Value): Value | Promise<Value> {
-    return this.#isHalfStored ? this.after(read) : read();
+  /** As `whenFree`, for a read, which waits only while part of the export is stored. */
+  whenReadable<Value>(read: () => Value): Value | Promise<Value> {
+    return this.#isHalfStored ? this.whenFree(read) : read();
   }
 
-  checkWhole(): void {
-    if (this.#isHalfStored) this.check();
+  checkReadable(): void {
+    if (this.#isHalfStored) this.checkFree();
   }
 
-  check(): void {
+  checkFree(): void {
     if (!this.isHeld()) return;
     const message =
       "The workspace is being restored from an export. Nothing was stored; try again.";

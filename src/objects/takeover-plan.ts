@@ -1,9 +1,12 @@
 import type { Operation } from "../model/backup.ts";
 import type { Position } from "../store/copy/read.ts";
-import type { Join } from "../store/copy/restored.ts";
+import type { RestoredData } from "../store/copy/restored.ts";
 
 // A move or a restore never changes a workspace's object. It fills a new one, which then takes the
 // workspace over in one step. So callers see all of the old or all of the new, whenever it is cut off.
+//
+// An export that is sent to the import route is restored in another way: in place, and only into an empty
+// workspace. See transfers.ts and restore-lock.ts.
 
 /** Where a new object gets its tasks and documents from. */
 export type Origin =
@@ -29,7 +32,7 @@ export interface Plan {
 }
 
 /** What each step is called in an operation's status. */
-export const STEP_NAMES = {
+export const STEP_LABELS = {
   loadBackup: "reading and checking the backup",
   loadUpload: "reading and checking the file",
   index: "indexing for search",
@@ -41,12 +44,12 @@ export const STEP_NAMES = {
   backUpReplaced: "backing up what was replaced",
   retire: "removing the earlier copy",
 };
-export type StepName = keyof typeof STEP_NAMES;
+export type StepName = keyof typeof STEP_LABELS;
 
 /** A takeover, as it is stored after each step. */
-export interface Job extends Plan, Join {
+export interface Job extends Plan, RestoredData {
   status: Operation["status"];
-  /** Those that are left. */
+  /** The steps that are left. */
   steps: StepName[];
   /** How far the present step has come. */
   position?: Position | undefined;
@@ -78,7 +81,7 @@ export function operationOf(id: string, job: Job): Operation {
     id,
     kind: job.origin.from === "present" ? "move" : "restore",
     status: job.status,
-    step: job.status === "running" && step ? STEP_NAMES[step] : undefined,
+    step: job.status === "running" && step ? STEP_LABELS[step] : undefined,
     error: job.error,
     replaced_backup: job.replacedBackup,
     warnings: job.warnings,

@@ -12,7 +12,7 @@ import { STEPS } from "./takeover-steps.ts";
 import { UploadLoader } from "./upload-loader.ts";
 
 const STEPS_PER_ALARM = 20;
-/** How often in a row a step may fail before a takeover that can be called off is. */
+/** After this many failures of one step in a row, a takeover is called off, unless it is committed. */
 const MOST_FAILURES = 6;
 const LONGEST_PAUSE_MS = MINUTE;
 

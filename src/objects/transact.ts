@@ -10,7 +10,7 @@ export interface Write<Value> {
   name: string;
   /** A repeat of a request that has this key gets the first result, and does nothing. */
   retryKey?: RetryKey | undefined;
-  /** Whether a result is no answer to keep for such a repeat. */
+  /** Whether a result only says that there was nothing to do. Such a result is not kept for a repeat. */
   isIdle?: ((result: Value) => boolean) | undefined;
   /** It is how room is made, so it runs even at the storage quota. */
   freesSpace?: boolean | undefined;
@@ -29,7 +29,7 @@ export function transact<Value>(
   work: (tx: Writing) => Value,
 ): Value {
   const { retryKey } = write;
-  if (!write.restoring) state.restoreLock.check();
+  if (!write.restoring) state.restoreLock.checkFree();
   const earlier = retryKey && earlierReply<Value>(db, retryKey);
   if (earlier) return earlier;
   if (!write.freesSpace) requireRoom(db);
@@ -63,7 +63,7 @@ function showsHolderSomething(error: unknown): boolean {
   );
 }
 
-/** That the holder has been shown a change is the one thing that a refusal stores. */
+/** A refusal stores one thing: that it has shown a task's holder a changed spec or an interrupting note. */
 function recordShown(state: WorkspaceState, change: Change): void {
   change.touched.clear();
   change.listChanged = false;

@@ -171,7 +171,7 @@ const TABLE = {
   beginExport: {
     waitsForRestore: true,
     run(state, db, _: null) {
-      state.restoreLock.check();
+      state.restoreLock.checkFree();
       return beginExport(db);
     },
   },
@@ -214,5 +214,5 @@ export function takeStep<Name extends StepName>(
     });
   const step = STEPS[name];
   const take = () => reply(() => step.run(state, authorize(state, credential, UNCHARGED), input));
-  return step.waitsForRestore ? state.restoreLock.after(take) : take();
+  return step.waitsForRestore ? state.restoreLock.whenFree(take) : take();
 }

@@ -40,7 +40,12 @@ const READING_INBOX: Policy = {
   call: { tool: "list_tasks", args: {}, via: "inbox" },
 };
 
-/** One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy. */
+/**
+ * One tenant. Its methods are the RPC surface: only add to it, as old code outlives a deploy.
+ *
+ * RPC reaches only the methods of this one class, so its subjects are a chain of base classes, each in its
+ * own file: `Handovers`, `Copies`, `Admissions` and `Administration`. They share only the `WorkspaceState`.
+ */
 export class Workspace extends Handovers {
   readonly #state: WorkspaceState;
 
@@ -57,7 +62,7 @@ export class Workspace extends Handovers {
       JSON.stringify(namedReply(this.#state, () => this.#runTool(credential, call)));
     const writes = this.#state.options.tools.get(call.tool)?.kind === "write";
     const { restoreLock } = this.#state;
-    return writes ? restoreLock.after(run) : restoreLock.onceWhole(run);
+    return writes ? restoreLock.whenFree(run) : restoreLock.whenReadable(run);
   }
 
   #runTool(credential: Credential, call: Call): Result {
@@ -236,7 +241,7 @@ export class Workspace extends Handovers {
     alarm.wakeAt(await state.takeover.onAlarm());
 
     if (!state.settings) return;
-    // Half a history must be neither delivered nor pruned.
+    // During a restore the log is incomplete, so it must be neither sent to webhooks nor pruned.
     if (restoreLock.isHeld()) return alarm.postpone();
     await alarm.run(state.settings.id, listeners.sessions());
     alarm.wakeAt(await state.backups.onAlarm());

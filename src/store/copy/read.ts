@@ -26,7 +26,7 @@ export interface PageRequest {
 }
 
 /** A page that is being filled. */
-class Filling {
+class PageBuilder {
   readonly tables = new Map<string, Rows>();
   bytesLeft = PAGE_BYTES;
   rowsLeft = PAGE_ROWS;
@@ -56,17 +56,17 @@ export function formatOf(sql: Sql): Format {
 export function readPage(sql: Sql, { reader, selection, position }: PageRequest, now: number) {
   if (position) renewReader(sql, reader, now);
   const tables = tablesOf(sql, selection);
-  const filling = new Filling();
+  const builder = new PageBuilder();
   const at = { table: 0, change: 0, ...position };
 
-  for (let table = tables[at.table]; table && !filling.isFull; table = tables[at.table]) {
-    at.after = addRowsAfter(sql, filling, table, at.after);
+  for (let table = tables[at.table]; table && !builder.isFull; table = tables[at.table]) {
+    at.after = addRowsAfter(sql, builder, table, at.after);
     if (!at.after) at.table++;
   }
-  if (position) at.change = addChangedRows(sql, filling, tables, at.change);
+  if (position) at.change = addChangedRows(sql, builder, tables, at.change);
 
-  const page: Page = { format: formatOf(sql), tables: [...filling.tables.values()] };
-  if (filling.isFull) {
+  const page: Page = { format: formatOf(sql), tables: [...builder.tables.values()] };
+  if (builder.isFull) {
     if (!position) at.change = startTracking(sql, reader, now);
     return { page, next: at };
   }
@@ -75,7 +75,7 @@ export function readPage(sql: Sql, { reader, selection, position }: PageRequest,
   return { page, next: undefined };
 }
 
-/** SQLite knows this without reading a long value. */
+/** The SQL for a row's size in bytes, which SQLite knows without reading a long value. */
 function sizeOf({ columns }: Table): string {
   return columns.map((column) => `ifnull(octet_length(${quoted(column)}), 0)`).join(" + ");
 }
@@ -94,7 +94,7 @@ function selectRows(sql: Sql, table: Table, clauses: string, values: SqlValue[])
 }
 
 /** Returns the key of the last row that it added, or nothing at the end of the table. */
-function addRowsAfter(sql: Sql, filling: Filling, table: Table, after: Value[] | undefined) {
+function addRowsAfter(sql: Sql, builder: PageBuilder, table: Table, after: Value[] | undefined) {
   const where = after ? `WHERE (${keyOf(table)}) > (${after.map(() => "?")})` : "";
   const clauses = `${where} ORDER BY ${keyOf(table)} LIMIT ?`;
   const key = after?.map(decode) ?? [];
@@ -102,26 +102,26 @@ function addRowsAfter(sql: Sql, filling: Filling, table: Table, after: Value[] |
   const query = `SELECT ${sizeOf(table)} FROM ${quoted(table.name)} ${clauses}`;
   let count = 0;
   let bytes = 0;
-  for (const size of sql.column<number>(query, ...key, filling.rowsLeft)) {
+  for (const size of sql.column<number>(query, ...key, builder.rowsLeft)) {
     count++;
     bytes += size;
-    if (bytes >= filling.bytesLeft) break;
+    if (bytes >= builder.bytesLeft) break;
   }
 
   const rows = selectRows(sql, table, clauses, [...key, count]);
-  for (const row of rows) filling.add(table, "rows", row.values, row.bytes);
-  return filling.isFull ? rows.at(-1)?.values.slice(0, table.key.length) : undefined;
+  for (const row of rows) builder.add(table, "rows", row.values, row.bytes);
+  return builder.isFull ? rows.at(-1)?.values.slice(0, table.key.length) : undefined;
 }
 
 /** Adds changed rows as they are now, until none is left or the page is full. Returns the last change that it covered. */
-function addChangedRows(sql: Sql, filling: Filling, tables: Table[], after: number): number {
+function addChangedRows(sql: Sql, builder: PageBuilder, tables: Table[], after: number): number {
   const added = new Set<string>();
   let covered = after;
-  while (!filling.isFull) {
+  while (!builder.isFull) {
     const changes = changesAfter(sql, covered, PAGE_ROWS);
     if (changes.length === 0) break;
     for (const { seq, name, key } of changes) {
-      if (filling.isFull) break;
+      if (builder.isFull) break;
       covered = seq;
       const table = tables.find((one) => one.name === name);
       if (!table || added.has(name + key)) continue;
@@ -130,8 +130,8 @@ function addChangedRows(sql: Sql, filling: Filling, tables: Table[], after: numb
       const values = valuesOfKey(key);
       const where = `WHERE (${keyOf(table)}) = (${values.map(() => "?")})`;
       const [row] = selectRows(sql, table, where, values);
-      if (row) filling.add(table, "rows", row.values, row.bytes);
-      else filling.add(table, "removed", values.map(encode), key.length);
+      if (row) builder.add(table, "rows", row.values, row.bytes);
+      else builder.add(table, "removed", values.map(encode), key.length);
     }
   }
   return covered;

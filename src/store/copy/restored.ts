@@ -34,7 +34,7 @@ export function setPastAccessAside(sql: Sql): void {
   emptyTables(sql, "access");
 }
 
-export interface Join {
+export interface RestoredData {
   /** When the restored data was current, and its time zone if that is known. */
   takenAt: number;
   timezone: string | undefined;
@@ -42,7 +42,7 @@ export interface Join {
   lastIds: LastIds | undefined;
 }
 
-export function joinPastToPresent(tx: Writing, { takenAt, timezone, lastIds }: Join): void {
+export function joinPastToPresent(tx: Writing, { takenAt, timezone, lastIds }: RestoredData): void {
   const { sql } = tx;
   // Agents, links and webhook receivers may remember later ids, so none of those is given out again.
   if (lastIds) {
@@ -53,7 +53,7 @@ export function joinPastToPresent(tx: Writing, { takenAt, timezone, lastIds }: J
       task: Math.max(restored.task, lastIds.task),
     });
   }
-  // Restored history is not news.
+  // Webhooks are not sent the restored history.
   sql.run("UPDATE webhooks SET delivered_through = ?", lastSeq(sql));
   if (timezone !== tx.settings.timezone) inheritAll(tx);
 
