@@ -21,7 +21,7 @@ import { createAll, createChecked, type NewTask } from "./new-tasks.ts";
 import { Preview } from "./preview.ts";
 import { statedFields } from "./stated-fields.ts";
 
-/** A larger id of the file's own would leave too few after it. */
+/** A task keeps its number from the file only below this, so that enough ids are left for later tasks. */
 const HIGHEST_KEPT_ID = 1e9;
 
 /** Starts a job, or takes up the caller's unfinished one for the same file, so that it is one change. */
@@ -35,18 +35,18 @@ export function beginImport(db: Reading, { format, fingerprint, total }: ImportP
 export function importBatch(tx: Writing, batch: ImportBatch): BatchResult {
   const job = batch.job === undefined ? undefined : requireJob(tx.sql, batch.job);
   tx.change.id = job?.change ?? undefined;
-  const step = new Step(tx, batch, job);
-  for (const row of batch.tasks) step.take(row);
-  step.flush();
+  const importer = new BatchImporter(tx, batch, job);
+  for (const row of batch.tasks) importer.importRow(row);
+  importer.flush();
 
   if (job) {
     const done = Math.max(job.done, batch.offset + batch.tasks.length);
     const finished_at = done === job.total ? tx.now : null;
-    const tangled = Number(step.tangled);
+    const tangled = Number(importer.mayFormCycle);
     advanceJob(tx, job, { change: tx.change.id ?? null, done, finished_at, tangled });
   }
-  const own = step.matcher.ownSheet.isOwn;
-  return { ...step.result, own, change: tx.change.id, preview: step.preview?.result };
+  const own = importer.matcher.ownSheet.isOwn;
+  return { ...importer.result, own, change: tx.change.id, preview: importer.preview?.result };
 }
 
 /** Whether anyone else has written a task with links since the job's last step. */
@@ -56,8 +56,8 @@ function linkedMeanwhile(sql: Sql, job: Job): boolean {
   return sql.first(query, job.through) !== undefined;
 }
 
-/** One batch, on its way in. New tasks are gathered, and stored together. */
-class Step {
+/** Imports the rows of one batch. New tasks are gathered, and stored together by `flush`. */
+class BatchImporter {
   readonly result: Omit<BatchResult, "change" | "own" | "preview"> = {
     created: 0,
     updated: 0,
@@ -68,7 +68,8 @@ class Step {
   readonly matcher: Matcher;
   /** Only a dry run has one. */
   readonly preview: Preview | undefined;
-  tangled: boolean;
+  /** The file's tasks may have links that the file does not, so its own links must be checked for cycles. */
+  mayFormCycle: boolean;
   readonly #tx: Writing;
   readonly #plan: ImportPlan;
   readonly #job: Job | undefined;
@@ -88,7 +89,7 @@ class Step {
     this.#firstFreeId = nextTaskId(tx.sql);
     this.#nextId = this.#firstFreeId;
     this.#keepsIds = job ? job.keeps_ids === 1 : this.#firstFreeId === 1;
-    this.tangled = job !== undefined && (job.tangled === 1 || linkedMeanwhile(tx.sql, job));
+    this.mayFormCycle = job !== undefined && (job.tangled === 1 || linkedMeanwhile(tx.sql, job));
     this.matcher = new Matcher(tx.sql, plan, tasks, {
       isOwnSheet: batch.own,
       matched: batch.namesakes,
@@ -97,11 +98,11 @@ class Step {
     this.#links = new Links(tx.sql, batch, this.matcher.ownSheet.isOwn);
   }
 
-  take(row: ImportedTask): void {
+  importRow(row: ImportedTask): void {
     const links = this.#links.of(row);
     const match = this.matcher.find(row, links.place, (message) => this.#warn(row, message));
     for (const message of links.warnings) this.#warn(row, message);
-    this.tangled ||= this.#links.leftFile;
+    this.mayFormCycle ||= this.#links.leftFile;
     const id = match ? this.#update(row, links, match) : this.#create(row, links);
     this.#links.learn(row.key, id, Boolean(match?.task.deleted_at));
     this.result.ids.push(id);
@@ -127,7 +128,7 @@ class Step {
 
     const newTask = { id, source_id, ...importKeyOf(this.#plan, row), row, fields };
     // Nothing waits for a new task but its parent, so only one with blockers too can close a cycle.
-    if (this.tangled && fields.parent_id && fields.blocked_by.length > 0) {
+    if (this.mayFormCycle && fields.parent_id && fields.blocked_by.length > 0) {
       this.flush();
       if (!createChecked(this.#tx, newTask))
         this.#warn(row, "Its blockers were left out: they would make a cycle with links here.");
@@ -135,15 +136,18 @@ class Step {
     return newTask.id;
   }
 
+  /** In a workspace that has never held a task, a row keeps its number from the file if that is free. */
   #newId({ number }: ImportedTask): number {
-    const free = (id: number) =>
-      id >= this.#nextId ||
-      (!this.result.ids.includes(id) &&
-        (id >= this.#firstFreeId || !this.#tx.sql.first("SELECT 1 FROM tasks WHERE id = ?", id)));
-    const kept = this.#keepsIds && number && number < HIGHEST_KEPT_ID && free(number);
+    const kept = this.#keepsIds && number && number < HIGHEST_KEPT_ID && this.#isFree(number);
     const id = kept ? number : this.#nextId;
     this.#nextId = Math.max(this.#nextId, id + 1);
     return id;
+  }
+
+  #isFree(id: number): boolean {
+    if (id >= this.#nextId) return true;
+    if (this.result.ids.includes(id)) return false;
+    return id >= this.#firstFreeId || !this.#tx.sql.first("SELECT 1 FROM tasks WHERE id = ?", id);
   }
 
   #update(row: ImportedTask, links: RowLinks, match: Match): number {
@@ -157,12 +161,13 @@ class Step {
       this.preview?.unchanged(row, task);
       return task.id;
     }
+    // This job has imported the row already, so the batch is a repeat.
     if (last && last.change === change.id) {
       this.result[last.created ? "created" : "updated"]++;
       return task.id;
     }
-    this.tangled = true;
-    const theirs = statedFields(
+    this.mayFormCycle = true;
+    const fromFile = statedFields(
       sql,
       this.#plan,
       task,
@@ -170,21 +175,21 @@ class Step {
       links.partial,
       warn,
     );
-    const merge = planMerge(sql, match, row, theirs, warn);
+    const merge = planMerge(sql, match, row, fromFile, warn);
     holdToRules(this.#tx, task, merge, warn);
-    const changes = Object.keys(merge.edits).length + merge.notes.length > 0;
-    if (changes) this.#checkCall("update_task", merge.edits, taskId(task.id));
-    this.result[changes ? "updated" : "unchanged"]++;
-    if (changes) this.preview?.updated(row, task, merge);
+    const hasChanges = Object.keys(merge.edits).length + merge.notes.length > 0;
+    if (hasChanges) this.#checkCall("update_task", merge.edits, taskId(task.id));
+    this.result[hasChanges ? "updated" : "unchanged"]++;
+    if (hasChanges) this.preview?.updated(row, task, merge);
     else this.preview?.unchanged(row, task);
 
     const seen = JSON.stringify(merge.seen);
     const before = JSON.stringify(merge.before);
     const { key, origin: given } = importKeyOf(this.#plan, row);
     const origin = given ?? record?.origin ?? null;
-    if (!this.#job || (!changes && seen === before && origin === record?.origin)) return task.id;
+    if (!this.#job || (!hasChanges && seen === before && origin === record?.origin)) return task.id;
     this.flush();
-    const entry = changes ? applyMerge(this.#tx, task.id, merge, warn).last_entry : 0;
+    const entry = hasChanges ? applyMerge(this.#tx, task.id, merge, warn).last_entry : 0;
     const own = record?.own ?? 1;
     sql.insertAll("imports", [{ task: task.id, own, key, origin, seen, before, entry }]);
     return task.id;
@@ -197,7 +202,7 @@ class Step {
     return { title, description, status, priority, labels, assignee, due, ...own, ...links.fields };
   }
 
-  /** Each row stands for the call that would do the same. */
+  /** Holds a row to the key's list of tools and the vendor's rule, as the tool call that would do the same. */
   #checkCall(tool: string, fields: Partial<Fields>, task_id?: string): void {
     const { checkCall, sql } = this.#tx;
     if (!checkCall) return;

@@ -28,7 +28,7 @@ export type Job = {
 
 /** A job that takes no step for this long has lost its Worker. */
 export const JOB_TIMEOUT_MS = MINUTE;
-const KEPT = 20;
+const JOBS_KEPT = 20;
 
 export function latestJob(sql: Sql, where = "1", ...values: (string | number)[]): Job | undefined {
   const query = `SELECT * FROM jobs WHERE ${where} ORDER BY updated_at DESC, id DESC LIMIT 1`;
@@ -53,7 +53,11 @@ export function startJob(db: Reading, job: Pick<Job, "format" | "fingerprint" | 
     started_at: now,
     updated_at: now,
   });
-  sql.run("DELETE FROM jobs WHERE id <= ? AND updated_at < ?", id - KEPT, now - JOB_TIMEOUT_MS);
+  sql.run(
+    "DELETE FROM jobs WHERE id <= ? AND updated_at < ?",
+    id - JOBS_KEPT,
+    now - JOB_TIMEOUT_MS,
+  );
   return id;
 }
 
