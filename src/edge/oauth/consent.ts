@@ -26,7 +26,7 @@ import { type AppRequest, ASK_AGAIN, NEW_WORKSPACE, readForm } from "./request.t
 /** One way in which the person could connect the app. */
 export interface Choice extends SignedIn {
   /** It is an invitation that someone other than the browser's account is using. */
-  isAnothers?: boolean;
+  isForSomeoneElse?: boolean;
 }
 
 /** Stored with the app's request, out of the browser's reach, while the consent page is open. */
@@ -174,7 +174,7 @@ export async function submitConsent(c: Context): Promise<Response> {
 type NewGrant = Parameters<WorkspaceStub["createGrant"]>[1];
 
 async function createGrant(c: Context, choice: Choice, grant: NewGrant) {
-  const { workspace, credential, person, isAnothers } = choice;
+  const { workspace, credential, person, isForSomeoneElse } = choice;
   const create = (signIn: SignIn, visitor?: Visitor) =>
     callWorkspace(c, workspace, (stub) => stub.createGrant(signIn, grant, visitor));
   if (
@@ -187,7 +187,7 @@ async function createGrant(c: Context, choice: Choice, grant: NewGrant) {
     );
   if (credential.kind !== "invitation") return create(credential);
 
-  if (person.admitsMember && !isAnothers) {
+  if (person.admitsMember && !isForSomeoneElse) {
     const account = (await signedInAccount(c)) ?? (await openAccount(c, person.name, "invitation"));
     return joinWorkspace(c, account, choice, (invitation) => create(invitation, account.visitor));
   }

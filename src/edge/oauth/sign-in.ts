@@ -147,7 +147,7 @@ async function choicesOf(c: Context, account: Account | undefined) {
 
   // A member who has opened an invitation to their own workspace was most likely only looking at it.
   if (invitation && isMemberThere(choices, invitation))
-    choices.push({ ...invitation, isAnothers: true });
+    choices.push({ ...invitation, isForSomeoneElse: true });
   else if (invitation) choices.unshift(invitation);
   return { choices, refusal };
 }
@@ -225,7 +225,7 @@ export async function submitSignIn(c: Context): Promise<Response> {
   }
 
   const account = await signedInAccount(c);
-  const isAnothers = account !== undefined && isAsked(c, ASK_AGAIN);
+  const isForSomeoneElse = account !== undefined && isAsked(c, ASK_AGAIN);
   const secret = secretIn(form.get("secret") ?? "");
   try {
     if (form.get("via") === "sign-up") {
@@ -239,11 +239,11 @@ export async function submitSignIn(c: Context): Promise<Response> {
     } else {
       const who = await signInWith(c, secret);
       if (!account) await expectNewcomer(c);
-      return await askConsent(c, request, [{ ...who, isAnothers }]);
+      return await askConsent(c, request, [{ ...who, isForSomeoneElse }]);
     }
     return redirect(baseUrl(c) + request.path);
   } catch (refused) {
-    return askSignIn(c, request, isAnothers ? undefined : account, refused);
+    return askSignIn(c, request, isForSomeoneElse ? undefined : account, refused);
   }
 }
 

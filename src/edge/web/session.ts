@@ -89,8 +89,9 @@ async function signInToConsole(
   try {
     await join(present);
   } catch (error) {
-    const isAnothers = isRefusal(error, "conflict") && error.details?.reason === "already_member";
-    if (!present || !isAnothers || if_member === "refuse") throw error;
+    const isForSomeoneElse =
+      isRefusal(error, "conflict") && error.details?.reason === "already_member";
+    if (!present || !isForSomeoneElse || if_member === "refuse") throw error;
     await join(undefined);
     await signOutDevice(c, present, present.visitor.device);
   }
