@@ -34,6 +34,7 @@ export const ChangeRow = z.object({
   overrode_review: z.boolean().optional().describe("An admin weakened or skipped the review"),
   undone_by: z.int().optional(),
   more_rows: z.int().optional().describe("Rows of this change that rows_per_change left out here"),
+  more_rows_is_lower_bound: z.boolean().optional(),
 });
 export type ChangeRow = z.infer<typeof ChangeRow>;
 

@@ -98,6 +98,12 @@ export const LIMITS = {
   pageBytes: 32 * KIB,
   /** The largest `total` that is exact. Past it, `total_is_lower_bound` is set. */
   exactTotal: 1000,
+  /** Hits in tasks, or in documents, that `search` weighs. Past it, hits in titles come first, then the newest. */
+  weighedHits: 1000,
+  /** The newest hits in titles that it then compares, to put the shortest title first. */
+  comparedTitles: 300,
+  /** The words that `search` tries for a beginning that occurs thousands of times. */
+  wordsPerBeginning: 32,
   /** Tasks that `group_by` counts. */
   groupedTasks: 10_000,
   /** The tasks that `group_by` counts when it groups by label, or filters by label or metadata. Each has to be looked up. */

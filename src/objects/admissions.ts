@@ -49,6 +49,8 @@ export class Admissions extends Administration {
       requireKnown(RemovalOptions, options);
       this.#state.restoreLock.checkFree();
       this.#state.alarm.storeUsage();
+      // The alarm takes the words of their notes out of a large search index.
+      if (options.erase && !options.dry_run) this.#state.alarm.storeUsageLater(db.now);
       return removeMember(db, id, options);
     };
     return options.dry_run

@@ -3,6 +3,8 @@ import { describeError, type Logging, log } from "../model/log.ts";
 import { iso } from "../model/time.ts";
 import { type CallKind, noCalls } from "../model/usage.ts";
 import { nextPruning, prune } from "../store/history/prune.ts";
+import { summarizeLog } from "../store/log-summary.ts";
+import { forgetStep, isForgetting } from "../store/search/forget.ts";
 import { isReindexing, reindexStep } from "../store/search/reindex.ts";
 import { hasTables, type Sql } from "../store/sql.ts";
 import { addUsage, type Split } from "../store/usage.ts";
@@ -19,7 +21,7 @@ const USAGE_DELAY_MS = 8 * SECOND;
  */
 const SPARSE_CALLS = 3;
 
-/** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune, re-index. */
+/** What a workspace does between calls, on its one alarm: store usage, send webhooks, prune, tend the indexes. */
 export class Alarm {
   readonly #storage: DurableObjectStorage;
   readonly #sql: Sql;
@@ -89,9 +91,8 @@ export class Alarm {
       if (now < this.#heldUntil || this.#calls.size + this.#uses.size === 0) return;
       try {
         // A workspace that is in use has its alarm at least once a day.
-        this.#scheduleAlarm(
-          isReindexing(this.#sql) ? soon : Math.max(nextPruning(this.#sql), soon),
-        );
+        const hasIndexWork = isReindexing(this.#sql) || isForgetting(this.#sql);
+        this.#scheduleAlarm(hasIndexWork ? soon : Math.max(nextPruning(this.#sql), soon));
         this.storeUsage();
       } catch {
         // The alarm tries again, and logs the cause if it fails too.
@@ -120,7 +121,8 @@ export class Alarm {
       this.storeUsage();
       this.#scheduleAlarm(this.#sql.atomically(() => prune(this.#sql, Date.now(), listening)));
       this.planDeliveries(Date.now());
-      if (this.#sql.atomically(() => reindexStep(this.#sql))) this.#scheduleAlarm(Date.now());
+      for (const step of [reindexStep, forgetStep, summarizeLog])
+        if (this.#sql.atomically(() => step(this.#sql))) this.#scheduleAlarm(Date.now());
     } catch (error) {
       // The workspace may have been erased during a delivery.
       if (!hasTables(this.#sql)) return;

@@ -2,6 +2,7 @@ import type { Action } from "../model/change.ts";
 import type { Kind } from "../model/item.ts";
 import type { Verdict } from "../model/task.ts";
 import type { Writing } from "./context.ts";
+import { BLOCK_ENTRIES, forgetCounts, summarizeLog } from "./log-summary.ts";
 import type { Sql, SqlValue } from "./sql.ts";
 import type { Completion } from "./tasks/task.ts";
 
@@ -106,6 +107,7 @@ export function record(tx: Writing, kind: Kind, item: Item, action: Action, deta
     version: item.version,
     detail: JSON.stringify(detail),
   });
+  if (entry.seq % BLOCK_ENTRIES === 0) summarizeLog(tx.sql);
   return entry.seq;
 }
 
@@ -119,6 +121,7 @@ export function recordCreations(tx: Writing, tasks: Item[]): number {
     ...Object.values(shared),
     JSON.stringify(tasks.map(({ id }) => id)),
   );
+  summarizeLog(tx.sql);
   return seq;
 }
 
@@ -157,6 +160,14 @@ export function seqBefore(sql: Sql, time: number): number {
 
 /** Removes an item's entries. Returns the names that it had as a document. */
 export function eraseHistory(sql: Sql, item: Item): string[] {
-  const query = `DELETE FROM log WHERE ${OF_ITEM} RETURNING detail ->> '$.fields.doc_id[0]'`;
-  return sql.column<string | null>(query, item.last_entry, 0).filter((name) => name !== null);
+  const erased = sql.all<{ seq: number; name: string | null }>(
+    `DELETE FROM log WHERE ${OF_ITEM} RETURNING seq, detail ->> '$.fields.doc_id[0]' AS name`,
+    item.last_entry,
+    0,
+  );
+  forgetCounts(
+    sql,
+    erased.map(({ seq }) => seq),
+  );
+  return erased.flatMap(({ name }) => name ?? []);
 }

@@ -511,4 +511,25 @@ export const WORKSPACE_MIGRATIONS = [
   CREATE INDEX tasks_by_due ON tasks (open_due_at, rank) WHERE open_due_at IS NOT NULL;
   CREATE INDEX closed_tasks_by_due ON tasks (due_at, rank) WHERE due_at IS NOT NULL AND open_due_at IS NULL;
   `,
+  // log-summary.ts fills the summary, in steps.
+  `
+  CREATE VIRTUAL TABLE search_words USING fts5vocab (search, instance);
+  CREATE TABLE forgetting (merge TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+  CREATE INDEX linking_tasks ON tasks (parent_id, docs, links)
+    WHERE parent_id IS NOT NULL AND (docs != '[]' OR instr(substr(links, 2), '['));
+
+  CREATE TABLE log_summary (
+    first_seq INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL,
+    action TEXT NOT NULL,
+    actor_id TEXT NOT NULL,
+    actor_name TEXT NOT NULL,
+    agent TEXT,
+    first_change INTEGER NOT NULL,
+    last_change INTEGER NOT NULL,
+    first_item INTEGER NOT NULL,
+    last_item INTEGER NOT NULL,
+    entries INTEGER
+  ) STRICT;
+  `,
 ];

@@ -17,6 +17,11 @@ const Found = z.object({
   section: z.string().optional(),
 });
 
+const TOO_MANY_HITS =
+  "There were too many hits to weigh them all, so those in titles come first, then the newest. Add a word or under to narrow it.";
+const TOO_MANY_WORDS =
+  "Too many words begin like one in the query, so only some were looked for. Give more of its letters.";
+
 export const search = readTool({
   name: "search",
   title: "Search",
@@ -28,13 +33,24 @@ export const search = readTool({
     under: Under,
     limit: PAGE_INPUT.limit,
   },
-  output: { results: z.array(Found), partial: z.boolean().optional() },
+  output: {
+    results: z.array(Found),
+    partial: z.boolean().optional(),
+    notice: z.string().optional().describe("Set when not every hit was weighed"),
+  },
   run(db, { query, kind, under, limit = LIMITS.defaultPageRows }) {
-    const { found, partial } = index.search(db.sql, query, { kind, under }, limit);
+    const { found, partial, hasTooManyHits, hasTooManyWords } = index.search(
+      db.sql,
+      query,
+      { kind, under },
+      limit,
+    );
     const { items } = fillPage(found, limit, ({ ref, ...item }) => ({
       ...item,
       url: `${consoleUrl(db)}/${pathOf(ref)}`,
     }));
-    return { results: items, partial: partial || undefined };
+    const notices = [hasTooManyHits && TOO_MANY_HITS, hasTooManyWords && TOO_MANY_WORDS];
+    const notice = notices.filter(Boolean).join(" ");
+    return { results: items, partial: partial || undefined, notice: notice || undefined };
   },
 });

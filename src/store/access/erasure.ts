@@ -1,6 +1,6 @@
 import { fold } from "../../model/text.ts";
 import type { Reading } from "../context.ts";
-import { forgetDeletedWords } from "../search/index.ts";
+import { forgetDeletedWords } from "../search/forget.ts";
 import type { Sql } from "../sql.ts";
 import { eraseNotes } from "../tasks/notes.ts";
 import { CONSOLE } from "./credentials.ts";
@@ -135,11 +135,10 @@ function eraseFromHistory({ sql, member, standIn, actors, names }: Erasure): voi
   }
   sql.run(`DELETE FROM agents WHERE name ${OF_THEIRS}`, JSON.stringify([...names, ...others]));
   sql.run(`DELETE FROM replies WHERE credential ${OF_THEIRS}`, actors);
-  sql.run(
-    `UPDATE log SET actor_name = ?2, agent = NULL WHERE actor_id ${OF_THEIRS}`,
-    actors,
-    standIn,
-  );
+  for (const table of ["log", "log_summary"]) {
+    const query = `UPDATE ${table} SET actor_name = ?2, agent = NULL WHERE actor_id ${OF_THEIRS}`;
+    sql.run(query, actors, standIn);
+  }
   sql.run(
     `UPDATE log SET detail = json_set(detail, '$.was_completed.completed_by', ?2, '$.was_completed.completed_by_credential', NULL)
      WHERE detail ->> '$.was_completed.completed_by_id' ${OF_THEIRS}`,
@@ -173,6 +172,7 @@ function eraseFromAccess({ sql, member, standIn, actors }: Erasure): void {
 
 const ACTOR_COLUMNS = [
   ["log", "actor_id"],
+  ["log_summary", "actor_id"],
   ["audit", "actor_id"],
   ["tasks", "completed_by_id"],
   ["claims", "credential"],

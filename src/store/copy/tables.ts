@@ -12,7 +12,8 @@ const ACCESS =
 const PRESENT = /^(tasks|task_\w+|blockers|documents|pieces|anchors|originals)$/;
 
 /** Each database makes these for itself. */
-const LOCAL = /^(sqlite_.*|_cf_.*|copy_.*|migrations|vendor_migrations|search|reindexing)$/;
+const LOCAL =
+  /^(sqlite_.*|_cf_.*|copy_.*|migrations|vendor_migrations|search|search_words|reindexing|forgetting)$/;
 
 const SELECTIONS = {
   all: () => true,

@@ -2,7 +2,7 @@ import { isMemberId } from "../../model/member.ts";
 import type { Writing } from "../context.ts";
 import { loadDocument } from "../documents/document.ts";
 import { emptyDocument } from "../documents/trash.ts";
-import { forgetDeletedWords } from "../search/index.ts";
+import { forgetDeletedWords } from "../search/forget.ts";
 import type { Sql } from "../sql.ts";
 import { inheritAll } from "../tasks/inheritance.ts";
 import { loadTask } from "../tasks/task.ts";

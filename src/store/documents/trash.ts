@@ -1,7 +1,8 @@
 import type { Writing } from "../context.ts";
 import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
-import { forgetDeletedWords, unindex } from "../search/index.ts";
+import { forgetDeletedWords } from "../search/forget.ts";
+import { unindex } from "../search/index.ts";
 import { eraseAnchors } from "../spec/document-changes.ts";
 import type { Sql } from "../sql.ts";
 import { type Document, documentsNamed, loadDocument, missingDocument, toRow } from "./document.ts";

@@ -18,10 +18,12 @@ import {
   prunedThrough,
   seqBefore,
 } from "../log.ts";
+import type { Span } from "../log-summary.ts";
 import { cursors, fillPage } from "../paging.ts";
-import { allOf, type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { requireUnder, tasksUnder } from "../tasks/under.ts";
+import { type LogFilter, type PickedEntry, pickEntries } from "./pick-entries.ts";
 import { SHOWN_CHARACTERS, shownChanges } from "./values.ts";
 
 interface Query {
@@ -69,27 +71,12 @@ export function listChanges(db: Reading, query: Query) {
 
   const since = query.since ? seqSince(db, query.since) : 0;
   const after = newest_first ? since : Math.max(since, position ?? 0);
-  const tests = [clause("seq > ?", after)];
-  if (newest_first && position !== undefined) tests.push(clause("seq < ?", position));
-  if (query.target) tests.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
-  if (query.under) tests.push(ofTasksUnder(sql, query.under, after));
-  const ids = query.actor && actorIdsMeant(db, query.actor);
-  if (ids) tests.push(clause(`actor_id ${IN_LIST}`, JSON.stringify(ids)));
-  else if (query.actor) tests.push(byActor(db, query.actor));
+  const before = newest_first && position !== undefined ? position : lastSeq(sql) + 1;
+  const filter = filterOf(db, query, { first: after + 1, last: before - 1 });
 
-  if (query.action) tests.push(clause("action = ?", query.action));
-  if (query.change_id)
-    tests.push(clause("seq >= ? AND change = ?", query.change_id, query.change_id));
-
-  const rows = readRows(
-    sql,
-    allOf(...tests),
-    newest_first,
-    limit + 1,
-    query.rows_per_change ?? Infinity,
-  );
-  const { items, last } = fillPage(rows, limit, ({ row }) => row);
-  const next = last?.seq ?? (newest_first ? undefined : lastSeq(sql));
+  const picked = pickEntries(sql, filter, newest_first, limit + 1, query.rows_per_change);
+  const { items, last } = fillPage(picked, limit, (pick) => pickedRow(sql, pick));
+  const next = last?.through ?? (newest_first ? undefined : lastSeq(sql));
   return {
     changes: items,
     has_more: last !== undefined,
@@ -97,58 +84,69 @@ export function listChanges(db: Reading, query: Query) {
   };
 }
 
-/** Follows each task's own history, unless the tasks are many or the stretch of the log is short. */
-function ofTasksUnder(sql: Sql, under: string, after: number): Clause {
-  const top = requireUnder(sql, under);
-  const { test } = tasksUnder(sql, top);
-  if (top.below <= Math.min(LIMITS.exactTotal, lastSeq(sql) - after))
-    return clause(ofItems(`SELECT last_entry FROM tasks WHERE ${test.sql}`), ...test.values, after);
-  const isUnder = `(SELECT 1 FROM tasks WHERE id = item AND ${test.sql})`;
-  return clause(`kind = 'task' AND ${isUnder}`, ...test.values);
+function filterOf(db: Reading, query: Query, within: Span): LogFilter {
+  const { sql } = db;
+  const filter: LogFilter = {
+    within,
+    shared: [],
+    ofSummary: [],
+    ofEntries: [],
+    isListed: false,
+    isCostly: false,
+  };
+  const after = within.first - 1;
+  if (query.target) {
+    filter.ofEntries.push(clause(OF_ITEM, lastEntryOf(sql, query.target), after));
+    filter.isListed = true;
+  }
+  if (query.under) keepToTasksUnder(sql, filter, query.under);
+
+  const ids = query.actor && actorIdsMeant(db, query.actor);
+  if (ids) filter.shared.push(clause(`actor_id ${IN_LIST}`, JSON.stringify(ids)));
+  else if (query.actor) filter.shared.push(byActor(db, query.actor));
+  if (query.action) filter.shared.push(clause("action = ?", query.action));
+  if (query.change_id) {
+    filter.within = { ...within, first: Math.max(within.first, query.change_id) };
+    filter.ofSummary.push(clause("? BETWEEN first_change AND last_change", query.change_id));
+    filter.ofEntries.push(clause("change = ?", query.change_id));
+  }
+  return filter;
 }
 
-/** Reads up to `count` rows, and no more than `perChange` in a run from one change. `seq` is where each leaves the cursor. */
-function readRows(sql: Sql, where: Clause, newestFirst: boolean, count: number, perChange: number) {
-  const beyond = newestFirst ? "seq < ?" : "seq > ?";
-  const order = `ORDER BY seq ${newestFirst ? "DESC" : ""}`;
-  const rows: { seq: number; row: ChangeRow }[] = [];
-  let from = newestFirst ? Number.MAX_SAFE_INTEGER : 0;
-  for (let run = 0; ; run = 0) {
-    const page = entries(
-      sql,
-      `${where.sql} AND ${beyond} ${order} LIMIT ${count - rows.length}`,
-      ...where.values,
-      from,
-    );
-    for (const entry of page) {
-      run = entry.change === rows.at(-1)?.row.id ? run + 1 : 1;
-      rows.push({ seq: entry.seq, row: changeRow(sql, entry) });
-      if (run === perChange) break;
-    }
-    const last = rows.at(-1);
-    if (!last || run < perChange) return rows;
-
-    // The rest of this run is counted, and passed over.
-    const rest = `FROM log WHERE ${where.sql} AND ${beyond}`;
-    const [end] = sql.column<number>(
-      `SELECT seq ${rest} AND change != ? ${order} LIMIT 1`,
-      ...where.values,
-      last.seq,
-      last.row.id,
-    );
-    const bound = newestFirst ? "seq > ?" : "seq < ?";
-    const edge = newestFirst ? "min(seq)" : "max(seq)";
-    const left = sql.first<{ count: number; edge: number | null }>(
-      `SELECT count(*) AS count, ${edge} AS edge ${rest} AND ${bound}`,
-      ...where.values,
-      last.seq,
-      end ?? (newestFirst ? 0 : Number.MAX_SAFE_INTEGER),
-    );
-    last.row.more_rows = left?.count || undefined;
-    last.seq = left?.edge ?? last.seq;
-    from = last.seq;
-    if (rows.length >= count) return rows;
+/** Follows each task's own history, unless the tasks are many or the stretch of the log is short. */
+function keepToTasksUnder(sql: Sql, filter: LogFilter, under: string): void {
+  const top = requireUnder(sql, under);
+  const { test } = tasksUnder(sql, top);
+  const { first, last } = filter.within;
+  const length = last - first + 1;
+  if (!filter.isListed && top.below <= Math.min(LIMITS.exactTotal, length)) {
+    const ofThem = ofItems(`SELECT last_entry FROM tasks WHERE ${test.sql}`);
+    filter.ofEntries.push(clause(ofThem, ...test.values, first - 1));
+    filter.isListed = true;
+    return;
   }
+  filter.shared.push(clause("kind = 'task'"));
+  // Working out the range of their ids is worth it only if it is less than the lookups that it may save.
+  if (!filter.isListed && top.below * 4 < length) {
+    const ids = `SELECT min(id) AS lowest, max(id) AS highest FROM tasks WHERE ${test.sql}`;
+    const { lowest, highest } = sql.first<Record<string, number | null>>(ids, ...test.values) ?? {};
+    const range = [lowest ?? 0, highest ?? 0];
+    filter.ofSummary.push(clause("last_item >= ? AND first_item <= ?", ...range));
+    filter.ofEntries.push(clause("item BETWEEN ? AND ?", ...range));
+  }
+  const isUnder = `(SELECT 1 FROM tasks WHERE id = item AND ${test.sql})`;
+  filter.ofEntries.push(clause(isUnder, ...test.values));
+  filter.isCostly = true;
+}
+
+function pickedRow(sql: Sql, { seq, skipped, isUncounted }: PickedEntry): ChangeRow {
+  const [entry] = entries(sql, "seq = ?", seq);
+  if (!entry) throw new Error(`The entry ${seq} is gone.`);
+  return {
+    ...changeRow(sql, entry),
+    more_rows: skipped || undefined,
+    more_rows_is_lower_bound: isUncounted || undefined,
+  };
 }
 
 /** An item has a history in the trash too. */

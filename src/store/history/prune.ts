@@ -3,6 +3,7 @@ import { dropOldAudit } from "../access/audit.ts";
 import { dropEndedCredentials } from "../access/credentials.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, seqBefore } from "../log.ts";
+import { pruneSummary } from "../log-summary.ts";
 import type { Sql } from "../sql.ts";
 import { dropAbandoned } from "../subscriptions.ts";
 import { eraseNotes } from "../tasks/notes.ts";
@@ -66,6 +67,7 @@ function pruneLog(sql: Sql, cutoff: number, now: number): number {
   if (through === undefined) return 0;
   for (const entry of entries(sql, "seq <= ?", through)) expire(sql, entry, now);
   sql.run("DELETE FROM log WHERE seq <= ?", through);
+  pruneSummary(sql, through);
   sql.run("DELETE FROM claims WHERE id <= ? AND ended_at < ?", through, cutoff);
   sql.run("UPDATE pruned SET through = ?", through);
   return batch.length;

@@ -35,14 +35,6 @@ export function unindex(sql: Sql, source: Source, id: number): void {
   sql.run(`DELETE FROM search WHERE rowid = ${ROWID}`, id * 4 + SOURCES[source]);
 }
 
-/**
- * FTS5 keeps deleted words until their segment is merged, so this merges them all. That costs in
- * proportion to the index, but only on a permanent delete; `secure-delete` would tax every edit.
- */
-export function forgetDeletedWords(sql: Sql): void {
-  sql.run("INSERT INTO search (search) VALUES ('optimize')");
-}
-
 export function clearIndex(sql: Sql): void {
   sql.run("INSERT INTO search (search) VALUES ('delete-all')");
 }

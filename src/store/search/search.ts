@@ -2,14 +2,15 @@ import { documentRef, type Ref, taskRef } from "../../model/item.ts";
 import { type Status, taskId, taskNumber } from "../../model/task.ts";
 import { loadDocument } from "../documents/document.ts";
 import { lengthOf, readText } from "../documents/pieces.ts";
-import { sectionAt } from "../documents/sections.ts";
-import type { Clause, Sql } from "../sql.ts";
+import type { Sql } from "../sql.ts";
 import { loadNote } from "../tasks/notes.ts";
-import { loadTask, requireTask } from "../tasks/task.ts";
+import { requireTask } from "../tasks/task.ts";
+import { HitSections } from "./hit-section.ts";
 import { SOURCES } from "./index.ts";
 import { readQuery } from "./query.ts";
-import { type Scope, scopeTest } from "./scope.ts";
-import { placeOf, snippetAt } from "./snippet.ts";
+import { type Hit, Ranking } from "./ranking.ts";
+import { type Scope, scopesOf } from "./scope.ts";
+import { placeOf, SNIPPET_LENGTH, snippetAt } from "./snippet.ts";
 
 export interface Found {
   ref: Ref;
@@ -21,95 +22,58 @@ export interface Found {
   section?: string | undefined;
 }
 
-/** An item, and the row of the index that matched it best. */
-interface Hit {
-  source: number;
-  row: number;
-  task: number | null;
-  document: number | null;
-}
-
-const TITLE_WEIGHT = 5;
-
-function hitsOf(sql: Sql, match: string, inScope: Clause, limit: number): Hit[] {
-  const { task, note, piece, document } = SOURCES;
-  return sql.all<Hit>(
-    `WITH hits AS MATERIALIZED (
-       SELECT rowid % 4 AS source, rowid / 4 AS row, bm25(search, ${TITLE_WEIGHT}, 1) AS score
-       FROM search WHERE search MATCH ?
-     )
-     SELECT source, row, min(score) AS best, task, document FROM (
-       SELECT source, row, score, tasks.id AS task, documents.id AS document
-       FROM hits
-       LEFT JOIN tasks ON tasks.deleted_at IS NULL AND tasks.id = CASE source
-         WHEN ${task} THEN row
-         WHEN ${note} THEN (SELECT task FROM notes WHERE id = row AND NOT removed) END
-       LEFT JOIN documents ON documents.deleted_at IS NULL AND documents.id = CASE source
-         WHEN ${document} THEN row
-         WHEN ${piece} THEN (SELECT document FROM pieces WHERE id = row) END
-     ) AS hit
-     WHERE ${inScope.sql}
-     GROUP BY task, document ORDER BY best LIMIT ${limit}`,
-    match,
-    ...inScope.values,
-  );
-}
-
 /** Looks for every word, whole or as the beginning of one; failing that, for any of them. */
 export function search(sql: Sql, query: string, scope: Scope, limit: number) {
-  const { attempts, terms } = readQuery(query);
-  const inScope = scopeTest(sql, scope);
-  const hits = namedTask(sql, query, inScope);
-  const isNew = (hit: Hit) =>
-    !hits.some(({ task, document }) => task === hit.task && document === hit.document);
-  for (const { matches, partial } of attempts) {
-    for (const match of matches) {
-      if (hits.length < limit) hits.push(...hitsOf(sql, match, inScope, limit).filter(isNew));
-    }
-    if (hits.length === 0) continue;
-    return { found: hits.slice(0, limit).flatMap((hit) => show(sql, hit, terms)), partial };
-  }
-  return { found: [], partial: false };
+  const { attempts, terms, beginnings } = readQuery(sql, query);
+  const ranking = new Ranking(sql, scopesOf(sql, scope), limit);
+  const namedTask = /^\s*[t#]/i.test(query) ? taskNumber(query) : undefined;
+  if (namedTask !== undefined) ranking.addTask(namedTask);
+
+  const fruitful = attempts.find(({ matches }) => {
+    for (const match of matches) if (!ranking.isFull) ranking.add(match());
+    return ranking.hits.length > 0;
+  });
+  const sections = new HitSections(sql);
+  return {
+    found: ranking.hits.flatMap((hit) =>
+      hit.kind === "task" ? showTask(sql, hit, terms) : showDocument(sql, hit, terms, sections),
+    ),
+    partial: fruitful?.partial ?? false,
+    hasTooManyHits: ranking.isCapped,
+    hasTooManyWords: beginnings.isCapped,
+  };
 }
 
-function namedTask(sql: Sql, query: string, inScope: Clause): Hit[] {
-  const task = /^\s*[t#]/i.test(query) ? loadTask(sql, taskNumber(query) ?? 0) : undefined;
-  if (task?.deleted_at !== null) return [];
-  const hit = `SELECT ${SOURCES.task} AS source, id AS row, id AS task, NULL AS document FROM tasks WHERE id = ?`;
-  return sql.all<Hit>(
-    `SELECT * FROM (${hit}) AS hit WHERE ${inScope.sql}`,
-    task.id,
-    ...inScope.values,
-  );
+function showTask(sql: Sql, hit: Hit, terms: string[]): Found {
+  const { id, title, status, source_id, description } = requireTask(sql, hit.item);
+  const body = hit.source === SOURCES.note ? (loadNote(sql, hit.row)?.text ?? "") : description;
+  const text = (body || title).normalize();
+  return {
+    ref: taskRef(id),
+    id: taskId(id),
+    title,
+    status,
+    source_id: source_id ?? undefined,
+    snippet: snippetAt(text, placeOf(text, terms)),
+  };
 }
 
-function show(sql: Sql, hit: Hit, terms: string[]): Found | [] {
-  if (hit.task !== null) {
-    const { id, title, status, source_id, description } = requireTask(sql, hit.task);
-    const body = hit.source === SOURCES.note ? (loadNote(sql, hit.row)?.text ?? "") : description;
-    const text = (body || title).normalize();
-    return {
-      ref: taskRef(id),
-      id: taskId(id),
-      title,
-      status,
-      source_id: source_id ?? undefined,
-      snippet: snippetAt(text, placeOf(text, terms)),
-    };
-  }
-  const document = loadDocument(sql, hit.document ?? 0);
+function showDocument(sql: Sql, hit: Hit, terms: string[], sections: HitSections): Found | [] {
+  const document = loadDocument(sql, hit.item);
   if (!document) return [];
   const { path, layout } = document;
   const place = hit.source === SOURCES.piece ? layout.findIndex(([id]) => id === hit.row) : 0;
-  const upToPiece = readText(sql, layout.slice(0, place + 1));
   const start = lengthOf(layout.slice(0, place));
-  const at = placeOf(upToPiece.slice(start), terms);
-  const section = at === undefined ? undefined : sectionAt(upToPiece, start + at);
+  const end = lengthOf(layout.slice(0, place + 1));
+  // A snippet may begin in the piece before.
+  const lead = Math.min(start, SNIPPET_LENGTH);
+  const text = readText(sql, layout, start - lead, end);
+  const at = placeOf(text.slice(lead), terms);
   return {
     ref: documentRef(path),
     id: path,
     title: path,
-    section,
-    snippet: snippetAt(upToPiece, start + (at ?? 0)),
+    section: at === undefined ? undefined : sections.nameAt(layout, start + at, end),
+    snippet: snippetAt(text, lead + (at ?? 0)),
   };
 }

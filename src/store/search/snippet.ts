@@ -4,7 +4,7 @@ import { partsOf, plain, UNSPACED } from "./words.ts";
 // The index keeps no text, so the place of a hit is looked for again here.
 
 const BEFORE = 60;
-const LENGTH = 200;
+export const SNIPPET_LENGTH = 200;
 const SHORTEST_STEM = 3;
 const LONGEST_TERM = 100;
 const WORD = new RegExp(`[${UNSPACED}]\\p{M}*|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]+`, "gv");
@@ -44,6 +44,20 @@ function find({ letters, starts }: Letters, wanted: string): number | undefined 
 
 /** Where the most of any one term is found. Its start may be all there is, as the index also matches stems. */
 export function placeOf(text: string, terms: string[]): number | undefined {
+  const longest = terms.reduce((a, b) => (b.length > a.length ? b : a), "");
+  return placeOfPlainWord(text, longest) ?? placeInLetters(text, terms);
+}
+
+/** The usual case, which needs no pass over every word. */
+function placeOfPlainWord(text: string, term: string): number | undefined {
+  if (!/^[a-z\d]{1,100}$/i.test(term)) return undefined;
+  const at = text.search(
+    new RegExp(`(?<![\\p{L}\\p{N}\\p{M}])${term}(?![\\p{L}\\p{N}\\p{M}])`, "iu"),
+  );
+  return at === -1 ? undefined : at;
+}
+
+function placeInLetters(text: string, terms: string[]): number | undefined {
   const searched = lettersOf(text);
   const shortestFirst = terms
     .map((term) => lettersOf(term.slice(0, LONGEST_TERM)).letters)
@@ -61,7 +75,7 @@ export function placeOf(text: string, terms: string[]): number | undefined {
 export function snippetAt(text: string, at = 0): string {
   const earliest = characterStart(text, Math.max(at - BEFORE, 0));
   const start = earliest === 0 ? 0 : earliest + text.slice(earliest, at).search(/\s/) + 1;
-  const end = characterStart(text, start + LENGTH);
+  const end = characterStart(text, start + SNIPPET_LENGTH);
   const body = text.slice(start, end).replace(/\s+/g, " ").trim();
   return `${start > 0 ? "…" : ""}${body}${end < text.length ? "…" : ""}`;
 }

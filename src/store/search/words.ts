@@ -37,7 +37,7 @@ export function tokenizable(text: string): string {
 
 /** `getUserProfile` has three parts. An ordinary word has one. */
 export function partsOf(word: string): string[] {
-  return word.split(PART_START);
+  return word === word.toLowerCase() ? [word] : word.split(PART_START);
 }
 
 /**
@@ -62,4 +62,9 @@ export function indexable(markdown: string): string {
   const stemmed = passages.map(tokenizable).join(BARRIER);
   const spelled = unstemmed(stemmed);
   return spelled === stemmed ? stemmed : stemmed + BARRIER + spelled;
+}
+
+/** Quoted, a term is only ever a run of words to FTS5, whatever punctuation it holds. */
+export function phrase(words: string): string {
+  return `"${words.replaceAll('"', " ")}"`;
 }

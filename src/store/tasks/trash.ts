@@ -4,7 +4,7 @@ import { checkUnheld } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
 import { type Entry, eraseHistory } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
-import { forgetDeletedWords } from "../search/index.ts";
+import { forgetDeletedWords } from "../search/forget.ts";
 import { clearDrift } from "../spec/drift.ts";
 import type { Sql } from "../sql.ts";
 import { forgetImport } from "../transfer/import-records.ts";

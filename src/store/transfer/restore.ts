@@ -7,6 +7,7 @@ import type { Reading, ToolUse, Writing } from "../context.ts";
 import { readDelta } from "../documents/versions.ts";
 import { ITEM_KINDS } from "../kinds.ts";
 import { lastSeq } from "../log.ts";
+import { dropSummaryFrom } from "../log-summary.ts";
 import { clearIndex } from "../search/index.ts";
 import { partsOf, type Sql } from "../sql.ts";
 import { inheritAll } from "../tasks/inheritance.ts";
@@ -21,6 +22,7 @@ const FORMAT = "docket";
 const TABLES = [
   ...KINDS.flatMap((kind) => ITEM_KINDS[kind].archive.tables),
   "log",
+  "log_summary",
   "restore_spool",
 ];
 
@@ -83,6 +85,11 @@ export function storeRecords(sql: Sql, records: ArchiveRecord[]): void {
     detail: JSON.stringify(entry.detail),
   }));
   sql.insertAll("log", entries);
+  if (entries.length > 0)
+    dropSummaryFrom(
+      sql,
+      entries.reduce((first, { seq }) => Math.min(first, seq), Infinity),
+    );
 }
 
 /** Each item stands for the call that would create it. */
