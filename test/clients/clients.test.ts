@@ -116,6 +116,7 @@ describe.each(Object.entries(CLIENTS))("%s", (name, { hasHook, paste, start }) =
     await user.docket(install);
     const first = await work(user, { isPersonal: true });
 
+    expect(first.tools.join()).toContain("claim_task");
     expect((await user.callPersonal("get_task", { task_id: "T-1" })).task.status).toBe("completed");
     expect(first.text.includes(TITLE)).toBe(hasHook);
   });
