@@ -103,13 +103,18 @@ export class Waiters {
         .filter(({ until }) => until > db.now);
     const offered = new Set(liveOffers().map(({ task }) => task));
 
-    const offersByWish = new Map<string, Offer[]>();
+    const unserved = line.filter(({ socket }) => !this.#offers.has(socket));
+    const waitersByWish = Map.groupBy(
+      unserved.map(({ waiter }) => waiter),
+      wishOf,
+    );
+    const offersByWish = new Map(
+      [...waitersByWish].map(([wish, waiters]) => [wish, readyFor(db, waiters, line.length)]),
+    );
     for (const mayHave of [isReturnedTo, isOpenTo]) {
       for (const { socket, waiter } of line) {
         if (this.#offers.has(socket)) continue;
-        const wish = JSON.stringify([waiter.with_label, waiter.under, waiter.reviewer?.id]);
-        const ready = offersByWish.get(wish) ?? readyFor(db, waiter);
-        offersByWish.set(wish, ready);
+        const ready = offersByWish.get(wishOf(waiter)) ?? [];
         const task = ready.find((offer) => !offered.has(offer.id) && mayHave(waiter, offer));
         if (!task) continue;
         offered.add(task.id);
@@ -148,10 +153,21 @@ export class Waiters {
   }
 }
 
-/** The task that a waiter named may have been deleted since. It is told so when its time is up. */
-function readyFor(db: Pick<Reading, "sql" | "now">, waiter: Waiter): Offer[] {
-  const { with_label, under, reviewer } = waiter;
-  const ready = attempt(() => offersFor(db, { with_label, under }, reviewer));
+function wishOf({ with_label, under, reviewer }: Waiter): string {
+  return JSON.stringify([with_label, under, reviewer?.id]);
+}
+
+/**
+ * Finds work for waiters who have one wish. If all that is found is for some of them, the others' is found when those answer.
+ * The task that they named may have been deleted since. They are told so when their time is up.
+ */
+function readyFor(db: Pick<Reading, "sql" | "now">, waiters: Waiter[], most: number): Offer[] {
+  const { with_label, under, reviewer } = waiters[0] ?? {};
+  const assignees = waiters.flatMap((waiter) => waiter.assignees);
+  const agents = waiters.flatMap(({ agent }) => agent ?? []);
+  const ready = attempt(() =>
+    offersFor(db, { with_label, under }, reviewer, { assignees, agents, most }),
+  );
   // A waiter is offered its own tasks first, which leaves the others to those who have none.
   return ready.ok
     ? ready.value.sort((a, b) => Number(!a.assignee_key) - Number(!b.assignee_key))

@@ -32,6 +32,8 @@ export interface Writing extends Reading {
   request?: string | undefined;
   /** The log entry that this write reverses. */
   reverts?: number;
+  /** Collects the tasks that a batch closes, whose dependents are freed at its end. See readiness.ts. */
+  closed?: number[];
 }
 
 /** The one change that a write makes, and what listeners should hear of it. */

@@ -3,7 +3,7 @@ import type { Kind } from "../model/item.ts";
 import type { Verdict } from "../model/task.ts";
 import type { Writing } from "./context.ts";
 import { BLOCK_ENTRIES, forgetCounts, summarizeLog } from "./log-summary.ts";
-import type { Sql, SqlValue } from "./sql.ts";
+import type { Clause, Sql, SqlValue } from "./sql.ts";
 import type { Completion } from "./tasks/task.ts";
 
 export interface Detail {
@@ -120,6 +120,33 @@ export function recordCreations(tx: Writing, tasks: Item[]): number {
     seq,
     ...Object.values(shared),
     JSON.stringify(tasks.map(({ id }) => id)),
+  );
+  summarizeLog(tx.sql);
+  return seq;
+}
+
+/** What is recorded of each of many tasks, in SQL over its row before the edit. */
+export interface EntryOfEach {
+  action: Action;
+  detail: Clause;
+  /** Whether it reverses the task's latest entry. */
+  revertsLast?: boolean;
+}
+
+/** Appends the next version of many tasks. Returns the `seq` of the first; the others follow it. */
+export function recordEdits(tx: Writing, ids: number[], each: EntryOfEach): number {
+  const { seq, reverts, ...shared } = nextEntry(tx, "task", each.action);
+  tx.sql.run(
+    `INSERT INTO log (seq, reverts, ${Object.keys(shared)}, item, previous, version, detail)
+     SELECT ? + place, iif(?, last_entry, ?), ${Object.keys(shared).map(() => "?")},
+       id, nullif(last_entry, 0), version + 1, ${each.detail.sql}
+     FROM (SELECT key AS place, value AS edited FROM json_each(?)) CROSS JOIN tasks ON id = edited`,
+    seq,
+    Number(each.revertsLast === true),
+    reverts,
+    ...Object.values(shared),
+    ...each.detail.values,
+    JSON.stringify(ids),
   );
   summarizeLog(tx.sql);
   return seq;

@@ -7,7 +7,7 @@ import { claimableKeys } from "../tasks/assignees.ts";
 import { labelled } from "../tasks/filters.ts";
 import { type Filter, planner, planOf, tasksWhere } from "../tasks/planner.ts";
 import { mayHave } from "../tasks/signatures.ts";
-import { readyAgain, readyByNow } from "../tasks/task.ts";
+import { readyAgain, readyAt, readyByNow } from "../tasks/task.ts";
 import { parentsAtOrBelow, underFilters } from "../tasks/under.ts";
 import { agentKey } from "./give-backs.ts";
 import { type Candidate, nextPathRelease, PathGate } from "./path-gate.ts";
@@ -73,6 +73,11 @@ interface Source {
 const READY = clause("lane = 'ready'");
 const BY_URGENCY = clause("queue_rank");
 
+/** Tests for the tasks that are unassigned, or assigned to any of some keys. */
+function claimableBy(assignees: string[]): Clause {
+  return clause(`ifnull(assignee_key, '') ${IN_LIST}`, JSON.stringify(["", ...assignees]));
+}
+
 /** Between them these hold the queue. Each reads little, whatever the queue's length. */
 function workSources(db: Reading, filters: Filter[], claimable: Clause): Source[] {
   const source = (index: string | undefined, tests: Clause[], order = BY_URGENCY): Source => ({
@@ -80,15 +85,19 @@ function workSources(db: Reading, filters: Filter[], claimable: Clause): Source[
     order,
   });
 
-  const lapsed = source("tasks_by_lease", [readyAgain(db.now), ...filters.map(({ test }) => test)]);
+  const ownTests = filters.map(({ test }) => test);
+  const byTime = [
+    source("tasks_by_lease", [readyAgain(db.now), ...ownTests]),
+    source("tasks_by_start", [readyByNow(db.now), ...ownTests]),
+  ];
   const { index, tests } = planOf(db, filters);
-  if (index === undefined) return [lapsed, source(undefined, [READY, ...tests])];
+  if (index === undefined) return [...byTime, source(undefined, [READY, ...tests])];
   if (filters.some((filter) => filter.index?.name === "tasks_by_project"))
-    return [lapsed, source("queue_by_project", [READY, ...tests])];
+    return [...byTime, source("queue_by_project", [READY, ...tests])];
   // Only tasks that serve a project are in the index `queue`. The others are as urgent as their own priority.
   const servesProject = clause("(lent > 0 OR project IS NOT NULL)");
   return [
-    lapsed,
+    ...byTime,
     source("queue", [READY, servesProject, ...tests]),
     source(index, [READY, ...tests], clause("rank")),
   ];
@@ -128,14 +137,13 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
     yield narrowed([{ from, order: givenBackAt }], isGivenBack);
     return;
   }
-  const keys = JSON.stringify(["", ...claimableKeys(db, wish.agent)]);
-  const claimable = clause(`ifnull(assignee_key, '') ${IN_LIST}`, keys);
+  const claimable = claimableBy(claimableKeys(db, wish.agent));
   const returned = [
     {
       from: tasksWhere(
         "returned_tasks",
         clause("first_until IS NOT NULL"),
-        READY,
+        readyAt(db.now),
         claimable,
         ...filters.map(({ test }) => test),
       ),
@@ -146,7 +154,7 @@ function* stagesOf(db: Reading, wish: Wish): Generator<Source[]> {
   const sources = workSources(db, filters, claimable);
   yield narrowed(sources, isFresh, clause("ifnull(first_until, 0) <= ?", db.now));
   yield narrowed(returned, isFresh);
-  const isFree = anyOf(READY, readyAgain(db.now));
+  const isFree = readyAt(db.now);
   const tests = filters.map(({ test }) => test);
   yield [
     { from: tasksWhere(undefined, isGivenBack, isFree, claimable, ...tests), order: givenBackAt },
@@ -202,30 +210,45 @@ function* merged(lists: Iterator<Placed, undefined>[]): Generator<Placed> {
 
 export type Offer = Candidate & { assignee_key: string | null; first_for: string | null };
 
-/** The tasks that could be handed out for a wish, in no order, whoever they are assigned to. */
+/** Those who wait with one wish. */
+export interface Takers {
+  /** The keys of the assignees whose tasks any of them may take. */
+  assignees: string[];
+  /** Their `agentKey`s. */
+  agents: string[];
+  /** How many tasks are enough to go round. */
+  most: number;
+}
+
+/** Some of the tasks that could be handed out for a wish, in no order. */
 export function offersFor(
   db: Pick<Reading, "sql" | "now">,
   wish: Wish,
   reviewer: Reviewer | undefined,
+  { assignees, agents, most }: Takers,
 ): Offer[] {
   const filters = wishFilters(db.sql, wish);
-  const tests = filters.map(({ test }) => test);
+  const claimable = claimableBy(assignees);
+  const tests = [claimable, ...filters.map(({ test }) => test)];
+  const isTheirs = clause(`first_until NOT NULL AND first_for ${IN_LIST}`, JSON.stringify(agents));
   const sources = reviewer
     ? [reviewable(db, reviewer, filters)]
     : [
-        planner(db, filters)(READY),
+        tasksWhere("returned_tasks", isTheirs, readyAt(db.now), ...tests),
+        planner(db, filters)(READY, claimable),
         tasksWhere("tasks_by_lease", readyAgain(db.now), ...tests),
         tasksWhere("tasks_by_start", readyByNow(db.now), ...tests),
       ];
   const gate = new PathGate(db, { isClaiming: false });
-  return sources
-    .flatMap(({ sql, values }) =>
-      db.sql.all<Offer>(
-        `SELECT id, paths, queue_rank, assignee_key, first_for FROM ${sql}`,
-        ...values,
-      ),
-    )
-    .filter((task) => gate.admits(task));
+  return sources.flatMap(({ sql, values }) => {
+    // More are read only if paths hold back some of the first.
+    for (let limit = most; ; limit *= 32) {
+      const query = `SELECT id, paths, queue_rank, assignee_key, first_for FROM ${sql} LIMIT ${limit}`;
+      const tasks = db.sql.all<Offer>(query, ...values);
+      const admitted = tasks.filter((task) => gate.admits(task));
+      if (admitted.length >= most || tasks.length < limit) return admitted;
+    }
+  });
 }
 
 export function nextLeaseExpiry(sql: Sql, now: number): number | undefined {

@@ -7,7 +7,7 @@ import { authorOf, type Reading, type Writing } from "../context.ts";
 import { shownValue } from "../history/values.ts";
 import type { Detail } from "../log.ts";
 import type { Sql } from "../sql.ts";
-import { atOrBelow, dependentsOf } from "../tasks/graph.ts";
+import { atOrBelow, dependentsOfAll } from "../tasks/graph.ts";
 import { loadNote } from "../tasks/notes.ts";
 import { isActive, type Task, type TaskSummary } from "../tasks/task.ts";
 // What others do to a held task is queued under its claim, until a result that carries the token tells it.
@@ -58,10 +58,7 @@ export function queueUpdates(tx: Writing, before: Task, task: Task, detail: Deta
     for (const id of newBlockers)
       queue(tx, claim, blockerUpdate(id, `${taskId(task.id)} is now blocked by ${taskId(id)}.`));
   }
-  if (isActive(task) && !isActive(before)) {
-    for (const claim of claimsAtOrBelow(sql, dependentsOf(sql, task.id)))
-      queue(tx, claim, blockerUpdate(task.id, `The blocker ${taskId(task.id)} was reopened.`));
-  }
+  if (isActive(task) && !isActive(before)) queueReopenings(tx, [task.id]);
 
   const { claim } = task;
   const startsAnew =
@@ -77,6 +74,17 @@ export function queueUpdates(tx: Writing, before: Task, task: Task, detail: Deta
   if (detail.note) queue(tx, claim, noteUpdate(sql, detail.note));
   if (detail.removed_note)
     sql.run("DELETE FROM updates WHERE claim = ? AND note = ?", claim, detail.removed_note);
+}
+
+/** Tells the holders of the tasks that some reopened ones block. */
+export function queueReopenings(tx: Writing, ids: number[]): void {
+  const claimsBlockedBy = (blockers: number[]) =>
+    claimsAtOrBelow(tx.sql, dependentsOfAll(tx.sql, blockers));
+  if (claimsBlockedBy(ids).length === 0) return;
+  for (const id of ids) {
+    for (const claim of claimsBlockedBy([id]))
+      queue(tx, claim, blockerUpdate(id, `The blocker ${taskId(id)} was reopened.`));
+  }
 }
 
 function claimsAtOrBelow(sql: Sql, ids: number[]): number[] {

@@ -52,10 +52,18 @@ function* cut(text: string): Generator<string> {
 }
 
 export function erasePieces(sql: Sql, layout: Layout): void {
-  for (const [id] of layout) {
-    sql.run("DELETE FROM pieces WHERE id = ?", id);
-    unindex(sql, "piece", id);
-  }
+  for (const [id] of layout) sql.run("DELETE FROM pieces WHERE id = ?", id);
+  for (const [id] of layout) unindex(sql, "piece", id);
+}
+
+function storePieces(sql: Sql, document: number, whole: string): Layout {
+  const pieces = [...cut(whole)].map((text) => ({
+    id: sql.insert("pieces", { document, text }),
+    text,
+  }));
+  // FTS5 writes out a segment whenever another insert comes between two of its own, and then has to merge them.
+  for (const { id, text } of pieces) index(sql, "piece", id, { body: text });
+  return pieces.map(({ id, text }) => [id, text.length]);
 }
 
 interface Run {
@@ -117,11 +125,7 @@ export function spliceText(sql: Sql, document: number, layout: Layout, splices: 
     }
     offset += before.length;
     erasePieces(sql, run.pieces);
-    for (const text of cut(applySplices(before, run.splices))) {
-      const id = sql.insert("pieces", { document, text });
-      index(sql, "piece", id, { body: text });
-      result.push([id, text.length]);
-    }
+    result.push(...storePieces(sql, document, applySplices(before, run.splices)));
   }
   return { layout: result, reverse };
 }

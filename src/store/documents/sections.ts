@@ -1,4 +1,5 @@
 import { Refusal } from "../../model/failure.ts";
+import { memoized } from "../../model/memoized.ts";
 import { clip, didYouMean, fold, listSome, quote } from "../../model/text.ts";
 import { headingsOf } from "./headings.ts";
 
@@ -79,13 +80,13 @@ export function sectionsNamed(sections: Section[], name: string): Section[] {
   );
 }
 
-const foldedTitles = new WeakMap<Section[], string[]>();
+const foldedTitles = memoized((sections: Section[]) =>
+  sections.map(({ trail }) => fold(trail.at(-1) ?? "")),
+);
 
 /** The few sections whose trail may end in a folded name. Titles are folded once, however many names are sought. */
 function titledLike(sections: Section[], name: string): Section[] {
-  const titles =
-    foldedTitles.get(sections) ?? sections.map(({ trail }) => fold(trail.at(-1) ?? ""));
-  foldedTitles.set(sections, titles);
+  const titles = foldedTitles(sections);
   const mayEnd = (title = "") => name.endsWith(title) || title.endsWith(name);
   return sections.filter((_, index) => mayEnd(titles[index]));
 }
@@ -96,11 +97,11 @@ function unescaped(title: string): string {
 }
 
 export function requireSection(path: string, sections: Section[], name: string): Section {
-  const names = namesOf(sections);
   const matches = sectionsNamed(sections, name);
-  const nameOf = (section: Section) => names[sections.indexOf(section)] ?? name;
   const [match] = matches;
   if (match && matches.length === 1) return match;
+  const names = namesOf(sections);
+  const nameOf = (section: Section) => names[sections.indexOf(section)] ?? name;
   if (match) {
     const choices = listSome(matches.slice(0, 20).map(nameOf).map(quote));
     throw new Refusal(

@@ -78,8 +78,9 @@ function named({
 /** The same number for two undos only if they take the same steps with the same effects. */
 export function digestOfUndo(sql: Sql, steps: Step[], before: number): number {
   let digest = checksum(JSON.stringify(steps.map(({ seq, stands, kept }) => [seq, stands, kept])));
-  for (const { kind, item, action, detail } of entries(sql, "seq > ?", before))
-    digest = checksum(JSON.stringify([digest, kind, item, action, detail]));
+  const query = "SELECT json_array(kind, item, action, detail) AS effect FROM log WHERE seq > ?";
+  for (const { effect } of sql.each<{ effect: string }>(query, before))
+    digest = checksum(`${digest} ${effect}`);
   return digest;
 }
 

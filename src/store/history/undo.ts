@@ -6,6 +6,7 @@ import { ITEM_KINDS } from "../kinds.ts";
 import { type Entry, entries, lastSeq } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { LaterChanges, type Reversal, sizeCost, skip, type UndoMemory } from "./later.ts";
+import { revertCreations } from "./revert-creations.ts";
 import { keepProgress, select, stretchPassed, type UndoRequest } from "./selection.ts";
 import { besideReport, digestOfUndo, type Step, stepsReport } from "./undo-report.ts";
 
@@ -16,6 +17,8 @@ interface Request extends UndoRequest {
 
 /** One call's share of a large undo. See `costOf`. */
 const BUDGET = 5000;
+/** An entry that is reversed on its own takes several times as long as one that is skipped, or is one of a run. */
+const LEAST_COST_ALONE = 5;
 
 export function undo(tx: Writing, request: Request) {
   const { sql } = tx;
@@ -76,12 +79,22 @@ function reverse(tx: Writing, seqs: number[]) {
   const steps: Step[] = [];
   let spent = 0;
   let done = 0;
-  for (const seq of seqs) {
-    if (spent + memory.later.cost >= BUDGET) break;
+  let tryTogether = 1;
+  while (done < seqs.length && spent + memory.later.cost < BUDGET) {
+    const [entry] = entries(tx.sql, "seq = ?", seqs[done] ?? 0).toArray();
+    if (entry?.action === "created") {
+      // Each of these costs one. A short run is followed by a short try, so that little is read in vain.
+      const most = Math.min(tryTogether, Math.ceil(BUDGET - spent - memory.later.cost));
+      const together = revertCreations(tx, seqs.slice(done, done + most));
+      tryTogether = 4 * together.length + 1;
+      steps.push(...together);
+      spent += together.length;
+      done += together.length;
+      if (together.length > 0) continue;
+    }
     done++;
-    const [entry] = entries(tx.sql, "seq = ?", seq).toArray();
     if (!entry) continue;
-    const { change, action, kind, item } = entry;
+    const { seq, change, action, kind, item } = entry;
     const { id: target, title } = ITEM_KINDS[kind].describe(tx.sql, item);
     const reversal = revertEntry(tx, entry, memory);
     steps.push({ seq, change, target, title, action, ...reversal });
@@ -90,13 +103,13 @@ function reverse(tx: Writing, seqs: number[]) {
   return { steps, oldest: seqs[done - 1] ?? 0, remaining: seqs.length - done };
 }
 
-/** One, and more for a large text and for a step far back in its item's history. */
+/** It grows with a large text, and for a step far back in its item's history. */
 function costOf(sql: Sql, entry: Entry, { stands }: Reversal): number {
   const { kind, item, version } = entry;
   if (kind === "task" && stands) return 1 + sizeCost(entry);
   const size = kind === "document" ? "bytes / 10000" : "0";
   const query = `SELECT ${size} + CAST((version - ?) / 100 AS INTEGER) FROM ${kind}s WHERE id = ?`;
-  return 1 + sizeCost(entry) + sql.number(query, version, item);
+  return Math.max(1 + sizeCost(entry) + sql.number(query, version, item), LEAST_COST_ALONE);
 }
 
 function revertEntry(tx: Writing, entry: Entry, memory: UndoMemory): Reversal {

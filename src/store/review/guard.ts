@@ -2,19 +2,21 @@ import { Refusal } from "../../model/failure.ts";
 import { strictness, taskId } from "../../model/task.ts";
 import type { Writing } from "../context.ts";
 import { type Detail, entries } from "../log.ts";
-import { IN_LIST } from "../sql.ts";
+import { anyOf, type Clause, clause, IN_LIST } from "../sql.ts";
 import { atOrBelow } from "../tasks/graph.ts";
 import {
   fromRow,
   IS_OPEN,
   isActive,
   isSubmitted,
+  loadSummaries,
   type Stored,
   SUMMARY_COLUMNS,
   type Task,
   type TaskSummary,
+  tasksPassing,
 } from "../tasks/task.ts";
-import { isAuthor } from "./authors.ts";
+import { isAuthor, notAuthoredBy } from "./authors.ts";
 import { evidenceFor } from "./checks.ts";
 
 // The writes that would weaken or skip a review. They are judged by what they do to the task, so it makes no
@@ -25,6 +27,12 @@ type Breach = [act: string, task: TaskSummary];
 
 export function mayOverride(tx: Writing, task: TaskSummary): boolean {
   return tx.actor.scope === "admin" && !isAuthor(tx, task);
+}
+
+/** `mayOverride`, in SQL. */
+export function overridableBy({ sql, actor }: Writing): Clause {
+  if (actor.scope !== "admin") return clause("FALSE");
+  return anyOf(clause("authors = '{}'"), notAuthoredBy(sql, actor));
 }
 
 /** Refuses a write that gets round a review, unless the caller may do that. Returns true if it does. */
@@ -53,17 +61,22 @@ export function guardReview(
   ];
   for (const breach of breaches) if (!mayOverride(tx, breach[1])) throw refusal(tx, breach);
   if (breaches.length === 0) return undefined;
-
-  const notice = "As an admin, you have overridden a review. History shows that.";
-  if (!tx.change.notices.includes(notice)) tx.change.notices.push(notice);
+  noticeOverride(tx);
   return true;
 }
 
-/** An admin may lift the rule of a project, but not from under work of their own. */
-export function guardInheritedRule(tx: Writing, before: TaskSummary, task: TaskSummary): void {
-  const isWeaker = strictness(task.review_rule) < strictness(before.review_rule);
-  if (isWeaker && task.status !== "completed" && isAuthor(tx, task))
-    throw refusal(tx, ["weaken or remove that rule", before]);
+export function noticeOverride({ change }: Writing): void {
+  const notice = "As an admin, you have overridden a review. History shows that.";
+  if (!change.notices.includes(notice)) change.notices.push(notice);
+}
+
+/** An admin may lift the rule of a project, but not from under work of their own. Call it before the rule is stored. */
+export function guardWeakerRule(tx: Writing, ids: number[]): void {
+  const unfinished = clause("authors != '{}' AND status != 'completed'");
+  const own = loadSummaries(tx.sql, tasksPassing(tx.sql, ids, unfinished)).find((task) =>
+    isAuthor(tx, task),
+  );
+  if (own) throw refusal(tx, ["weaken or remove that rule", own]);
 }
 
 function ownBreaches(tx: Writing, before: Task, task: Task, { verdict }: Detail): Breach[] {

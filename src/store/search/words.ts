@@ -19,6 +19,9 @@ const BARRIER = " \ue000 ";
 /** In a table's row, `<br>` is the end of a line and not a word. */
 const TABLE_ROW = /^\|.*/gm;
 const FULL_WIDTH_OFFSET = 0xfee0;
+const LETTER_A = 0x61;
+const LETTER_Z = 0x7a;
+const UTF_16 = new TextDecoder("utf-16le");
 
 /** Without case or accents. */
 export function plain(text: string): string {
@@ -45,9 +48,13 @@ export function partsOf(word: string): string[] {
  * letters. No other word in the index has those, since `plain` turns them into ordinary ones.
  */
 export function unstemmed(text: string): string {
-  return text.replace(/[a-z]/g, (letter) =>
-    String.fromCharCode(letter.charCodeAt(0) + FULL_WIDTH_OFFSET),
-  );
+  // A loop is several times as fast as a replacement that calls back for each letter.
+  const units = new Uint16Array(text.length);
+  for (let at = 0; at < text.length; at++) {
+    const unit = text.charCodeAt(at);
+    units[at] = unit >= LETTER_A && unit <= LETTER_Z ? unit + FULL_WIDTH_OFFSET : unit;
+  }
+  return UTF_16.decode(units);
 }
 
 /**

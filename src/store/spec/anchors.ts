@@ -1,4 +1,6 @@
 import { withoutRoot } from "../../model/document.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { memoized } from "../../model/memoized.ts";
 import { type Link, linkKey } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import {
@@ -69,19 +71,8 @@ export function sectionNameOf(sql: Sql, link: Link): string | undefined {
   return link[1] === undefined ? undefined : (anchorOf(sql, link)?.place?.name ?? link[1]);
 }
 
-type Places = (section: Section) => Place;
-
-/** Naming sections costs a pass over all of them, and one write may link to thousands. */
-const knownPlaces = new WeakMap<Outline, Places>();
-
-/** Returns a function that gives the place of any section of an outline. */
-export function placesIn(outline: Outline): Places {
-  const places = knownPlaces.get(outline) ?? findPlaces(outline);
-  knownPlaces.set(outline, places);
-  return places;
-}
-
-function findPlaces(outline: Outline): Places {
+/** Returns a function that gives the place of any section of an outline. One write may link to thousands. */
+export const placesIn = memoized((outline: Outline): ((section: Section) => Place) => {
   const sections = outline.sections();
   const names = namesOf(sections);
   const byTrail = Map.groupBy(sections, trailKey);
@@ -90,7 +81,7 @@ function findPlaces(outline: Outline): Places {
     trail: section.trail,
     nth: byTrail.get(trailKey(section))?.indexOf(section) ?? 0,
   });
-}
+});
 
 export function sectionAmong(sections: Section[], place: Place): Section | undefined {
   const title = place.trail.at(-1);
@@ -133,12 +124,21 @@ function presentSection(outline: Outline, former: Section | undefined): Section 
 
 export type OutlineReader = (document: Document) => Outline;
 
-/** Reads documents, and remembers the last, as several links often lead to one. */
+/** Reads documents, and remembers as many as would fit in one of the largest, as several links often lead to one. */
 export function outlineReader(sql: Sql): OutlineReader {
-  let last: { id: number; outline: Outline } | undefined;
-  return ({ id, layout }) => {
-    if (last?.id !== id) last = { id, outline: outlineOfText(readText(sql, layout)) };
-    return last.outline;
+  const known = new Map<number, Outline>();
+  let knownBytes = 0;
+  return ({ id, layout, bytes }) => {
+    let outline = known.get(id);
+    if (outline) return outline;
+    knownBytes += bytes;
+    if (knownBytes > LIMITS.documentBytes) {
+      known.clear();
+      knownBytes = bytes;
+    }
+    outline = outlineOfText(readText(sql, layout));
+    known.set(id, outline);
+    return outline;
   };
 }
 

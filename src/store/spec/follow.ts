@@ -22,6 +22,11 @@ export function sectionFollower(before: Outline, after: Outline) {
       .filter(isDisturbed)
       .map((section) => sectionText(before, section)),
   );
+  const byText = Map.groupBy(newcomers, (section) => sectionText(after, section));
+  // A newcomer that is word for word some other earlier section is that one, moved.
+  const candidates = newcomers.filter((section) => !earlierTexts.has(sectionText(after, section)));
+  const byBody = Map.groupBy(candidates, (section) => bodyOf(after, section));
+  const byTitle = Map.groupBy(candidates, titleOf);
 
   return (old: Section): Section | undefined => {
     const text = sectionText(before, old);
@@ -32,21 +37,18 @@ export function sectionFollower(before: Outline, after: Outline) {
       const inPlace = repeats[beforeByTrail.get(trailKey(old))?.indexOf(old) ?? 0];
       return repeats.length === 1 || isSame(inPlace) ? inPlace : (repeats.find(isSame) ?? inPlace);
     }
-    // A newcomer that is word for word some other earlier section is that one, moved.
-    const candidates = newcomers
-      .filter((section) => isSame(section) || !earlierTexts.has(sectionText(after, section)))
-      .sort((a, b) => Math.abs(a.start - old.start) - Math.abs(b.start - old.start));
-    return candidates.find(isSame) ?? successorOf(old, bodyOf(before, old), candidates, after);
+    const nearestFirst = (sections: Section[]) =>
+      sections.toSorted((a, b) => Math.abs(a.start - old.start) - Math.abs(b.start - old.start));
+    const body = bodyOf(before, old);
+    const alike = byText.get(text) ?? (body ? byBody.get(body) : undefined);
+    if (alike) return nearestFirst(alike)[0];
+    return likeliest(old, body, nearestFirst(byTitle.get(titleOf(old)) ?? candidates), after);
   };
 }
 
-function successorOf(old: Section, body: string, candidates: Section[], after: Outline) {
-  const renamed = body ? candidates.find((section) => bodyOf(after, section) === body) : undefined;
-  if (renamed) return renamed;
-
+function likeliest(old: Section, body: string, candidates: Section[], after: Outline) {
   const words = wordsIn(body);
-  const namesakes = candidates.filter((section) => titleOf(section) === titleOf(old));
-  const [best] = (namesakes.length > 0 ? namesakes : candidates)
+  const [best] = candidates
     .slice(0, MOST_COMPARED)
     .map((section) => ({ section, likeness: likenessOf(words, wordsIn(bodyOf(after, section))) }))
     .filter(({ section, likeness }) => likeness >= LEAST_LIKENESS || haveLikeTitles(section, old))

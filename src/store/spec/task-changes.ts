@@ -1,6 +1,6 @@
 import type { Writing } from "../context.ts";
 import type { Detail } from "../log.ts";
-import { IN_LIST, type Sql } from "../sql.ts";
+import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { atOrBelow } from "../tasks/graph.ts";
 import { specLinks } from "../tasks/links.ts";
 import { isSubmitted, type Task } from "../tasks/task.ts";
@@ -51,17 +51,35 @@ export function restoreOutdated(sql: Sql, task: Task): void {
 
 /** Links come into a spec or leave it when a task's links change, and when it gets another parent. */
 function followLinks(tx: Writing, before: Task, task: Task): void {
+  const specs = { had: specLinks(tx.sql, before), has: specLinks(tx.sql, task) };
+  followSpecs(tx, [task.id], specs, `SELECT id FROM tasks WHERE parent_id ${IN_LIST}`);
+}
+
+/** As `followLinks`, for tasks that have moved together from one parent to another. */
+export function followMove(tx: Writing, ids: number[], from: number | null, to: number | null) {
+  const linksBelow = (parent_id: number | null) =>
+    specLinks(tx.sql, { id: 0, docs: [], parent_id });
+  followSpecs(tx, ids, { had: linksBelow(from), has: linksBelow(to) }, LISTED);
+}
+
+const LISTED = "SELECT value FROM json_each(?)";
+
+/** `unchanged` selects, given `tops`, the highest tasks whose own links `had` and `has` do not speak of. */
+function followSpecs(
+  tx: Writing,
+  tops: number[],
+  { had, has }: Record<"had" | "has", ReturnType<typeof specLinks>>,
+  unchanged: string,
+): void {
   const { sql } = tx;
-  const had = specLinks(sql, before);
-  const has = specLinks(sql, task);
   const changed = [...had, ...has].filter(([key]) => had.has(key) !== has.has(key));
   if (changed.length === 0) return;
 
   const outlines = outlineReader(sql);
-  const query = `SELECT id, claim, status FROM tasks WHERE id IN (${atOrBelow("SELECT CAST(? AS INTEGER)")}) AND ${IS_WATCHING}`;
-  const watchers = sql.all<Watcher & Pick<Task, "status">>(query, task.id);
+  const query = `SELECT id, claim, status FROM tasks WHERE id IN (${atOrBelow(LISTED)}) AND ${IS_WATCHING}`;
+  const watchers = sql.all<Watcher & Pick<Task, "status">>(query, JSON.stringify(tops));
   for (const [part, { link }] of watchers.length > 0 ? changed : []) {
-    const unaffected = followersBelow(sql, part, task.id);
+    const unaffected = followersWithin(sql, part, clause(unchanged, JSON.stringify(tops)));
     const affected = watchers.filter(({ id }) => !unaffected.has(id));
     const held = affected.filter(({ status }) => status !== "completed");
     if (held.length > 0) {
@@ -80,9 +98,8 @@ function followLinks(tx: Writing, before: Task, task: Task): void {
   }
 }
 
-/** The tasks below `top` that have a link in their spec whatever `top` and its ancestors link to. */
-function followersBelow(sql: Sql, key: string, top: number): Set<number> {
-  const below = atOrBelow("SELECT id FROM tasks WHERE parent_id = ?2");
-  const linking = `SELECT * FROM (SELECT task FROM task_links WHERE link = ?1 AND task IN (${below}))`;
-  return new Set(sql.column<number>(atOrBelow(linking), key, top));
+/** The tasks at or below some that have a link in their spec whatever is linked to above those. */
+function followersWithin(sql: Sql, key: string, tops: Clause): Set<number> {
+  const linking = `SELECT * FROM (SELECT task FROM task_links WHERE link = ? AND task IN (${atOrBelow(tops.sql)}))`;
+  return new Set(sql.column<number>(atOrBelow(linking), key, ...tops.values));
 }

@@ -6,6 +6,7 @@ import { didYouMean, quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { newFields, requireNamedTasks } from "./edit.ts";
+import { linkResolver } from "./links.ts";
 import { insertTask, nextTaskId } from "./save.ts";
 import { requireTask, type Task, titleKey } from "./task.ts";
 
@@ -40,25 +41,28 @@ export function createPlan(tx: Writing, plan: PlannedTask[]) {
     refs.set(ref, first + index);
   }
 
+  const existing = new Set<number>();
   const resolve = (name: string): number => {
     const id = taskNumber(name);
     const local = refs.get(name);
     if (local !== undefined) return local;
-    if (id !== undefined && id < first) return requireTask(tx.sql, id).id;
+    if (id !== undefined && id < first) {
+      if (!existing.has(id)) existing.add(requireTask(tx.sql, id).id);
+      return id;
+    }
     const message = `${quote(name)} is neither a ref in this call nor an existing task.${didYouMean(name, refs.keys())}`;
     throw new Refusal("not_found", message);
   };
   const nameOf = (id: number) =>
     id < first ? taskId(id) : (plan[id - first]?.ref ?? `tasks[${id - first}]`);
 
+  const resolveLink = linkResolver(tx.sql);
   return plan.map(({ ref, parent_id, blocked_by, ...fields }, index) => {
     try {
       const parent = parent_id === undefined ? undefined : resolve(parent_id);
-      const task = insertTask(
-        tx,
-        newFields(tx, { ...fields, parent_id: parent, blocked_by: blocked_by?.map(resolve) }),
-        { id: first + index, inPlan: true, nameOf },
-      );
+      const linked = { ...fields, parent_id: parent, blocked_by: blocked_by?.map(resolve) };
+      const place = { id: first + index, inPlan: true, nameOf };
+      const task = insertTask(tx, newFields(tx, linked, resolveLink), place);
       return { ref, id: taskId(task.id) };
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

@@ -14,7 +14,7 @@ import { quote } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import type { Sql } from "../sql.ts";
 import { resolveAssignee } from "./assignees.ts";
-import { linksNamed, resolveLink, resolveReference } from "./links.ts";
+import { type LinkResolver, linkResolver, linksNamed, resolveReference } from "./links.ts";
 import { LIST_NAMES, requireTask } from "./task.ts";
 
 // Turns a caller's arguments into a task's fields, by the table in model/task-fields.ts.
@@ -22,12 +22,17 @@ import { LIST_NAMES, requireTask } from "./task.ts";
 /** The arguments of an `Edit`, by their names. */
 type Sent = Record<string, unknown> & Pick<Edit, "clear">;
 
-export function editedFields(tx: Writing, current: Fields, edit: Sent): Fields {
+export function editedFields(
+  tx: Writing,
+  current: Fields,
+  edit: Sent,
+  resolveLink = linkResolver(tx.sql),
+): Fields {
   const context: InputContext = {
     timezone: tx.settings.timezone,
     resolveAssignee: (name, role) => resolveAssignee(tx, name, role),
-    resolveLink: (name) => resolveLink(tx.sql, name),
-    resolveReference: (name) => resolveReference(tx.sql, name),
+    resolveLink,
+    resolveReference: (name) => resolveReference(tx.sql, name, resolveLink),
     linksNamed: (links, name) => linksNamed(tx.sql, links, name),
   };
   const fields: Record<string, unknown> = {};
@@ -46,10 +51,10 @@ function noticeJoinedLabels({ change: { notices } }: Writing, labels: unknown[])
 }
 
 /** The fields of a new task, whose lists are given whole. */
-export function newFields(tx: Writing, task: NewTask): Fields {
+export function newFields(tx: Writing, task: NewTask, resolveLink?: LinkResolver): Fields {
   const edit: Sent = { ...task };
   for (const name of LIST_NAMES) edit[`add_${name}`] = task[name];
-  return editedFields(tx, BLANK, edit);
+  return editedFields(tx, BLANK, edit, resolveLink);
 }
 
 function editedValue(name: FieldName, current: unknown, edit: Sent, context: InputContext) {

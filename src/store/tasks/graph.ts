@@ -1,6 +1,6 @@
 import { Refusal, unwrap } from "../../model/failure.ts";
 import { tentatively, type Writing } from "../context.ts";
-import type { Sql } from "../sql.ts";
+import { clause, IN_LIST, type Sql } from "../sql.ts";
 import type { Task } from "./task.ts";
 
 // A task in the trash has no parent, subtask or blocker, so these queries need not look out for one.
@@ -11,6 +11,23 @@ export function subtasksOf(sql: Sql, id: number): number[] {
 
 export function dependentsOf(sql: Sql, id: number): number[] {
   return sql.column<number>("SELECT task FROM blockers WHERE blocker = ?", id);
+}
+
+export function subtasksOfAll(sql: Sql, ids: number[]): number[] {
+  return relatedTo(sql, ids, `SELECT id FROM tasks WHERE parent_id ${IN_LIST}`);
+}
+
+export function dependentsOfAll(sql: Sql, ids: number[]): number[] {
+  return relatedTo(sql, ids, `SELECT DISTINCT task AS id FROM blockers WHERE blocker ${IN_LIST}`);
+}
+
+export function parentsOfAll(sql: Sql, ids: number[]): number[] {
+  const query = `SELECT DISTINCT parent_id AS id FROM tasks NOT INDEXED WHERE tasks.id ${IN_LIST} AND parent_id NOT NULL`;
+  return relatedTo(sql, ids, query);
+}
+
+function relatedTo(sql: Sql, ids: number[], query: string): number[] {
+  return ids.length === 0 ? [] : JSON.parse(sql.idList(clause(query, JSON.stringify(ids))));
 }
 
 /** Whether a task has a subtask or a dependent. */
@@ -63,9 +80,9 @@ function* explore(from: number[], goals: number[], next: (moment: number) => num
 }
 
 /** Searches from both ends in turn, so that adding to either end of a long chain is quick. */
-function pathBetween(sql: Sql, from: number[], to: number): number[] | undefined {
-  const forward = explore(from, [to], (moment) => awaitedBy(sql, moment));
-  const backward = explore([to], from, (moment) => awaiting(sql, moment));
+function pathBetween(sql: Sql, from: number[], to: number[]): number[] | undefined {
+  const forward = explore(from, to, (moment) => awaitedBy(sql, moment));
+  const backward = explore(to, from, (moment) => awaiting(sql, moment));
   for (;;) {
     const ahead = forward.next();
     if (ahead.done) return ahead.value?.reverse();
@@ -82,7 +99,7 @@ export function refuseCycles(
   nameOf: (id: number) => string,
 ) {
   const check = (waiter: number, awaited: number[]) => {
-    const path = awaited.length > 0 && pathBetween(sql, awaited, waiter);
+    const path = awaited.length > 0 && pathBetween(sql, awaited, [waiter]);
     if (path) throw cycle([waiter, ...path], nameOf);
   };
   check(
@@ -93,6 +110,12 @@ export function refuseCycles(
     check(start(task.id), [start(task.parent_id)]);
     check(task.parent_id, [task.id]);
   }
+}
+
+/** False if some tasks can all be moved under a parent without making a cycle. */
+export function mayMakeCycle(sql: Sql, ids: number[], parent: number): boolean {
+  const path = pathBetween(sql, [start(parent)], ids.map(start)) ?? pathBetween(sql, ids, [parent]);
+  return path !== undefined;
 }
 
 function cycle(moments: number[], nameOf: (id: number) => string): Refusal {

@@ -1,26 +1,24 @@
 import { strictness } from "../../model/task.ts";
 import { resolveMoment } from "../../model/time.ts";
-import { followLoans, offerOf } from "../claims/lending.ts";
+import { noteBorrowersFrom, offerOf } from "../claims/lending.ts";
 import type { Writing } from "../context.ts";
-import { guardInheritedRule } from "../review/guard.ts";
+import { guardWeakerRule } from "../review/guard.ts";
+import { IN_LIST, type Sql } from "../sql.ts";
+import { subtasksOf, subtasksOfAll } from "./graph.ts";
 import { noteReadiness } from "./readiness.ts";
-import {
-  fromRow,
-  isReady,
-  loadSummary,
-  type Stored,
-  SUMMARY_COLUMNS,
-  type TaskSummary,
-} from "./task.ts";
+import { isScheduled, loadSummary, readyAt, type TaskSummary, tasksPassing } from "./task.ts";
 
 // A task stores what it takes from its ancestors: its project, its rule for review, and the time before which it may not start.
 
-type Inherited = Pick<TaskSummary, "project" | "review_rule" | "not_before">;
+const INHERITED_NAMES = ["project", "review_rule", "not_before"] as const;
+type Inherited = Pick<TaskSummary, (typeof INHERITED_NAMES)[number]>;
+/** As much of a task as decides what its subtasks inherit. */
+type Ancestor = Inherited & Pick<TaskSummary, "id" | "is_project">;
 
 export function inherited(
   { now, settings }: Writing,
   { start, review }: Pick<TaskSummary, "start" | "review">,
-  parent: TaskSummary | undefined,
+  parent: Ancestor | undefined,
 ): Inherited {
   const own = start === null ? 0 : resolveMoment(start, now, settings.timezone);
   const latest = Math.max(own, parent?.not_before ?? 0);
@@ -55,29 +53,16 @@ export function inheritedAfter(
 }
 
 /** The project of a task's subtasks. */
-function projectBelow(task: TaskSummary | undefined): number | null {
+function projectBelow(task: Ancestor | undefined): number | null {
   return task?.is_project ? task.id : (task?.project ?? null);
 }
 
 /** Brings up to date all that is under a task which was just stored. */
 export function handDown(tx: Writing, before: TaskSummary | undefined, after: TaskSummary): void {
-  if (handsDownOtherwise(before, after)) refreshBelow(tx, after);
+  if (handsDownOtherwise(before, after)) inheritDown(tx, subtasksOf(tx.sql, after.id), after);
 }
 
-function refreshBelow(tx: Writing, top: TaskSummary): void {
-  const stale = [top];
-  const query = `SELECT ${SUMMARY_COLUMNS} FROM tasks WHERE parent_id = ?`;
-  // The list grows as it is walked: no recursion, as plans can be deep.
-  for (const parent of stale) {
-    for (const row of tx.sql.all<Stored<TaskSummary>>(query, parent.id)) {
-      const subtask = fromRow<TaskSummary>(row);
-      const updated = inherit(tx, subtask, parent);
-      if (handsDownOtherwise(subtask, updated)) stale.push(updated);
-    }
-  }
-}
-
-function handsDownOtherwise(before: TaskSummary | undefined, after: TaskSummary): boolean {
+function handsDownOtherwise(before: Ancestor | undefined, after: Ancestor): boolean {
   return (
     projectBelow(before) !== projectBelow(after) ||
     (before?.review_rule ?? null) !== after.review_rule ||
@@ -85,36 +70,81 @@ function handsDownOtherwise(before: TaskSummary | undefined, after: TaskSummary)
   );
 }
 
-/** The task's version does not change: nobody edited it. */
-function inherit(tx: Writing, task: TaskSummary, parent: TaskSummary | undefined): TaskSummary {
-  const { project, review_rule, not_before } = task;
-  const fresh = inherited(tx, task, parent);
-  if (task.deleted_at !== null) fresh.review_rule = review_rule;
-  const isSame =
-    fresh.project === project &&
-    fresh.review_rule === review_rule &&
-    fresh.not_before === not_before;
-  if (isSame) return task;
-  const updated = { ...task, ...fresh };
-  guardInheritedRule(tx, task, updated);
-  tx.sql.update("tasks", task.id, { project, review_rule, not_before }, fresh);
+/** Tasks that inherit the same, and hand down the same. `id` is any one of them. */
+type Group = Ancestor & Pick<TaskSummary, "start" | "review" | "deleted_at"> & { ids: number[] };
 
-  followLoans(tx, task, updated);
+function groupsOf(sql: Sql, ids: number[]): Group[] {
+  if (ids.length === 0) return [];
+  const alike = "start, review, deleted_at, project, review_rule, not_before";
+  const rows = sql.all<Omit<Group, "ids" | "is_project"> & { ids: string; is_project: number }>(
+    `SELECT id, is_project, ${alike}, json_group_array(id) AS ids FROM tasks NOT INDEXED
+     WHERE id ${IN_LIST} GROUP BY ${alike}, iif(is_project, id, 0)`,
+    JSON.stringify(ids),
+  );
+  return rows.map((row) => ({
+    ...row,
+    is_project: row.is_project === 1,
+    ids: JSON.parse(row.ids),
+  }));
+}
+
+/** Brings up to date some subtasks of one parent, and all below them. Their versions do not change: nobody edited them. */
+export function inheritDown(tx: Writing, ids: number[], parent: Ancestor | undefined): void {
+  const stale = [{ ids, parent }];
+  const lenders: number[][] = [];
+  // The list grows as it is walked: no recursion, as plans can be deep.
+  for (const { ids, parent } of stale) {
+    for (const group of groupsOf(tx.sql, ids)) {
+      const updated = inherit(tx, group, parent);
+      if ((group.project === null) !== (updated.project === null)) lenders.push(group.ids);
+      if (handsDownOtherwise(group, updated))
+        stale.push({ ids: subtasksOfAll(tx.sql, group.ids), parent: updated });
+    }
+  }
+  noteBorrowersFrom(tx, lenders.flat());
+}
+
+function inherit(tx: Writing, group: Group, parent: Ancestor | undefined): Group {
+  const { sql, now } = tx;
+  const fresh = inherited(tx, group, parent);
+  if (group.deleted_at !== null) fresh.review_rule = group.review_rule;
+  // SQLite rewrites the indexes of every column that it is given.
+  const changed = INHERITED_NAMES.filter((name) => fresh[name] !== group[name]);
+  if (changed.length === 0) return group;
+  if (strictness(fresh.review_rule) < strictness(group.review_rule)) guardWeakerRule(tx, group.ids);
+
+  const startsOrStops = isScheduled(group, now) !== isScheduled(fresh, now);
+  const ready = () => (startsOrStops ? tasksPassing(sql, group.ids, readyAt(now)) : []);
+  const wereReady = ready();
+  sql.run(
+    `UPDATE tasks SET ${changed.map((name) => `${name} = ?`)} WHERE id ${IN_LIST}`,
+    ...changed.map((name) => fresh[name]),
+    JSON.stringify(group.ids),
+  );
+  noteReadiness(tx, [...wereReady, ...ready()]);
   tx.change.offersWork = true;
-  if (isReady(task, tx.now) !== isReady(updated, tx.now)) noteReadiness(tx, updated);
-  return updated;
+  return { ...group, ...fresh };
 }
 
 /** Works it all out again, after a restore or a change of time zone. */
 export function inheritAll(tx: Writing): void {
-  const query = "SELECT id FROM tasks WHERE is_project OR start NOT NULL OR review NOT NULL";
-  for (const id of tx.sql.column<number>(query)) {
-    const task = loadSummary(tx.sql, id);
-    if (task) refreshBelow(tx, inherit(tx, task, loadSummary(tx.sql, task.parent_id)));
+  const { sql } = tx;
+  const query =
+    "SELECT id, parent_id FROM tasks WHERE is_project OR start NOT NULL OR review NOT NULL";
+  for (const { id, parent_id } of sql.all<Pick<TaskSummary, "id" | "parent_id">>(query)) {
+    inheritDown(tx, [id], loadSummary(sql, parent_id));
+    const subtasks = subtasksOf(sql, id);
+    if (subtasks.length > 0) inheritDown(tx, subtasks, loadSummary(sql, id));
   }
 }
 
-/** Moves the tasks whose start has come into the queue. Reads compare the time, and need no such write. */
+/** One claim moves no more tasks into the queue. */
+const MOST_RELEASED = 1000;
+
+/** Moves tasks whose start has come into the queue. Reads and claims compare the time, and need no such write. */
 export function releaseStarted({ sql, now }: Writing): void {
-  sql.run("UPDATE tasks SET not_before = NULL WHERE not_before <= ?", now);
+  sql.run(
+    `UPDATE tasks SET not_before = NULL WHERE id IN (SELECT id FROM tasks WHERE not_before <= ? LIMIT ${MOST_RELEASED})`,
+    now,
+  );
 }

@@ -8,9 +8,8 @@ import {
   missingDocument,
   requireDocumentPart,
 } from "../documents/document.ts";
-import { readText } from "../documents/pieces.ts";
-import { outlineOfText, requireSection, slug } from "../documents/sections.ts";
-import { linkToSection, sectionNameOf } from "../spec/anchors.ts";
+import { requireSection, slug } from "../documents/sections.ts";
+import { linkToSection, outlineReader, sectionNameOf } from "../spec/anchors.ts";
 import { type Clause, clause, IN_LIST, type Sql } from "../sql.ts";
 import { atOrBelow } from "./graph.ts";
 import type { Task } from "./task.ts";
@@ -20,22 +19,30 @@ export function linkName(sql: Sql, document: Document, link: Link): string {
   return section === undefined ? document.path : `${document.path}#${section}`;
 }
 
-/** A link to text that exists. */
-export function resolveLink(sql: Sql, link: string): Link {
-  const [document, name] = requireDocumentPart(sql, link);
-  if (name === undefined) return [document.id];
-  const outline = outlineOfText(readText(sql, document.layout));
-  return linkToSection(
-    sql,
-    document,
-    outline,
-    requireSection(document.path, outline.sections(), name),
-  );
+/** Gives the link to text that exists. */
+export type LinkResolver = (name: string) => Link;
+
+/** It remembers what it has read, so it serves one write in which no document changes. */
+export function linkResolver(sql: Sql): LinkResolver {
+  const outlines = outlineReader(sql);
+  const known = new Map<string, Link>();
+  const resolve = (name: string): Link => {
+    const [document, sectionName] = requireDocumentPart(sql, name);
+    if (sectionName === undefined) return [document.id];
+    const outline = outlines(document);
+    const section = requireSection(document.path, outline.sections(), sectionName);
+    return linkToSection(sql, document, outline, section);
+  };
+  return (name) => {
+    const link = known.get(name) ?? resolve(name);
+    known.set(name, link);
+    return link;
+  };
 }
 
-/** As `resolveLink`, for an item of `links`, which may have been meant as a URL. */
-export function resolveReference(sql: Sql, name: string): Link {
-  if (findDocumentPart(sql, name)) return resolveLink(sql, name);
+/** Resolves an item of `links`, which may have been meant as a URL. */
+export function resolveReference(sql: Sql, name: string, resolveLink: LinkResolver): Link {
+  if (findDocumentPart(sql, name)) return resolveLink(name);
   throw missingDocument(sql, name).reworded(
     (text) =>
       `A link is a URL that starts with its scheme, such as https://, or the id of a document. ${text}`,

@@ -1,6 +1,6 @@
 import { keyOf, taskRef } from "../../model/item.ts";
 import type { Writing } from "../context.ts";
-import type { Sql } from "../sql.ts";
+import { IN_LIST, type Sql } from "../sql.ts";
 import type { TaskSummary } from "./task.ts";
 
 // Each task stores how many are under it, so that its progress costs nothing to read. A write notes what
@@ -37,6 +37,18 @@ export function tallyProgress(
   const staysInPlace = before?.parent_id === after.parent_id;
   if (staysInPlace && before.status === after.status) return;
   change.tallies.push(...tallyOf(before, -1), ...tallyOf(after, 1));
+}
+
+/** Notes that some tasks, as they are stored now, are added to the progress of those above them, or taken from it. */
+export function tallyAll({ sql, change }: Writing, ids: number[], sign: 1 | -1): void {
+  const parents = sql.all<{ task: number; below: number; done: number; cancelled: number }>(
+    `SELECT parent_id AS task, sum(below + 1) AS below, sum(below_done + (status = 'completed')) AS done,
+       sum(below_cancelled + (status = 'cancelled')) AS cancelled
+     FROM tasks NOT INDEXED WHERE id ${IN_LIST} AND parent_id NOT NULL GROUP BY parent_id`,
+    JSON.stringify(ids),
+  );
+  for (const { task, below, done, cancelled } of parents)
+    change.tallies.push({ task, counts: [sign * below, sign * done, sign * cancelled] });
 }
 
 /** Stores what has been tallied. Returns the tasks whose progress that changed. */
@@ -79,18 +91,24 @@ function addUp(sql: Sql, tallies: Tally[]): number[] {
   const rows = sql.all<Row>(AT_OR_ABOVE, JSON.stringify(seeds));
   for (const { id, parent_id } of deepestFirst(rows)) if (parent_id) add(parent_id, sums.get(id));
 
-  return changed().map(([task, counts]) => {
-    const below = sql.number(
-      "UPDATE tasks SET below = below + ?, below_done = below_done + ?, below_cancelled = below_cancelled + ? WHERE id = ? RETURNING below",
-      ...counts,
-      task,
+  const totals = changed();
+  for (const [counts, alike] of Map.groupBy(totals, ([, counts]) => JSON.stringify(counts))) {
+    sql.run(
+      `UPDATE tasks SET below = below + ?, below_done = below_done + ?, below_cancelled = below_cancelled + ?
+       WHERE id ${IN_LIST}`,
+      ...JSON.parse(counts),
+      JSON.stringify(alike.map(([task]) => task)),
     );
+  }
+  const resized = totals.filter(([, [below]]) => below !== 0).map(([task]) => task);
+  if (resized.length > 0) {
     // This flag is indexed in place of the count, as it seldom changes.
-    const hadSubtasks = below - counts[0] > 0;
-    if (hadSubtasks !== below > 0)
-      sql.run("UPDATE tasks SET has_subtasks = ? WHERE id = ?", Number(below > 0), task);
-    return task;
-  });
+    sql.run(
+      `UPDATE tasks SET has_subtasks = below > 0 WHERE id ${IN_LIST} AND has_subtasks != (below > 0)`,
+      JSON.stringify(resized),
+    );
+  }
+  return totals.map(([task]) => task);
 }
 
 type Row = Pick<TaskSummary, "id" | "parent_id">;

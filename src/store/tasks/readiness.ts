@@ -1,8 +1,8 @@
 import { keyOf, taskRef } from "../../model/item.ts";
 import type { Writing } from "../context.ts";
-import type { Sql } from "../sql.ts";
-import { dependentsOf, subtasksOf } from "./graph.ts";
-import { IS_OPEN, isActive, isReady, loadTask, type Task, type TaskSummary } from "./task.ts";
+import { clause, IN_LIST, type Sql } from "../sql.ts";
+import { dependentsOfAll, subtasksOf, subtasksOfAll } from "./graph.ts";
+import { IS_OPEN, isActive, readyAt, type Task, tasksPassing } from "./task.ts";
 
 // Whether anything holds a task up is stored, so that finding ready work reads one index entry.
 
@@ -20,48 +20,74 @@ export function openSubtaskFlag(sql: Sql, id: number): number {
   return sql.number(`SELECT EXISTS (SELECT 1 FROM tasks WHERE parent_id = ? AND ${IS_OPEN})`, id);
 }
 
+/** What each flag should be, as a test of a row of `tasks`. */
+const FLAGS = {
+  blocked: `EXISTS (SELECT 1 FROM tasks AS parent WHERE parent.id = tasks.parent_id AND parent.blocked)
+    OR (blocked_by != '[]' AND EXISTS (
+      SELECT 1 FROM json_each(tasks.blocked_by) CROSS JOIN tasks AS blocker ON blocker.id = value WHERE blocker.${IS_OPEN}))`,
+  has_open_subtask: `EXISTS (SELECT 1 FROM tasks AS subtask WHERE subtask.parent_id = tasks.id AND subtask.${IS_OPEN})`,
+};
+
 /** Brings up to date the tasks whose readiness hangs on one that was just stored. */
 export function propagate(tx: Writing, before: Task | undefined, after: Task): void {
-  const { sql } = tx;
   const toggled = isActive(before) !== isActive(after);
-  const stale: number[] =
-    toggled && (before || after.referenced) ? dependentsOf(sql, after.id) : [];
-  const recheckSubtasks = (id: number) => {
-    for (const subtask of subtasksOf(sql, id)) stale.push(subtask);
-  };
-  if (after.blocked !== (before?.blocked ?? 0)) recheckSubtasks(after.id);
-  // The list grows as it is walked: no recursion, as plans can be deep.
-  for (const id of stale) {
-    if (refresh(tx, id, "blocked", (task) => blockedFlag(sql, task))) recheckSubtasks(id);
+  if (after.blocked !== (before?.blocked ?? 0)) refreshBlocked(tx, subtasksOf(tx.sql, after.id));
+  if (toggled && (before || after.referenced)) {
+    if (isActive(after)) blockDependents(tx, [after.id]);
+    else freeDependents(tx, [after.id]);
   }
-
-  if (!toggled && before?.parent_id === after.parent_id) return;
-  for (const parent of new Set([before?.parent_id, after.parent_id])) {
-    if (parent) refresh(tx, parent, "has_open_subtask", () => openSubtaskFlag(sql, parent));
-  }
+  if (toggled || before?.parent_id !== after.parent_id)
+    refreshParents(tx, [before?.parent_id, after.parent_id]);
 }
 
-/** Returns whether the flag changed. The task's version does not: nobody edited it. */
-function refresh(
-  tx: Writing,
-  id: number,
-  flag: "blocked" | "has_open_subtask",
-  compute: (task: Task) => number,
-) {
-  const task = loadTask(tx.sql, id);
-  const value = task && compute(task);
-  if (!task || value === undefined || value === task[flag]) return false;
-  tx.sql.run(`UPDATE tasks SET ${flag} = ? WHERE id = ?`, value, id);
-  tx.change.offersWork ||= value === 0;
-  noteReadiness(tx, { ...task, [flag]: value });
-  return true;
+/** Call when some tasks have been opened. */
+export function blockDependents(tx: Writing, ids: number[]): void {
+  const dependents = dependentsOfAll(tx.sql, ids);
+  refreshBlocked(tx, tasksPassing(tx.sql, dependents, clause("NOT blocked")));
 }
 
-/** Call when what holds a task up has changed, though nobody edited it. */
-export function noteReadiness({ change, now }: Writing, task: TaskSummary): void {
-  change.touched.add(keyOf(taskRef(task.id)));
-  if (isReady(task, now)) change.unblocked.add(task.id);
-  else change.unblocked.delete(task.id);
+/** Call when some tasks have been closed. */
+export function freeDependents(tx: Writing, ids: number[]): void {
+  if (tx.closed) for (const id of ids) tx.closed.push(id);
+  else refreshBlocked(tx, dependentsOfAll(tx.sql, ids));
+}
+
+/** Does work that may close many blockers of one task, and checks that task only once, at the end. */
+export function closingTogether(tx: Writing, work: (batch: Writing) => void): void {
+  const closed: number[] = [];
+  work({ ...tx, closed });
+  freeDependents(tx, closed);
+}
+
+/** Works out again whether some tasks are blocked, and then those below them, a level at a time. */
+export function refreshBlocked(tx: Writing, ids: number[]): void {
+  let stale = ids;
+  while (stale.length > 0) stale = subtasksOfAll(tx.sql, refresh(tx, stale, "blocked"));
+}
+
+/** Works out again whether some tasks have an open subtask. */
+export function refreshParents(tx: Writing, parents: (number | null | undefined)[]): void {
+  const ids = [...new Set(parents)].filter((id) => typeof id === "number");
+  refresh(tx, ids, "has_open_subtask");
+}
+
+/** Returns the tasks whose flag changed. Their versions do not: nobody edited them. */
+function refresh(tx: Writing, ids: number[], flag: keyof typeof FLAGS): number[] {
+  const wrong = tasksPassing(tx.sql, ids, clause(`${flag} != (${FLAGS[flag]})`));
+  if (wrong.length === 0) return [];
+  tx.sql.run(`UPDATE tasks SET ${flag} = NOT ${flag} WHERE id ${IN_LIST}`, JSON.stringify(wrong));
+  tx.change.offersWork = true;
+  noteReadiness(tx, wrong);
+  return wrong;
+}
+
+/** Call when what holds some tasks up has changed, though nobody edited them. */
+export function noteReadiness({ sql, change, now }: Writing, ids: number[]): void {
+  for (const id of ids) {
+    change.touched.add(keyOf(taskRef(id)));
+    change.unblocked.delete(id);
+  }
+  for (const id of tasksPassing(sql, ids, readyAt(now))) change.unblocked.add(id);
 }
 
 /** Sets the flags of tasks that were stored in bulk, each after those that it links to. */

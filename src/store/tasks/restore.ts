@@ -8,7 +8,8 @@ import type { Writing } from "../context.ts";
 import { type Entry, entries, OF_ITEM } from "../log.ts";
 import type { Sql } from "../sql.ts";
 import { itemsOf } from "./edit.ts";
-import { unlessCycle } from "./graph.ts";
+import { mayMakeCycle, unlessCycle } from "./graph.ts";
+import { moveAll } from "./mass-edits.ts";
 import { saveTask } from "./save.ts";
 import { loadTask, missingTask, requireTask, type Task } from "./task.ts";
 /** Brings a task back from the trash, and with `version` gives it the fields that it had then, but for its status. */
@@ -35,13 +36,13 @@ function leaveTrash(tx: Writing, task: Task): void {
   saveWithLinks(tx, task, { ...valuesBefore(deletion), deleted_at: null }, "restored");
   if (!deletion) return;
 
-  const where = "seq >= ?1 AND seq < ?2 AND change = ?1 AND kind = 'task' AND action = 'updated'";
+  takeBackSubtasks(tx, task.id, deletion);
+
+  const where = `${BEFORE_DELETION} AND detail -> '$.fields.blocked_by' NOT NULL`;
   for (const entry of entries(tx.sql, where, deletion.change, deletion.seq).toArray()) {
-    const { parent_id, blocked_by } = entry.detail.fields ?? {};
+    const { blocked_by } = entry.detail.fields ?? {};
     const neighbour = loadTask(tx.sql, entry.item);
     if (neighbour?.deleted_at !== null) continue;
-    if (parent_id?.[0] === task.id && neighbour.parent_id === parent_id[1])
-      saveWithLinks(tx, neighbour, { parent_id: task.id }, "updated");
     const [had = [], has = []] = blocked_by?.map(itemsOf) ?? [];
     const isFull = neighbour.blocked_by.length >= LIMITS.blocked_by;
     if (had.includes(task.id) && !has.includes(task.id) && !isFull)
@@ -51,6 +52,30 @@ function leaveTrash(tx: Writing, task: Task): void {
         { blocked_by: [...new Set([...neighbour.blocked_by, task.id])] },
         "updated",
       );
+  }
+}
+
+/** Tests for the edits that came before a deletion in its change. Binds that change, then the deletion's `seq`. */
+const BEFORE_DELETION =
+  "seq >= ?1 AND seq < ?2 AND change = ?1 AND kind = 'task' AND action = 'updated'";
+
+/** Moves back the subtasks that are still where the deletion put them. */
+function takeBackSubtasks(tx: Writing, id: number, deletion: Entry): void {
+  const { sql } = tx;
+  const places = sql.all<{ parent_id: number | null; ids: string }>(
+    `SELECT parent_id, json_group_array(DISTINCT id) AS ids FROM log CROSS JOIN tasks ON id = item
+     WHERE ${BEFORE_DELETION} AND deleted_at IS NULL
+       AND detail ->> '$.fields.parent_id[0]' = ?3 AND detail ->> '$.fields.parent_id[1]' IS parent_id
+     GROUP BY parent_id`,
+    deletion.change,
+    deletion.seq,
+    id,
+  );
+  const moveOne = (subtask: Task) => saveWithLinks(tx, subtask, { parent_id: id }, "updated");
+  for (const place of places) {
+    const ids: number[] = JSON.parse(place.ids);
+    if (mayMakeCycle(sql, ids, id)) for (const subtask of ids) moveOne(requireTask(sql, subtask));
+    else moveAll(tx, ids, { from: place.parent_id, to: id }, moveOne);
   }
 }
 

@@ -17,7 +17,7 @@ import { guardReview } from "../review/guard.ts";
 import { index, unindex } from "../search/index.ts";
 import { ensureAnchor, outlineReader } from "../spec/anchors.ts";
 import { followTask } from "../spec/task-changes.ts";
-import type { Sql, SqlValue } from "../sql.ts";
+import { IN_LIST, type Sql, type SqlValue } from "../sql.ts";
 import { isReferenced, refuseCycles } from "./graph.ts";
 import { handDown, inheritedAfter, inheritedAtFirst } from "./inheritance.ts";
 import { tallyProgress } from "./progress.ts";
@@ -34,7 +34,7 @@ import {
   wordsOf,
 } from "./task.ts";
 
-// Every logged edit of a task, but for the bulk ones of an import, goes through this file, which
+// Every logged edit of a task, but for those of an import and of mass-edits.ts, goes through this file, which
 // holds it to the rules of review and paths, and keeps the log, its claim, the indexes, drift, and what other tasks take from it in step.
 
 export function nextTaskId(sql: Sql): number {
@@ -164,10 +164,13 @@ function mirror(
 ) {
   const had = new Set(from);
   const has = new Set(to);
-  for (const item of had.difference(has)) {
-    sql.run(`DELETE FROM ${table} WHERE ${column} = ? AND task = ?`, item, task);
+  const removed = [...had.difference(has)];
+  if (removed.length > 0) {
+    const query = `DELETE FROM ${table} WHERE ${column} ${IN_LIST} AND task = ?`;
+    sql.run(query, JSON.stringify(removed), task);
   }
-  for (const item of has.difference(had)) sql.run(`INSERT INTO ${table} VALUES (?, ?)`, item, task);
+  const added = [...has.difference(had)].map((item) => ({ [column]: item, task }));
+  sql.insertAll(table, added);
 }
 
 function reindex(sql: Sql, before: Task | undefined, task: Task): void {

@@ -4,7 +4,7 @@ import { isOpen, type ReviewRule, taskId } from "../../model/task.ts";
 import { FIELD_NAMES, FIELDS, type Fields, type ListName } from "../../model/task-fields.ts";
 import { fold } from "../../model/text.ts";
 import { iso, resolveMoment } from "../../model/time.ts";
-import { type Clause, clause, type Sql } from "../sql.ts";
+import { anyOf, type Clause, clause, type Sql } from "../sql.ts";
 import { signaturesOf } from "./signatures.ts";
 
 export interface Task extends Fields {
@@ -182,7 +182,7 @@ export function isStalled(task: TaskSummary, now: number): boolean {
 }
 
 /** Whether its own start, or an ancestor's, is still to come. */
-export function isScheduled(task: TaskSummary, now: number): boolean {
+export function isScheduled(task: Pick<Task, "not_before">, now: number): boolean {
   return task.not_before !== null && task.not_before > now;
 }
 
@@ -206,6 +206,11 @@ export function readyAgain(now: number): Clause {
 /** Tests for a task that is ready because its start has come. */
 export function readyByNow(now: number): Clause {
   return clause("not_before <= ? AND lane = 'scheduled'", now);
+}
+
+/** `isReady`, in SQL. */
+export function readyAt(now: number): Clause {
+  return anyOf(clause("lane = 'ready'"), readyByNow(now), readyAgain(now));
 }
 
 /** `isStalled`, in SQL. */
@@ -239,6 +244,14 @@ export function loadSummaries(sql: Sql, ids: number[]): TaskSummary[] {
   const query = `SELECT ${SUMMARY_COLUMNS} FROM (SELECT value AS wanted FROM json_each(?))
     CROSS JOIN tasks ON id = wanted`;
   return sql.all<Stored<TaskSummary>>(query, JSON.stringify(ids)).map(fromRow<TaskSummary>);
+}
+
+/** Those of some tasks that pass a test, in the order given. */
+export function tasksPassing(sql: Sql, ids: number[], test: Clause): number[] {
+  if (ids.length === 0) return [];
+  const query = `SELECT id FROM (SELECT value AS wanted FROM json_each(?))
+    CROSS JOIN tasks NOT INDEXED ON id = wanted WHERE ${test.sql}`;
+  return JSON.parse(sql.idList(clause(query, JSON.stringify(ids), ...test.values)));
 }
 
 export function requireTask(sql: Sql, id: number): Task {

@@ -10,6 +10,7 @@ import type { Sql } from "../sql.ts";
 import { forgetImport } from "../transfer/import-records.ts";
 import { unindexTask } from "./bulk.ts";
 import { dependentsOf, subtasksOf } from "./graph.ts";
+import { moveAll } from "./mass-edits.ts";
 import { eraseNotes } from "./notes.ts";
 import { saveTask } from "./save.ts";
 import {
@@ -25,8 +26,9 @@ import {
 /** Takes a task out of the plan. Its subtasks move up a level, so that no other work is lost. */
 function detach(tx: Writing, id: number): Task {
   const { parent_id } = requireTask(tx.sql, id);
-  for (const subtask of subtasksOf(tx.sql, id))
-    saveTask(tx, requireTask(tx.sql, subtask), { parent_id });
+  moveAll(tx, subtasksOf(tx.sql, id), { from: id, to: parent_id }, (subtask) => {
+    saveTask(tx, subtask, { parent_id });
+  });
   for (const dependent of dependentsOf(tx.sql, id)) {
     const task = requireTask(tx.sql, dependent);
     saveTask(tx, task, { blocked_by: task.blocked_by.filter((blocker) => blocker !== id) });

@@ -11,15 +11,18 @@ import { recordMentions } from "../inbox/mentions.ts";
 import { type Detail, entries, OF_ITEM } from "../log.ts";
 import { reviewStep } from "../review/verdicts.ts";
 import { clearDrift, isOutdated } from "../spec/drift.ts";
+import { clause } from "../sql.ts";
 import { editedFields, requireNamedTasks } from "./edit.ts";
 import { tasksBelow } from "./graph.ts";
+import { cancelAll, reopenAll } from "./mass-edits.ts";
 import { addNote } from "./notes.ts";
 import { questionStep } from "./questions.ts";
+import { closingTogether } from "./readiness.ts";
 import { holdUps } from "./relations.ts";
 import { noticeSeriesGoesOn, repeatTask } from "./repeat.ts";
 import { saveTask } from "./save.ts";
 import { settleChange } from "./settle.ts";
-import { hasLapsed, requireTask, type Task, UNCLAIMED } from "./task.ts";
+import { hasLapsed, IS_OPEN, requireTask, type Task, tasksPassing, UNCLAIMED } from "./task.ts";
 import { taskView } from "./view.ts";
 
 export type Update = Edit & {
@@ -41,9 +44,12 @@ export function updateTasks(tx: Writing, ids: number[], update: Update): void {
     throw badArgument("interrupt", "needs a note, which is what the task's holder will be shown.");
   requireNamedTasks(tx.sql, update);
 
-  for (const id of ids) updateTask(tx, id, update);
-  // These come after all the edits, as one of the tasks may block another, or be under it.
-  if (update.status === "cancelled") for (const id of ids) cancelSubtasks(tx, id, update.force);
+  closingTogether(tx, (batch) => {
+    for (const id of ids) updateTask(batch, id, update);
+    // These come after all the edits, as one of the tasks may block another, or be under it.
+    if (update.status === "cancelled")
+      for (const id of ids) cancelSubtasks(batch, id, update.force);
+  });
   const held = tx.claim?.task;
   if (held && ids.includes(held) && finishes(update) && !update.force) refuseBlocked(tx, held);
   settleChange(tx);
@@ -142,15 +148,11 @@ export function checkTaskVersion(tx: Writing, task: Task, expected: number | und
 }
 
 function cancelSubtasks(tx: Writing, id: number, force: boolean | undefined): void {
-  const open = tasksBelow(tx.sql, id).filter((subtask) =>
-    isOpen(requireTask(tx.sql, subtask).status),
-  );
-  for (const subtask of open) {
-    const task = requireTask(tx.sql, subtask);
-    saveTask(tx, task, { status: "cancelled" }, "updated", {
-      forced: checkUnheld(tx, task, force),
-    });
-  }
+  const open = tasksPassing(tx.sql, tasksBelow(tx.sql, id), clause(IS_OPEN));
+  cancelAll(tx, open, (task) => {
+    const forced = checkUnheld(tx, task, force);
+    saveTask(tx, task, { status: "cancelled" }, "updated", { forced });
+  });
   if (open.length > 0)
     tx.change.notices.push(
       `This also cancelled ${listSome(open.map(taskId), 5)}, under ${taskId(id)}.`,
@@ -167,16 +169,18 @@ function reopenSubtasks(tx: Writing, parent: Task): void {
       0,
     ).toArray()[0];
   const cancellation = lastMove(parent)?.change;
-  const reopened = tasksBelow(tx.sql, parent.id).filter((id) => {
-    const task = requireTask(tx.sql, id);
-    const move = task.status === "cancelled" ? lastMove(task) : undefined;
-    if (!move || move.change !== cancellation) return false;
+  if (cancellation === undefined) return;
+  const below = tasksBelow(tx.sql, parent.id);
+  const cancelled = tasksPassing(tx.sql, below, clause("status = 'cancelled'"));
+  reopenAll(tx, cancelled, cancellation, (task) => {
+    const move = lastMove(task);
+    if (move?.change !== cancellation) return;
     const { status, waiting_for } = move.detail.fields ?? {};
     saveTask(tx, task, {
       status: status?.[0] === "waiting" && !waiting_for ? "waiting" : "pending",
     });
-    return true;
   });
+  const reopened = tasksPassing(tx.sql, cancelled, clause(IS_OPEN));
   if (reopened.length > 0)
     tx.change.notices.push(`This also reopened ${listSome(reopened.map(taskId), 5)}.`);
 }

@@ -6,7 +6,7 @@ import { type Fields, type Link, linkKey, referenceKey } from "../../model/task-
 import { quote } from "../../model/text.ts";
 import type { Sql } from "../sql.ts";
 import { editedList } from "../tasks/edit.ts";
-import { resolveLink } from "../tasks/links.ts";
+import { type LinkResolver, linkResolver } from "../tasks/links.ts";
 import { loadTask } from "../tasks/task.ts";
 import { importKeyOf, recordsWithKey } from "./import-records.ts";
 
@@ -24,6 +24,7 @@ export class Links {
   /** Whether any link has led to a task that is not in the file. */
   leftFile = false;
   readonly #sql: Sql;
+  readonly #resolveLink: LinkResolver;
   readonly #plan: ImportPlan;
   readonly #own: boolean;
   readonly #ids: Map<string, number>;
@@ -31,6 +32,7 @@ export class Links {
 
   constructor(sql: Sql, { plan, known }: ImportBatch, own: boolean) {
     this.#sql = sql;
+    this.#resolveLink = linkResolver(sql);
     this.#plan = plan;
     this.#own = own;
     this.#ids = new Map(known);
@@ -69,7 +71,7 @@ export class Links {
       warnings.push(`A task takes ${LIMITS.blocked_by} blockers, so the last were dropped.`);
 
     const linkTo = (name: string, field: "docs" | "links") => {
-      const link = attempt(() => resolveLink(this.#sql, name));
+      const link = attempt(() => this.#resolveLink(name));
       if (link.ok) return [link.value];
       partial.push(field);
       warnings.push(`The link to ${quote(name)} was left out: no such text is here.`);
