@@ -21,6 +21,7 @@ import { compareStartup, measureWorkerStartup } from "./startup.ts";
 import { compareImports, measureHeap } from "./transfer.ts";
 import { countTrips } from "./trips.ts";
 import { measureUsageReport } from "./usage.ts";
+import { measureWrites } from "./writes.ts";
 
 const { values: options } = parseArgs({
   options: {
@@ -72,6 +73,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
     await compareDocumentSizes(docket, timing);
   },
   reads: async (bench) => measureReads(await bench.docket(), Number(options.tasks), options.kinds),
+  writes: async (bench) => measureWrites(await bench.docket(), options.kinds),
   paths: async (bench) => compareReservations(await bench.docket(), timing),
   tenants: async (bench) => compareTenants(await bench.docket({ inspect: true }), timing),
   usage: async (bench) => measureUsageReport(await bench.docket()),
