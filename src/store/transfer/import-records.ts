@@ -88,7 +88,7 @@ export function recordsWithKey(
   return found;
 }
 
-/** Whether a line of undos, each of the one before, began with the task's creation. */
+/** Whether a chain of undos, each of the one before, began with the task's creation. */
 function undoesCreation(sql: Sql, entry: number): boolean {
   const query = `WITH RECURSIVE line(seq) AS (
       SELECT ? UNION ALL SELECT reverts FROM log JOIN line USING (seq)

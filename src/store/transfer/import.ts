@@ -16,7 +16,7 @@ import { importKeyOf } from "./import-records.ts";
 import { advanceJob, type Job, latestJob, requireJob, startJob } from "./jobs.ts";
 import { Links, type RowLinks } from "./links.ts";
 import { type Match, Matcher } from "./matching.ts";
-import { applyMerge, holdToRules, planMerge } from "./merge.ts";
+import { applyMerge, dropRefusedEdits, planMerge } from "./merge.ts";
 import { createAll, createChecked, type NewTask } from "./new-tasks.ts";
 import { Preview } from "./preview.ts";
 import { statedFields } from "./stated-fields.ts";
@@ -176,7 +176,7 @@ class BatchImporter {
       warn,
     );
     const merge = planMerge(sql, match, row, fromFile, warn);
-    holdToRules(this.#tx, task, merge, warn);
+    dropRefusedEdits(this.#tx, task, merge, warn);
     const hasChanges = Object.keys(merge.edits).length + merge.notes.length > 0;
     if (hasChanges) this.#checkCall("update_task", merge.edits, taskId(task.id));
     this.result[hasChanges ? "updated" : "unchanged"]++;

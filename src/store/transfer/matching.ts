@@ -35,7 +35,7 @@ type Warn = (message: string) => void;
 const SPARE_RECORDS = 1000;
 const NO_PARENT = checksumOf(null);
 
-/** Finds the task that each row of a batch is. No task is found twice. */
+/** Matches each row of a batch to the task that it stands for. No task is matched twice. */
 export class Matcher {
   readonly ownSheet: OwnSheet;
   readonly #sql: Sql;
@@ -83,7 +83,7 @@ export class Matcher {
     if (record) return this.#take(records, record);
 
     const lookAlike = this.ownSheet.lookAlikeOf(row);
-    if (lookAlike) warn(doubt(lookAlike, "id"));
+    if (lookAlike) warn(possibleDuplicateWarning(lookAlike, "id"));
     return undefined;
   }
 
@@ -109,7 +109,7 @@ export class Matcher {
       siblings.find(agrees("description", "assignee", "due")) ??
       fromFormat1.find(agrees("assignee", "due"));
     if (record) return this.#take(records, record);
-    warn(doubt(first.task, "title"));
+    warn(possibleDuplicateWarning(first.task, "title"));
     return undefined;
   }
 
@@ -156,7 +156,7 @@ function agreement({ absent }: ImportPlan, row: ImportedTask, fields: Compared[]
     );
 }
 
-function doubt(task: number, shared: "id" | "title"): string {
+function possibleDuplicateWarning(task: number, shared: "id" | "title"): string {
   return `The row has the ${shared} of ${taskId(task)}, but may be another task, so it was added. If they are the same, delete one.`;
 }
 

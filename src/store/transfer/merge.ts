@@ -33,48 +33,48 @@ const BLANK_SEEN: Seen = Object.fromEntries(
   FIELD_NAMES.map((name) => [name, checksumOf(BLANK[name])]),
 );
 
-/** A field follows the file where the file has changed it and nobody here has. */
+/** A three-way merge. A field takes the file's value if that has changed since the last import, and nobody here has changed it. */
 export function planMerge(
   sql: Sql,
   { task, record }: Match,
   row: ImportedTask,
-  theirs: Partial<Fields>,
+  fromFile: Partial<Fields>,
   warn: (message: string) => void,
 ): Merge {
   // A row exported from the task as it is now has seen all that was done here.
-  const current = isCurrent(row, task);
-  const isUndatedOwn = row.number === task.id && row.updated_at === undefined;
+  const isUpToDate = isCurrent(row, task);
+  const isOwnRowWithoutTime = row.number === task.id && row.updated_at === undefined;
   // A task that an import created had nothing in the fields that have been added since.
   const seen = record?.own === 0 ? { ...BLANK_SEEN, ...record.seen } : record?.seen;
   const notes = newNotes(sql, task, row);
   const merge: Merge = { edits: {}, notes, seen: { ...seen }, before: { ...seen } };
   const kept: string[] = [];
   for (const name of FIELD_NAMES) {
-    const value = theirs[name];
+    const value = fromFile[name];
     if (value === undefined) continue;
     merge.seen[name] = checksumOf(value);
-    const stale = merge.seen[name] === seen?.[name] && !current;
+    const isUnchangedInFile = merge.seen[name] === seen?.[name] && !isUpToDate;
     // A file knows an assignee only by name.
-    const held =
+    const valueHere =
       name === "assignee" && task.assignee ? assigneeName(sql, task.assignee) : task[name];
-    if (sameValue(value, held) || stale) continue;
-    const ours = checksumOf(held);
-    const untouched = current || (seen?.[name] === undefined ? isUndatedOwn : seen[name] === ours);
-    if (untouched && !(name === "status" && task.claim !== null)) {
+    if (sameValue(value, valueHere) || isUnchangedInFile) continue;
+    const checksumHere = checksumOf(valueHere);
+    const isUnchangedHere =
+      isUpToDate ||
+      (seen?.[name] === undefined ? isOwnRowWithoutTime : seen[name] === checksumHere);
+    if (isUnchangedHere && !(name === "status" && task.claim !== null)) {
       Object.assign(merge.edits, { [name]: value });
-      merge.before[name] = ours;
+      merge.before[name] = checksumHere;
     } else kept.push(name);
   }
   const rowText = checksumOf(row.description);
   if (row.repeats && rowText !== merge.seen.description) merge.seen.row_text = rowText;
   else delete merge.seen.row_text;
 
-  const continues = notes.some(({ author, at }) => author === "import" && at === undefined);
-  if (
-    task.notes > 0 &&
-    isFull(task.description) &&
-    (continues || !isFull(merge.edits.description ?? task.description))
-  )
+  const continuesInNotes = notes.some(({ author, at }) => author === "import" && at === undefined);
+  const mayHaveOverflowed = task.notes > 0 && isFull(task.description);
+  const staysFull = isFull(merge.edits.description ?? task.description);
+  if (mayHaveOverflowed && (continuesInNotes || !staysFull))
     warn(`The earlier notes of ${taskId(task.id)} may still hold the end of its old description.`);
   if (kept.length > 0)
     warn(`${taskId(task.id)} has been changed here too, and keeps its own ${kept.join(", ")}.`);
@@ -103,7 +103,7 @@ function newNotes(sql: Sql, task: Task, { notes }: ImportedTask) {
 const GUARDED = ["status", "parent_id", "blocked_by", "review", "checks"] as const;
 
 /** Drops the edits that would be refused, so that a dry run says so too. An import never overrides a review, even an admin's. */
-export function holdToRules(
+export function dropRefusedEdits(
   tx: Writing,
   task: Task,
   merge: Merge,

@@ -32,7 +32,7 @@ export class OwnSheet {
   readonly isOwn: boolean;
   readonly #sql: Sql;
   readonly #timezone: string;
-  /** A file that is sent with a source of its own is said to come from elsewhere. */
+  /** A caller who names a source says that the file comes from elsewhere. */
   readonly #hasNamedSource: boolean;
   readonly #hasTimes: boolean;
   /** Tasks after this one are made by the batch itself. */
@@ -68,7 +68,7 @@ export class OwnSheet {
     return hasSameTitle || hasSameCreation(row, task, this.#timezone);
   }
 
-  /** An exact time would have agreed. In a sheet with times, a row without one was added by hand. */
+  /** For a row that does not agree with its task: an exact time proves it another task, and so does no time in a sheet that has times. */
   #mayBeOurs({ created_at }: RowIdentity): boolean {
     return created_at === undefined ? !this.#hasTimes : !isExact(created_at);
   }

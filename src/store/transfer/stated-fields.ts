@@ -9,7 +9,7 @@ import { sameValue } from "../tasks/save.ts";
 import type { Task } from "../tasks/task.ts";
 import type { RowLinks } from "./links.ts";
 
-/** What a row says about a task that is here. What it tells only in part can add, but not remove. */
+/** The fields that a row states for an existing task. A list that the row gives only in part can add items, but not remove any. */
 export function statedFields(
   sql: Sql,
   { absent, format }: ImportPlan,
