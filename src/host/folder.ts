@@ -36,7 +36,7 @@ export function lockFolder(folder: string) {
   };
 }
 
-/** Nothing while the holder is still starting. */
+/** The server that holds a folder, or nothing while it is still starting. */
 export function holderOf(folder: string): Holder | undefined {
   const json = readIfThere(holderFile(folder));
   return json ? JSON.parse(json) : undefined;

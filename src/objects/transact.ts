@@ -12,7 +12,7 @@ export interface Write<Value> {
   retryKey?: RetryKey | undefined;
   /** Whether a result only says that there was nothing to do. Such a result is not kept for a repeat. */
   isIdle?: ((result: Value) => boolean) | undefined;
-  /** It is how room is made, so it runs even at the storage quota. */
+  /** The write runs even at the storage quota, as a delete must. */
   freesSpace?: boolean | undefined;
   /** It is a step of the restore that holds the lock. */
   restoring?: boolean;
@@ -43,6 +43,7 @@ export function transact<Value>(
       const result = work(tx);
       settleChange(tx);
       if (retryKey && !write.isIdle?.(result)) keepReply(db, retryKey, result);
+      // The wrapper shows the types that this is no promise. See `Synchronous`.
       return { result };
     }));
   } catch (error) {

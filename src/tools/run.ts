@@ -18,7 +18,7 @@ import type { ReadTool, Result, Tool, ToolContext, WriteTool } from "./tool.ts";
 export interface Call extends ToolUse {
   /** The base URL at which the caller reached the server. */
   origin: string;
-  /** The Worker is looking again for a caller who waits, and who has been charged once. */
+  /** The Worker is repeating the call for a caller who waits for work. It is not charged again. */
   again?: boolean;
   /** The caller can be shown a picture. A tool that has one adds it to its result, as `image`. */
   takesImage?: boolean | undefined;

@@ -23,7 +23,7 @@ export type Result = Record<string, unknown>;
 export interface Declaration<Name, Input extends z.ZodRawShape, Output extends z.ZodRawShape> {
   name: Name;
   title: string;
-  /** What the model believes. Say what the tool really does, and repeat its bounds in words. */
+  /** All that a model knows of the tool. Say what the tool really does, and repeat its bounds in words. */
   description: string;
   input: Input;
   output: Output;
@@ -76,7 +76,7 @@ export interface ReadTool extends Described {
 
 export interface WriteTool extends Described {
   kind: "write";
-  /** It is how room is made, so it runs even at the storage quota. */
+  /** The tool can free space, so it runs even at the storage quota. */
   freesSpace?: true;
   run(context: ToolContext<Writing>, args: Result): Result;
 }

@@ -18,8 +18,9 @@ import { type Member, memberOfAccount, requireMember, vendorMember } from "./mem
 
 type Presented = Credential | SignIn;
 
-/** All that is stored about whether a credential holds. It stays true until access is next changed. */
+/** All that is stored about whether a credential is valid. It can be cached until access is next changed. */
 export interface CredentialState {
+  /** The credential's row. A JWT and a signed-in member have none, and get these fields made up. */
   own: Pick<CredentialRow, "id" | "name" | "scope" | "subject" | "is_person"> &
     Partial<CredentialRow>;
   member: Member | undefined;
@@ -54,7 +55,7 @@ export function loadCredentialState(sql: Sql, credential: Presented, now: number
   // A session is a grant that has a secret.
   if (!secret || own?.kind !== (credential.kind === "session" ? "grant" : credential.kind))
     throw unknownCredential(credential.kind);
-  // What is done with a key comes from whoever was shown its secret.
+  // A rotated key is attributed to the member who rotated it, as only they were shown its secret.
   const member = own.rotated_by ?? own.member;
   return {
     own,

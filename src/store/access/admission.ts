@@ -22,7 +22,7 @@ export function admitsMember({ kind, key, member, scope, tools }: Actor): boolea
  * that it makes belongs to the visitor's account, if there is a visitor.
  */
 export function admit(db: Reading, signIn: SignIn, visitor: Visitor | undefined): Reading {
-  if (signIn.kind === "member") keepAddress(db, db.actor.id, signIn.visitor);
+  if (signIn.kind === "member") storeEmail(db, db.actor.id, signIn.visitor);
   if (signIn.kind !== "invitation") return db;
 
   const invitation = requireCredential(db.sql, "invitation", db.actor.id);
@@ -35,7 +35,7 @@ export function admit(db: Reading, signIn: SignIn, visitor: Visitor | undefined)
     invitation.id,
   );
   if (!member) return db;
-  if (visitor) keepAddress(db, member.id, visitor);
+  if (visitor) storeEmail(db, member.id, visitor);
   return { ...db, actor: { ...db.actor, ...actorFor(member) } };
 }
 
@@ -50,14 +50,14 @@ function inviteeOf(
 ): Member | undefined {
   const { sql, now } = db;
   const latest = visitor && memberOfAccount(sql, visitor.account);
-  const present = latest?.removed_at === null ? latest : undefined;
+  const current = latest?.removed_at === null ? latest : undefined;
   // A key's link is made for whoever holds the key, so it may well be followed by a member.
-  if (present && invitation.parent) return present.scope === "admin" ? present : undefined;
-  if (present && present.id !== invitation.invitee) {
-    const message = `You are a member of ${db.settings.name} already, as ${present.name}. This invitation is for ${invitation.name}, and has not been used.`;
+  if (current && invitation.parent) return current.scope === "admin" ? current : undefined;
+  if (current && current.id !== invitation.invitee) {
+    const message = `You are a member of ${db.settings.name} already, as ${current.name}. This invitation is for ${invitation.name}, and has not been used.`;
     throw new Refusal("conflict", message, { reason: "already_member" });
   }
-  if (present) return present;
+  if (current) return current;
   if (invitation.invitee) return recover(db, requireMember(sql, invitation.invitee), visitor);
 
   const { name, scope } = db.actor;
@@ -89,7 +89,7 @@ function recover(db: Reading, member: Member, visitor: Visitor | undefined): Mem
   return member;
 }
 
-function keepAddress({ sql }: Reading, member: string, { email }: Visitor): void {
+function storeEmail({ sql }: Reading, member: string, { email }: Visitor): void {
   sql.run("UPDATE members SET email = ?1 WHERE id = ?2 AND email IS NOT ?1", email, member);
 }
 

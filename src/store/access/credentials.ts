@@ -24,13 +24,13 @@ export interface CredentialRow {
   created_at: number;
   expires_at: number | null;
   revoked_at: number | null;
-  /** The member whom it came from, at any remove. */
+  /** The member whom it came from, directly or through other credentials. */
   member: string | null;
   /** 1 if it acts as that member. */
   is_person: number;
   /** The id of a member or a credential, or "operator". */
   created_by: string | null;
-  /** A JSON list of the credentials that made or rotated it, at any remove. */
+  /** A JSON list of the credentials that made or rotated it, and of those that made them. */
   makers: string | null;
   /** The member who was shown a key's present secret on rotating it. */
   rotated_by: string | null;
@@ -41,13 +41,13 @@ export interface CredentialRow {
   device_label: string | null;
   /** Of an invitation: the member whom it admitted, or is to sign in. */
   invitee: string | null;
-  /** Who spent an invitation, or the consent that made a grant. The same may ask again. */
+  /** Who spent an invitation, or the consent that made a grant. It lets the same request be repeated. */
   request: string | null;
   /** 1 for a grant that may be exchanged for a key. */
   for_key: number;
 }
 
-/** The client of every session. An app's always ends in its host. */
+/** The `client` of every browser session. No app can have it, as an app's `client` ends in its host. */
 export const CONSOLE = "Console";
 
 /** Tests for the rows of `credentials` that still hold. Binds the time as `?1`. */
@@ -77,8 +77,8 @@ export function lineageOf(sql: Sql, id: string): string[] {
   return [...new Set([id, ...makers, ...(row?.parent ? [row.parent] : [])])];
 }
 
-/** The fields of a credential that stands for an actor, and so can do no more than it. */
-export function standingFor(actor: Actor) {
+/** The fields that a new credential takes from the actor who makes it, so that it can do no more than that actor. */
+export function fieldsInheritedFrom(actor: Actor) {
   return {
     name: actor.name,
     scope: actor.scope,

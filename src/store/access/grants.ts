@@ -15,8 +15,8 @@ import {
   CONSOLE,
   type CredentialRow,
   endCredentials,
+  fieldsInheritedFrom,
   insertCredential,
-  standingFor,
 } from "./credentials.ts";
 import { isSignedInMember, managesKeys } from "./permissions.ts";
 
@@ -33,7 +33,7 @@ export interface NewGrant {
   forKey?: boolean;
 }
 
-/** A grant whose code is never exchanged is not worth listing for a month. */
+/** A new grant expires this soon, unless its app exchanges the code for a token. See `extendGrant`. */
 const CODE_LIFETIME = 10 * MINUTE;
 
 /** Grants an app what the signed-in actor has, or less. `isConnected` says that an earlier try has done it all. */
@@ -57,7 +57,7 @@ export function createGrant(outer: Reading, signIn: SignIn, grant: NewGrant, vis
   // What comes from a session of the vendor's user lasts no longer than that session.
   const endsAt = actor.subject === undefined ? null : actor.until;
   const id = insertCredential(db, {
-    ...standingFor(actor),
+    ...fieldsInheritedFrom(actor),
     kind: "grant",
     scope,
     client,
@@ -102,7 +102,7 @@ export function createSession(
 
   if (earlier) endCredentials(db, [earlier.id]);
   const id = insertCredential(db, {
-    ...standingFor(actor),
+    ...fieldsInheritedFrom(actor),
     ...expiry,
     kind: "grant",
     client: CONSOLE,
@@ -143,7 +143,7 @@ export function showSession(db: Reading): SessionView {
   };
 }
 
-/** The calling grant has been used to get a token. */
+/** Moves the expiry of the calling grant on, as it has been used to get a token. */
 export function extendGrant(db: Reading): void {
   const query = "UPDATE credentials SET expires_at = min(?1, coalesce(ends_at, ?1)) WHERE id = ?2";
   db.sql.run(query, db.now + LIMITS.grantIdleMs, db.actor.id);

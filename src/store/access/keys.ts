@@ -12,11 +12,11 @@ import { audit } from "./audit.ts";
 import {
   type CredentialRow,
   credentialView,
+  fieldsInheritedFrom,
   insertCredential,
   LIVE,
   lineageOf,
   requireCredential,
-  standingFor,
 } from "./credentials.ts";
 import { requireMember } from "./members.ts";
 import { requireManaged, requireManager } from "./permissions.ts";
@@ -101,7 +101,7 @@ function requireRoomForKey({ sql, now }: Reading, member: string): void {
 /** An invitation that stands for the calling key, and ends with it. */
 export function createSignInLink(db: Reading, secretHash: string): void {
   if (!db.actor.key) throw new Refusal("forbidden", "Only a key can make a sign-in link.");
-  const link = { ...standingFor(db.actor), expires_at: db.now + LINK_LIFETIME };
+  const link = { ...fieldsInheritedFrom(db.actor), expires_at: db.now + LINK_LIFETIME };
   mint(db, "invitation", { secretHash }, () => insertAudited(db, { kind: "invitation", ...link }));
 }
 
@@ -134,7 +134,7 @@ export function exchangeGrantForKey(db: Reading, secret: NewSecret): CredentialV
     );
     const parent = grant.parent === null ? undefined : requireCredential(sql, "key", grant.parent);
     return insertAudited(db, {
-      ...standingFor(actor),
+      ...fieldsInheritedFrom(actor),
       kind: "key",
       client: grant.client,
       parent: grant.parent,

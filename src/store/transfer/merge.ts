@@ -73,7 +73,7 @@ export function planMerge(
 
   const continuesInNotes = notes.some(({ author, at }) => author === "import" && at === undefined);
   const mayHaveOverflowed = task.notes > 0 && isFull(task.description);
-  const staysFull = isFull(merge.edits.description ?? task.description);
+  const staysFull = mayHaveOverflowed && isFull(merge.edits.description ?? task.description);
   if (mayHaveOverflowed && (continuesInNotes || !staysFull))
     warn(`The earlier notes of ${taskId(task.id)} may still hold the end of its old description.`);
   if (kept.length > 0)
