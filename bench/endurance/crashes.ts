@@ -10,6 +10,7 @@ import { ADMIN_TOKEN, patientClient, serve } from "./server.ts";
 import { importTwice, STORIES } from "./stories.ts";
 
 const WRITERS = 8;
+const MOST_CHANGES_BETWEEN_KILLS = 60;
 const WORKSPACE = "/admin/v1/workspaces/w";
 
 /** Enough that an import is stored in several steps. */
@@ -55,7 +56,10 @@ export async function surviveLoad(scratch: string, kills: number): Promise<void>
   }
   async function killAgainAndAgain() {
     for (let kill = 0; kill < kills; kill++) {
-      await sleep(150 + ((kill * 137) % 400));
+      // Kills follow the work and not the clock, so that a slow machine gets as far between them.
+      const due = ledger.changes.length + (((kill + 1) * 37) % MOST_CHANGES_BETWEEN_KILLS);
+      while (ledger.changes.length < due) await sleep(5);
+      await sleep((kill * 13) % 40);
       await server.kill();
       server = await serve(folder, port);
     }

@@ -194,6 +194,7 @@ async function furnished() {
     [/^columns$/, [{ Estimate: "checks" }, { Details: "title", Task: "extra" }]],
     [/^statuses$/, [{ "On hold": "cancelled" }, { Done: "waiting" }]],
     [/^priorities$/, [{ High: 1 }]],
+    [/^preview$/, ["20.1"]],
   ];
   return { ...w, known };
 }
