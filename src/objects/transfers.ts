@@ -114,8 +114,10 @@ const TABLE = {
   },
   beginImport: {
     waitsForRestore: true,
-    run: (state, db, start: { plan: ImportPlan; dryRun: boolean }) =>
-      write(state, db, "import", () => (start.dryRun ? undefined : beginImport(db, start.plan))),
+    run: (state, db, start: { plan: ImportPlan; dryRun: boolean; request?: RetryKey }) =>
+      write(state, db, "import", () =>
+        start.dryRun ? undefined : beginImport(db, start.plan, start.request),
+      ),
   },
   importBatch: {
     waitsForRestore: true,

@@ -159,6 +159,14 @@ test("the same file sent twice at once, or again with its key, is imported once"
   expect(await w.import(BACKLOGS.jira, { idempotencyKey: "k" })).toEqual(first);
 });
 
+test("the repeat of an import that was cut off after its last batch still reports its change", async () => {
+  const w = await filing();
+  const first = await w.import(sheet(600), { idempotencyKey: "k" });
+  await w.sql("DELETE FROM replies WHERE key = 'k'");
+  expect(await w.import(sheet(600), { idempotencyKey: "k" })).toEqual(first);
+  expect(await w.import(sheet(600))).toMatchObject({ created: 0, unchanged: 600 });
+});
+
 test("an ambiguous date is asked about before anything is stored", async () => {
   const w = await filing();
   const [before, file] = [await w.dump(), "title,due\nFirst,\nSecond,03/04/2026"];

@@ -58,7 +58,7 @@ export async function importBacklog(
   };
   const { sources, isKnown } = await step("findSources", plan);
   if (source === undefined && isKnown) await refuseRetitling(transfer, backlog, plan, sources);
-  const job = await step("beginImport", { plan, dryRun: dry_run || total === 0 });
+  const job = await step("beginImport", { plan, dryRun: dry_run || total === 0, request });
 
   const { rows, overwrites, ...result } = await storeAll(transfer, backlog, plan, job);
   if (dry_run) {

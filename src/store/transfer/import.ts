@@ -1,3 +1,4 @@
+import type { RetryKey } from "../../model/access.ts";
 import {
   type BatchResult,
   type ImportBatch,
@@ -9,6 +10,7 @@ import { taskId } from "../../model/task.ts";
 import { BLANK, FIELD_NAMES, type Fields } from "../../model/task-fields.ts";
 import { withOffset } from "../../model/time.ts";
 import type { Reading, Writing } from "../context.ts";
+import { earlierReply, keepReply } from "../replies.ts";
 import type { Sql } from "../sql.ts";
 import { nextTaskId } from "../tasks/save.ts";
 import { namesIn, shownFields } from "../tasks/view.ts";
@@ -25,10 +27,24 @@ import { statedFields } from "./stated-fields.ts";
 const HIGHEST_KEPT_ID = 1e9;
 
 /** Starts a job, or takes up the caller's unfinished one for the same file, so that it is one change. */
-export function beginImport(db: Reading, { format, fingerprint, total }: ImportPlan): number {
+function jobForFile(db: Reading, { format, fingerprint, total }: ImportPlan): number {
   const unfinished = "fingerprint = ? AND credential = ? AND finished_at IS NULL";
   const job = latestJob(db.sql, unfinished, fingerprint, db.actor.id);
   return job?.id ?? startJob(db, { format, fingerprint, total });
+}
+
+/**
+ * Returns the job of an import. The repeat of a request gets the same one even if that is finished, as
+ * a crash can come between the last batch and the storing of the reply.
+ */
+export function beginImport(db: Reading, plan: ImportPlan, request?: RetryKey): number {
+  if (!request) return jobForFile(db, plan);
+  const start = { ...request, key: `${request.key}\n${request.fingerprint}` };
+  const earlier = earlierReply<number>(db, start);
+  if (earlier && latestJob(db.sql, "id = ?", earlier)) return earlier;
+  const job = jobForFile(db, plan);
+  keepReply(db, start, job);
+  return job;
 }
 
 /** Safe to repeat: a task is known by its key, and is counted by what this job did to it. */
