@@ -518,6 +518,9 @@ export const WORKSPACE_MIGRATIONS = [
   CREATE INDEX linking_tasks ON tasks (parent_id, docs, links)
     WHERE parent_id IS NOT NULL AND (docs != '[]' OR instr(substr(links, 2), '['));
 
+  CREATE INDEX live_documents ON documents (path_key) WHERE deleted_at IS NULL;
+  CREATE INDEX displaced_by_deletion ON displaced (deleted_at);
+
   CREATE TABLE log_summary (
     first_seq INTEGER PRIMARY KEY,
     kind TEXT NOT NULL,

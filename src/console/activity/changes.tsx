@@ -56,6 +56,7 @@ function Change({ rows, named, under, onUndo }: ChangeProps) {
   if (!first) return null;
   const { id, agent, actor, claim_id, at, tool } = first;
   const more = rows.reduce((sum, { more_rows = 0 }) => sum + more_rows, 0);
+  const isLowerBound = rows.some((row) => row.more_rows_is_lower_bound);
   const undone = rows.every(({ undone_by }) => undone_by);
   const who = agent ?? actor.name;
   return (
@@ -99,7 +100,8 @@ function Change({ rows, named, under, onUndo }: ChangeProps) {
         ))}
         {more > 0 && (
           <Link class="accent" href={withProject(`/activity?change=${id}`, under)}>
-            and {more.toLocaleString()} more
+            and {isLowerBound && "at least "}
+            {more.toLocaleString()} more
           </Link>
         )}
       </div>

@@ -28,12 +28,15 @@ interface Query {
 const HIGHEST = "\u{10FFFF}";
 const COLUMNS =
   "id, path, path_key, version, bytes, created_at, updated_at, deleted_at, original ->> 'media_type' AS media_type";
-const IN_RANGE = "documents WHERE path_key >= ? AND path_key < ? AND deleted_at IS NULL";
-/** A displaced document has no time of creation of its own, so its version keeps its uid apart. */
-const TRASH = `(
-  SELECT ${COLUMNS} FROM documents WHERE deleted_at IS NOT NULL AND purged_at IS NULL
-  UNION ALL SELECT document, path, path_key, version, bytes, version, deleted_at, deleted_at, NULL FROM displaced
-) WHERE path_key >= ? AND path_key < ?`;
+const IN_RANGE =
+  "documents INDEXED BY live_documents WHERE path_key >= ? AND path_key < ? AND deleted_at IS NULL";
+/** The two parts of the trash. A displaced document has no time of creation of its own, so its version keeps its uid apart. */
+const TRASH_PARTS = [
+  `SELECT ${COLUMNS} FROM documents INDEXED BY documents_in_trash WHERE deleted_at IS NOT NULL AND purged_at IS NULL`,
+  `SELECT document AS id, path, path_key, version, bytes, version AS created_at, deleted_at AS updated_at,
+     deleted_at, NULL AS media_type FROM displaced`,
+].map((part) => `(${part}) WHERE path_key >= ? AND path_key < ?`);
+const LATEST_FIRST = "ORDER BY deleted_at DESC, id DESC, version DESC";
 
 function documentRow(row: Row): DocumentRow {
   return {
@@ -112,15 +115,21 @@ function listTrash(
 ): Listing {
   const pages = cursors(db, ["trash", prefix], z.tuple([z.number(), z.int(), z.int()]));
   const range = [prefix, prefix + HIGHEST];
-  const rows = db.sql.all<Row>(
-    `SELECT * FROM ${TRASH} AND (deleted_at, id, version) < (?, ?, ?) ORDER BY deleted_at DESC, id DESC, version DESC LIMIT ${limit + 1}`,
-    ...range,
-    ...(pages.read(cursor) ?? [Number.MAX_SAFE_INTEGER, 0, 0]),
+  const position = pages.read(cursor) ?? [Number.MAX_SAFE_INTEGER, 0, 0];
+  const firstRows = `${LATEST_FIRST} LIMIT ${limit + 1}`;
+  const pageOfEach = TRASH_PARTS.map(
+    (part) =>
+      `SELECT * FROM (SELECT * FROM ${part} AND (deleted_at, id, version) < (?, ?, ?) ${firstRows})`,
   );
+  const rows = db.sql.all<Row>(
+    `${pageOfEach.join(" UNION ALL ")} ${firstRows}`,
+    ...TRASH_PARTS.flatMap(() => [...range, ...position]),
+  );
+  const count = TRASH_PARTS.reduce((sum, part) => sum + cappedCount(db, part, range), 0);
   const { items, last } = fillPage(rows, limit, documentRow);
   return {
     documents: items,
-    ...total(cappedCount(db, TRASH, range)),
+    ...total(count),
     next_cursor: last && pages.write([last.deleted_at ?? 0, last.id, last.version]),
   };
 }

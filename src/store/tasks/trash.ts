@@ -2,7 +2,7 @@ import { taskId } from "../../model/task.ts";
 import { BLANK } from "../../model/task-fields.ts";
 import { checkUnheld } from "../claims/claim.ts";
 import type { Writing } from "../context.ts";
-import { type Entry, eraseHistory } from "../log.ts";
+import { type Entry, eraseHistory, OF_ITEM, prunedThrough } from "../log.ts";
 import { eraseReplies } from "../replies.ts";
 import { forgetDeletedWords } from "../search/forget.ts";
 import { clearDrift } from "../spec/drift.ts";
@@ -66,12 +66,25 @@ export function purgeTask(tx: Writing, id: number, force?: boolean): void {
   const forced = checkUnheld(tx, found, force);
   const task = found.deleted_at === null ? detach(tx, id) : found;
   saveTask(tx, task, emptied(tx.now), "purged", { forced });
+  eraseFromClaims(tx.sql, task);
   eraseHistory(tx.sql, task);
   eraseNotes(tx.sql, "task = ?", id);
   forgetImport(tx.sql, id);
   eraseReplies(tx.sql, taskId(id));
-  tx.sql.run("UPDATE claims SET seen = 'null', ended_note = NULL WHERE task = ?", id);
   forgetDeletedWords(tx.sql);
+}
+
+/** A claim's id is an entry in its task's history, unless that entry has expired. */
+function eraseFromClaims(sql: Sql, task: Task): void {
+  sql.run(
+    `UPDATE claims SET seen = 'null', ended_note = NULL WHERE task = ? AND id IN (
+       SELECT seq FROM log WHERE ${OF_ITEM} UNION ALL SELECT id FROM claims WHERE id <= ?
+     )`,
+    task.id,
+    task.last_entry,
+    0,
+    prunedThrough(sql),
+  );
 }
 
 /** When the entry that put a task in the trash expires, its time there is up, and it is emptied. */

@@ -79,3 +79,23 @@ test("the summary of the log changes no answer, and spares a rare filter the rea
     expect(read, JSON.stringify(args)).toBeLessThan(1600);
   }
 });
+
+test("a page of documents reads nothing of the trash, and a page of the trash nothing of the rest", async () => {
+  const w = await workspace();
+  for (const doc_id of ["live.md", "trashed.md"])
+    await w.call("write_document", { doc_id, content: "Text" });
+  await w.call("delete_document", { doc_id: "trashed.md" });
+  const addDocuments = (deletedAt) =>
+    w.sql(
+      `INSERT INTO documents (path, path_key, version, oldest_version, bytes, created_at, updated_at, deleted_at, last_entry, layout)
+       SELECT value, value, 1, 1, 0, 0, 0, ${deletedAt}, 0, '[]' FROM json_each(?)`,
+      JSON.stringify(times(3000, (n) => `${deletedAt}/${n}.md`)),
+    );
+  const rowsRead = async (args) => (await w.rowsOf(() => w.call("list_documents", args))).read;
+
+  await addDocuments("key");
+  expect(await rowsRead({})).toBeLessThan(20);
+  await addDocuments("NULL");
+  // The total counts up to 1,001 rows.
+  expect(await rowsRead({ trash: true })).toBeLessThan(1200);
+});
