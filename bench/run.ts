@@ -4,8 +4,9 @@ import { parseArgs } from "node:util";
 import { measureAgents } from "./agents.ts";
 import { measureCopies } from "./backups.ts";
 import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
-import { HEAP_LIMIT } from "./inspector.ts";
+import { heapLimit } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
+import { measureCrowds, measureDocuments, measureFiles, measureRequests } from "./memory.ts";
 import { profileCalls } from "./profile.ts";
 import { measureReads } from "./reads.ts";
 import { compareReservations } from "./reservations.ts";
@@ -18,7 +19,7 @@ import {
 } from "./scale.ts";
 import { Bench } from "./servers.ts";
 import { compareStartup, measureWorkerStartup } from "./startup.ts";
-import { compareImports, measureHeap } from "./transfer.ts";
+import { compareImports } from "./transfer.ts";
 import { countTrips } from "./trips.ts";
 import { measureUsageReport } from "./usage.ts";
 import { measureWrites } from "./writes.ts";
@@ -80,14 +81,12 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
   agents: async (bench) => measureAgents(await bench.docket()),
   rival: async (bench) => compareWithBacklogMd(await bench.docket(), bench.scratch, timing.rounds),
   import: async (bench) => compareImports(await bench.docket()),
-  async memory(bench) {
-    process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
-    const docket = await bench.docket({ inspect: true });
-    delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
-    await measureHeap(docket);
-  },
+  memory: measureFiles,
+  "memory-requests": measureRequests,
+  "memory-documents": measureDocuments,
+  "memory-crowds": measureCrowds,
   async backups(bench) {
-    process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
+    process.env.MINIFLARE_WORKERD_V8_FLAGS = heapLimit();
     const docket = await bench.docket({ inspect: true });
     delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
     await measureCopies(docket, bench.scratch);

@@ -1,9 +1,5 @@
-import { randomBytes } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { LIMITS } from "../src/model/limits.ts";
-import { docxOf, pdfOf, pptxOf, xlsxOf } from "../test/support/files.ts";
 import { csvOf, taskAt } from "./backlog.ts";
-import { inspect } from "./inspector.ts";
 import { CONNECTIONS, quantile, repeat, toolCall } from "./load.ts";
 import { median, printTable, ratios, spread, timeOf } from "./report.ts";
 import type { Docket } from "./servers.ts";
@@ -64,56 +60,4 @@ export async function compareImports(server: Docket): Promise<void> {
   console.log(
     `\nReads during an import of 100,000: ${waits.length}; p50 ${p50} ms, p99 ${p99} ms, longest ${most} ms`,
   );
-}
-
-function withImage(pdf: Uint8Array, image: Uint8Array): Uint8Array {
-  const end = Buffer.from(pdf).lastIndexOf("startxref");
-  const start = `\n99999 0 obj << /Subtype /Image /Length ${image.length} >>\nstream\n`;
-  const object = [Buffer.from(start), image, Buffer.from("\nendstream endobj\n")];
-  return Buffer.concat([pdf, ...object, pdf.subarray(end)]);
-}
-
-/** Files at their limits: the most text or cells that are allowed, and noise up to 20 MiB. */
-function largestFiles(): Record<string, Uint8Array> {
-  const sentence = (n: number) => taskAt(n, 8).description;
-  const lines = (count: number) => Array.from({ length: count }, (_, n) => sentence(n));
-  const image = { "word/media/image1.png": randomBytes(LIMITS.fileBytes - 2e6) };
-  const script = `<script>${"x".repeat(LIMITS.fileBytes - 5e6)}</script>`;
-  return {
-    "Word file": docxOf(lines(25_000), image),
-    presentation: pptxOf(Array(2000).fill(lines(30)), image),
-    workbook: xlsxOf({ Sheet: lines(30_000).map((text, n) => [text, n, n * 2, n * 3, n * 4]) }),
-    PDF: withImage(pdfOf(lines(LIMITS.pdfPages)), randomBytes(LIMITS.fileBytes - 1e6)),
-    "web page": Buffer.from(`<html>${script}<p>${lines(65_000).join("<p>")}`),
-  };
-}
-
-export async function measureHeap(server: Docket): Promise<void> {
-  const files = largestFiles();
-  const backlog = csvOf(LIMITS.importTasks, 68);
-  // Making those takes long enough for the server to close an idle connection unnoticed.
-  await sleep(100);
-  const heap = await inspect(server);
-  const { docket } = await server.newWorkspace();
-  const copy = await server.newWorkspace();
-  const rows = [["At rest", "", (await heap.live()).toFixed(0)]];
-  const measure = async (what: string, work: () => Promise<Blob>) => {
-    let size = 0;
-    const peak = await heap.peakDuring(async () => ({ size } = await work()));
-    rows.push([what, (size / 2 ** 20).toFixed(1), peak.toFixed(0)]);
-  };
-
-  for (const [kind, bytes] of Object.entries(files)) {
-    const file = new Blob([new Uint8Array(bytes)]);
-    await measure(`Upload a ${kind}`, () => docket.upload(kind, file).then(() => file));
-  }
-  await measure("Import 100,000 tasks", () => docket.import(backlog).then(() => backlog));
-  let archive = new Blob([]);
-  await measure("Export all that", async () => {
-    archive = await (await docket.export()).blob();
-    return archive;
-  });
-  await measure("Restore it", () => copy.docket.import(archive).then(() => archive));
-  heap.close();
-  printTable("Memory", ["Work", "MiB sent", "Peak live MB"], rows);
 }

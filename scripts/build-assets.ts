@@ -4,6 +4,7 @@ import { watch, writeFileSync } from "node:fs";
 import { build as bundle } from "esbuild";
 import { build, type InlineConfig } from "vite";
 import { viteSingleFile } from "vite-plugin-singlefile";
+import { meterPdfjs } from "./meter-pdfjs.ts";
 import { trimJschardet } from "./trim-jschardet.ts";
 
 /** Returns each file of some pages, as its path and its text. The pages share what code they can. */
@@ -51,7 +52,7 @@ await bundle({
   format: "esm",
   conditions: ["workerd", "worker"],
   external: ["node:zlib"],
-  plugins: [trimJschardet],
+  plugins: [trimJschardet, meterPdfjs],
   // The libraries keep errors that they make as they load. A stack trace in one would keep alive
   // the request that loaded them, with its whole file.
   banner: { js: "const docketTraceLimit = Error.stackTraceLimit; Error.stackTraceLimit = 0;" },

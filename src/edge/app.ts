@@ -8,6 +8,7 @@ import { accessOf, identify } from "./auth/identify.ts";
 import type { Context, Env, Trace } from "./context.ts";
 import { problem, toFailure } from "./failure.ts";
 import { configOf, type Instance } from "./instance.ts";
+import { releaseOnceSent } from "./large-results.ts";
 import { allowOrigin, checkHostAndOrigin, preflight } from "./origin.ts";
 import type { Route } from "./route.ts";
 import { ROUTES } from "./routes.ts";
@@ -46,12 +47,16 @@ function pathsOf({ path }: Route, basePath: string): string[] {
 async function serveRoute(c: Context, route: Route): Promise<Response> {
   if (route.credential === "workspace") {
     const identified = Object.assign(c, { caller: await identify(c) });
+    c.checkSender = () => accessOf(identified);
     if (!route.checkedByItsCall) await accessOf(identified);
     return route.serve(identified);
   }
   if (route.credential === "account")
     return route.serve(Object.assign(c, { account: await requireAccount(c) }));
-  if (route.credential === "operator") await requireToken(c, "ADMIN_TOKEN");
+  if (route.credential === "operator") {
+    await requireToken(c, "ADMIN_TOKEN");
+    c.checkSender = async () => {};
+  }
   if (route.credential === "metrics") await requireToken(c, "METRICS_TOKEN", "ADMIN_TOKEN");
   return route.serve(c);
 }
@@ -75,6 +80,7 @@ function handlerOf(docket: Instance, route: string, loggedAs: string, serve: Ser
     } catch (error) {
       response = problem(c, toFailure(c, error));
     }
+    if (c.shares?.size) response = releaseOnceSent(c, response);
     for (const cookie of c.cookies ?? []) response.headers.append("set-cookie", cookie);
     if (origin) allowOrigin(response.headers, origin);
     response.headers.set("x-request-id", trace.request_id);

@@ -1,8 +1,10 @@
 import { startOf } from "../formats/encoding.ts";
 import { Refusal } from "../model/failure.ts";
+import { hasTooManyValues, tooManyValues } from "../model/json.ts";
 import { formatBytes, LIMITS, SECOND } from "../model/limits.ts";
 import { isTooDeep } from "../model/parse.ts";
 import type { Context } from "./context.ts";
+import { MB, type Need, reserve, type Share } from "./memory-budget.ts";
 
 const decoder = new TextDecoder("utf-8", { fatal: true, ignoreBOM: false });
 
@@ -32,16 +34,84 @@ export async function* chunksOf(c: Context): AsyncGenerator<Uint8Array> {
   }
 }
 
-/** Stops as soon as the chunks are past the limit. */
-export async function gather(source: AsyncIterable<Uint8Array>, limit: number, what?: string) {
+/** The chunks of a body that is kept in a share of the memory. Gives up on a slow sender whom others wait for. */
+export async function* paced(source: AsyncIterator<Uint8Array>, currentShare: () => Share) {
+  for (;;) {
+    const share = currentShare();
+    const { done, value } = await new Promise<IteratorResult<Uint8Array>>((resolve, reject) => {
+      share.awaitPeer(reject);
+      source.next().then(resolve, reject);
+    });
+    share.countProgress(done ? 0 : value.length);
+    if (done) return;
+    yield value;
+  }
+}
+
+/** A body whose start has been read. */
+export interface Body {
+  /** All of the body, or more than a small one holds. */
+  start: Uint8Array<ArrayBuffer>;
+  /** Known if it was declared, or the body has ended. */
+  length: number | undefined;
+  /** The whole body, with its start. */
+  chunks: AsyncGenerator<Uint8Array>;
+}
+
+function declaredLength(c: Context): number | undefined {
+  const declared = c.req.header("content-length");
+  return declared === undefined ? undefined : Number(declared);
+}
+
+export async function openBody(c: Context): Promise<Body> {
+  const source = chunksOf(c);
+  const first: Uint8Array[] = [];
+  let length = declaredLength(c);
+  for (let size = 0; size <= LIMITS.smallBodyBytes; ) {
+    const { done, value } = await source.next();
+    if (done) {
+      length = size;
+      break;
+    }
+    size += value.length;
+    first.push(value);
+  }
+  async function* whole() {
+    yield* first.splice(0);
+    yield* source;
+  }
+  return { start: startOf(first, LIMITS.smallBodyBytes + 1), length, chunks: whole() };
+}
+
+export interface BodyRule {
+  limit: number;
+  /** What a refusal calls the body. */
+  what?: string;
+  /** The memory that a body of a length takes. */
+  needOf(length: number): Need;
+}
+
+/** Waits for a share of the memory, reads the body into it, and waits for the memory to work on it. */
+export async function receive(c: Context, body: Body, { limit, what, needOf }: BodyRule) {
+  const { length = limit } = body;
+  if (length > limit) throw tooLarge(limit, what);
+  const share = await reserve(c, needOf(length));
   const chunks: Uint8Array[] = [];
   let size = 0;
-  for await (const chunk of source) {
-    size += chunk.byteLength;
+  for await (const chunk of paced(body.chunks, () => share)) {
+    size += chunk.length;
     if (size > limit) throw tooLarge(limit, what);
     chunks.push(chunk);
   }
-  return chunks;
+  const { heldBytes, workBytes } = needOf(size);
+  share.reduceTo(heldBytes, workBytes);
+  await share.beginWork();
+  return { chunks, share };
+}
+
+/** Empties `chunks`, so that the bytes are not kept twice. */
+export function joined(chunks: Uint8Array[]): Uint8Array<ArrayBuffer> {
+  return startOf(chunks.splice(0), Infinity);
 }
 
 /** The same bytes in pieces of one size, but for the last. */
@@ -63,26 +133,50 @@ export async function* inPieces(source: AsyncIterable<Uint8Array>, size: number)
   if (filled > 0) yield piece.slice(0, filled);
 }
 
-/** A body that has no reason to be slow, and so comes whole in that time. */
-const SMALL_BYTES = 64 * 1024;
+/** A body that needs no share of the memory, and has no reason to be slow. */
+export async function readSmallBody(c: Context): Promise<ArrayBuffer> {
+  const limit = LIMITS.smallBodyBytes;
+  const declared = declaredLength(c);
+  if (declared === undefined) {
+    const { start } = await openBody(c);
+    if (start.length <= limit) return start.buffer;
+  } else if (declared <= limit) {
+    // HTTP itself ends a body at its declared length.
+    return received(c, c.req.raw.arrayBuffer());
+  }
+  throw tooLarge(limit);
+}
 
-export async function readBytes(c: Context, limit: number, what?: string): Promise<ArrayBuffer> {
-  const declared = Number(c.req.header("content-length") ?? Number.NaN);
-  if (declared > limit) throw tooLarge(limit, what);
-  // HTTP itself ends a body at its declared length.
-  if (declared <= SMALL_BYTES) return received(c, c.req.raw.arrayBuffer());
-  const chunks = await gather(chunksOf(c), limit, what);
-  return startOf(chunks, limit).buffer;
+const LARGE_CALL: BodyRule = {
+  limit: LIMITS.requestBytes,
+  needOf: (length) => ({
+    heldBytes: length,
+    // A call is copied as it is decoded, parsed and sent on. Short values take the most for their length.
+    workBytes: Math.min(40 * length, 24 * MB + 6 * length),
+    waitMs: LIMITS.callQueueMs,
+  }),
+};
+
+async function readCallBody(c: Context, checkSender: () => Promise<unknown>) {
+  const body = await openBody(c);
+  if (body.start.length <= LIMITS.smallBodyBytes) return body.start;
+  await checkSender();
+  return joined((await receive(c, body, LARGE_CALL)).chunks);
 }
 
 /** Returns `undefined` for an empty body. */
 export async function readJson(c: Context): Promise<unknown> {
-  const bytes = await readBytes(c, LIMITS.requestBytes);
+  const mayBeLarge = (declaredLength(c) ?? Infinity) > LIMITS.smallBodyBytes;
+  const { checkSender } = c;
+  const bytes = await (mayBeLarge && checkSender ? readCallBody(c, checkSender) : readSmallBody(c));
   if (bytes.byteLength === 0) return undefined;
   let value: unknown;
   try {
-    value = JSON.parse(decoder.decode(bytes));
+    const json = decoder.decode(bytes);
+    if (hasTooManyValues(json)) throw tooManyValues("A request");
+    value = JSON.parse(json);
   } catch (cause) {
+    if (cause instanceof Refusal) throw cause;
     const why = cause instanceof SyntaxError ? cause.message : "It is not UTF-8";
     throw new Refusal("invalid_argument", `The body must be JSON. ${why}.`, { cause });
   }

@@ -6,6 +6,7 @@ import {
   requireToolAllowed,
 } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
+import { isObject } from "../model/parse.ts";
 import { clip, quote } from "../model/text.ts";
 import { readArguments } from "../tools/manifest.ts";
 import type { Call } from "../tools/run.ts";
@@ -13,6 +14,7 @@ import type { EdgeTool, Result, Tool } from "../tools/tool.ts";
 import { accessOf, freshAccessOf } from "./auth/identify.ts";
 import { baseUrl, type CallerContext } from "./context.ts";
 import { retryKeyOf, sha256 } from "./digest.ts";
+import { readWithinBudget } from "./large-results.ts";
 import { callWorkspace, type WorkspaceStub } from "./rpc.ts";
 import { waitForWork } from "./wait.ts";
 
@@ -62,7 +64,7 @@ export async function callTool(
   let outcome = "ok";
   try {
     const call = await readCall(c, tool, sent, options);
-    const result = await (tool.kind === "edge" ? runEdgeTool(c, tool, call) : send(c, tool, call));
+    const result = await run(c, tool, call);
     answered = Date.now();
 
     if (!call.args.wait_seconds || !tool.idle?.(result)) return result;
@@ -74,6 +76,13 @@ export async function callTool(
   } finally {
     c.docket.metrics.countCall(tool.name, outcome, (answered ?? Date.now()) - started);
   }
+}
+
+function run(c: CallerContext, tool: Tool, call: Call): Promise<Result> {
+  if (tool.kind === "edge") return runEdgeTool(c, tool, call);
+  if (!call.takesImage) return send(c, tool, call);
+  const read = (again: boolean) => send(c, tool, again ? { ...call, again } : call);
+  return readWithinBudget(c, read, ({ image }) => (isObject(image) ? `${image.data}`.length : 0));
 }
 
 async function readCall(
@@ -98,10 +107,10 @@ async function readCall(
 function send<Value = Result>(c: CallerContext, tool: Tool, call: Call): Promise<Value> {
   const { workspace, credential } = c.caller;
   const json = JSON.stringify([credential, call]);
-  const run = async (stub: WorkspaceStub): Promise<Outcome<Value>> =>
+  const ask = async (stub: WorkspaceStub): Promise<Outcome<Value>> =>
     JSON.parse(await stub.call(json));
   const repeatable = tool.kind !== "write" || call.idempotency !== undefined;
-  return callWorkspace(c, workspace, run, { repeatable });
+  return callWorkspace(c, workspace, ask, { repeatable });
 }
 
 /** The workspace allows and charges the call as it does any other, and the Worker then runs it. */

@@ -4,6 +4,7 @@ import type { Credential } from "../model/access.ts";
 import type { Config } from "../model/config.ts";
 import type { FailureCode } from "../model/failure.ts";
 import type { Instance } from "./instance.ts";
+import type { Share } from "./memory-budget.ts";
 
 /** The bindings that wrangler.toml declares. The settings beside them are read into a `Config`. */
 export interface Env extends BackupBindings {
@@ -33,6 +34,11 @@ export interface Context {
   cookies?: string[];
   /** How long the last call to a workspace took, there and back. */
   workspaceTripMs?: number;
+  /** Set if the route's credential allows a large body. Throws unless that credential holds. */
+  checkSender?: () => Promise<unknown>;
+  /** What the request holds of the memory budget. */
+  shares?: Set<Share>;
+  hasLargeResult?: true;
 }
 
 /** Which workspace a credential leads to. Only that workspace can say whether the credential holds. */

@@ -1,5 +1,6 @@
 import { ARCHIVE_VERSION, ArchiveEnd, ArchiveHeader, ArchiveRecord } from "../model/archive.ts";
 import { Refusal } from "../model/failure.ts";
+import { hasTooManyValues } from "../model/json.ts";
 import { LIMITS } from "../model/limits.ts";
 import { parse } from "../model/parse.ts";
 import { quote } from "../model/text.ts";
@@ -23,7 +24,7 @@ export class ArchiveWriter {
 
   /** Returns the bytes of the lines. */
   async write(lines: string[]): Promise<Uint8Array> {
-    const bytes = new TextEncoder().encode(`${lines.join("\n")}\n`);
+    const bytes = new TextEncoder().encode([...lines, ""].join("\n"));
     this.#lines += lines.length;
     await this.#writer.write(bytes);
     return bytes;
@@ -64,6 +65,8 @@ async function* linesOf(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<strin
 }
 
 function jsonOf(line: string, number: number): Record<string, unknown> {
+  if (hasTooManyValues(line))
+    throw damaged(`has more values at line ${number} than any line of an export has`);
   try {
     return Object(JSON.parse(line));
   } catch {
@@ -72,7 +75,9 @@ function jsonOf(line: string, number: number): Record<string, unknown> {
 }
 
 function recordOf(value: unknown, number: number): ArchiveRecord {
-  const { data, error } = ArchiveRecord.safeParse(value);
+  // Only the first issue is shown. Zod's own `validate` sets this option.
+  const options = { reportInput: false, abortEarly: true };
+  const { data, error } = ArchiveRecord.safeParse(value, options);
   if (data) return data;
   const [{ path = [], message = "" } = {}] = error.issues;
   throw damaged(`is damaged at line ${number}, in ${quote(path.join("."))} (${message})`);

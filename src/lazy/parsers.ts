@@ -9,5 +9,5 @@ export { chardet } from "jschardet";
 export { NodeHtmlMarkdown } from "node-html-markdown";
 export { default as readWorkbook } from "read-excel-file/universal";
 // The main entry would add over a megabyte of image decoders.
-export { getDocument, OPS } from "unpdf/pdfjs";
+export { getDocument, OPS, pdfjsHooks } from "unpdf/pdfjs";
 export { parseDocument } from "yaml";

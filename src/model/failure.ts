@@ -63,6 +63,7 @@ export type Reason =
   | "last_way_in"
   | "no_backup_storage"
   | "damaged"
+  | "busy"
   | "moving";
 
 /** What a program can read of a failure. Messages may be reworded; these may only be added to. */

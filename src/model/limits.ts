@@ -68,6 +68,12 @@ export const LIMITS = {
   pdfPages: 2000,
   /** One stream of a PDF. */
   pdfStreamBytes: 16 * MIB,
+  /** The content of a PDF's page. Past this its text is still read, but not its drawings or the lines of its tables. */
+  pdfDrawingBytes: MIB,
+  /** One string in a PDF, or one list on a page. */
+  pdfOperandBytes: MIB,
+  /** The text on one page of a PDF. */
+  pdfPageTextBytes: 2 * MIB,
   /** Levels of nesting in an HTML page. */
   htmlDepth: 1000,
   /** Tags and pieces of text in an HTML page. */
@@ -88,6 +94,18 @@ export const LIMITS = {
   requestBytes: 8 * MIB,
   /** Levels of nesting in a request's JSON. */
   requestDepth: 64,
+  /** Values in a request's JSON, or in one record of a file. 200 tasks with every list full have about 175,000. */
+  jsonValues: 200_000,
+  /** A body that is read at once. A larger one needs a valid credential, and waits for memory. */
+  smallBodyBytes: 64 * KIB,
+  /** How long a large call or a download waits for memory before it gets 503. */
+  callQueueMs: 8 * SECOND,
+  /** How long an upload, an import or a restore waits for memory before it gets 503. */
+  fileQueueMs: 30 * SECOND,
+  /** The least rate of a large transfer, while another workspace waits for its memory. */
+  leastBytesPerSecond: 256 * KIB,
+  /** How far such a transfer may fall behind that rate. */
+  transferGraceMs: 5 * SECOND,
   /** A pause in a request's body. A body of up to 64 KiB must arrive whole in this time. */
   bodyPauseMs: 20 * SECOND,
   /** Rows in a page, unless `limit` is given. */

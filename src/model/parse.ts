@@ -5,10 +5,15 @@ import { byteLength, clip, didYouMean, quote } from "./text.ts";
 
 // A schema's own messages are predicates, such as "must be a date". `parse` adds the rest.
 
+const MOST_VALUES_CHECKED_IN_FULL = 10_000;
+
 /** Parses input from outside, or refuses it with every fault and its remedy. */
 export function parse<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  checkText(input, []);
-  const result = schema.safeParse(input, { error: predicate, reportInput: true });
+  const values = checkText(input, []);
+  // An issue for each of very many values would fill the memory. Zod's own `validate` sets this option.
+  const abortEarly = values > MOST_VALUES_CHECKED_IN_FULL;
+  const options = { error: predicate, reportInput: true, abortEarly };
+  const result = schema.safeParse(input, options);
   if (result.success) return result.data;
   const { issues } = result.error;
   const code = issues.every(isPastLimit) ? "limit_exceeded" : "invalid_argument";
@@ -73,8 +78,8 @@ export function shortText(maxCharacters: number, base = z.string()) {
 /** A title or a name: one trimmed line that is not blank. */
 export function line(maxCharacters: number = LIMITS.nameCharacters) {
   return shortText(maxCharacters, z.string().trim())
-    .refine((value) => value !== "", "must not be blank")
-    .refine((value) => !/[\r\n]/.test(value), "must be a single line");
+    .refine((value) => value !== "", { error: "must not be blank", abort: true })
+    .refine((value) => !/[\r\n]/.test(value), { error: "must be a single line", abort: true });
 }
 
 function atMost(most: number, limit: string, unit: string, measure: (value: string) => number) {
@@ -88,16 +93,18 @@ function atMost(most: number, limit: string, unit: string, measure: (value: stri
 
 type Path = readonly PropertyKey[];
 
-/** SQLite garbles a lone surrogate and stops counting at NUL, so neither is let in. */
-function checkText(value: unknown, path: Path): void {
+/** SQLite garbles a lone surrogate and stops counting at NUL, so neither is let in. Returns the number of values. */
+function checkText(value: unknown, path: Path): number {
+  let values = 1;
   if (typeof value === "object" && value !== null) {
     for (const [key, inner] of Object.entries(value)) {
-      checkText(inner, [...path, Array.isArray(value) ? Number(key) : key]);
+      values += checkText(inner, [...path, Array.isArray(value) ? Number(key) : key]);
     }
   } else if (typeof value === "string" && (value.includes("\0") || !value.isWellFormed())) {
     const found = value.includes("\0") ? "a NUL character" : "half of a surrogate pair";
     throw badArgument(nameOf(path), `must be valid Unicode text; it holds ${found}. Remove it.`);
   }
+  return values;
 }
 
 const TYPE_NAMES: Record<string, string> = {

@@ -1,6 +1,7 @@
 import { deflateSync, strFromU8, zlibSync } from "fflate";
 import { describe, expect, it } from "vitest";
 import { convertFile } from "../../src/formats/documents/convert.ts";
+import { LIMITS } from "../../src/model/limits.ts";
 import { bytesOf, pdfOfObjects } from "../support/files.ts";
 
 /** A PDF of one page, in Courier, whose letters are all 0.6 of its size wide. Extra objects start at 5. */
@@ -258,5 +259,45 @@ describe("what is not text", () => {
       text: "Plan",
       warnings: [expect.stringContaining("layout of page 1")],
     });
+  });
+});
+
+describe("a page that would fill the memory", () => {
+  const filling = (unit, bytes) => unit.repeat(Math.ceil(bytes / unit.length));
+  const form = (content) => ({
+    resources: "/XObject << /X 5 0 R >>",
+    objects: [streamOf(content, "/Subtype /Form /BBox [0 0 842 842]")],
+  });
+
+  it.each([
+    ["one path", `0 0 m ${filling("1 9 l ", LIMITS.pdfDrawingBytes)} S\n`],
+    ["one drawing many times over", "/X Do\n".repeat(20), form(filling("0 0 m 1 9 l S ", 100_000))],
+  ])(
+    "with %s keeps its text, and says that drawings were left out",
+    async (_, drawing, options) => {
+      const { text, warnings } = await read([drawing, at(40, 700, "A map")], options);
+      expect(text).toBe("A map");
+      expect(warnings).toContain(
+        "Left out: any drawings and lines on page 1, whose content is over 1 MiB. The text is kept.",
+      );
+    },
+  );
+
+  it.each([
+    ["a string", at(40, 700, filling("a", LIMITS.pdfOperandBytes + 1)), /string or a list/],
+    ["a list", `BT [${filling("1 ", LIMITS.pdfOperandBytes + 2)}] TJ ET`, /string or a list/],
+    ["much text", at(40, 700, filling("a", 800_000)).repeat(3), /2 MiB of text/],
+    ["saved states", "q ".repeat(20_000), /nested/],
+  ])("with %s is refused", async (_, content, message) => {
+    await expect(read([at(40, 730, "Title"), content])).rejects.toThrow(message);
+  });
+
+  it("with too many lines to find its tables by says so", async () => {
+    const rules = Array.from({ length: 1600 }, (_, n) => {
+      const [x, y] = [20 * (n % 40), 10 * Math.floor(n / 40)];
+      return stroked(x, y, x + 10, y);
+    });
+    const { warnings } = await read([rules, at(40, 700, "Title")]);
+    expect(warnings).toEqual([expect.stringMatching(/^The layout of page 1 could not be read/)]);
   });
 });

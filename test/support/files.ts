@@ -56,6 +56,18 @@ export function pdfOf(pages: string[], trailer = ""): Uint8Array {
   return pdfOfObjects([...head, ...objects], trailer);
 }
 
+/** A PDF of one page with the given content, which may use the font F1. */
+export function pdfWithContent(content: Uint8Array, entries = ""): Uint8Array {
+  const data = Array.from(content, (byte) => String.fromCharCode(byte)).join("");
+  return pdfOfObjects([
+    "<< /Type /Catalog /Pages 2 0 R >>",
+    "<< /Type /Pages /Count 1 /Kids [3 0 R] /MediaBox [0 0 595 842] >>",
+    "<< /Type /Page /Parent 2 0 R /Contents 4 0 R /Resources << /Font << /F1 5 0 R >> >> >>",
+    `<< /Length ${data.length} ${entries} >>\nstream\n${data}\nendstream`,
+    "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>",
+  ]);
+}
+
 function escapeXml(text: string): string {
   return text.replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
 }

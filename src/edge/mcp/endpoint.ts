@@ -7,7 +7,7 @@ import {
   WebStandardStreamableHTTPServerTransport,
 } from "@modelcontextprotocol/server";
 import { createMcpHandler } from "agents/mcp/server";
-import { Refusal, STATUS_OF } from "../../model/failure.ts";
+import { isRefusal, Refusal, STATUS_OF } from "../../model/failure.ts";
 import { isObject } from "../../model/parse.ts";
 import { clip } from "../../model/text.ts";
 import { accessOf } from "../auth/identify.ts";
@@ -44,6 +44,8 @@ async function post(c: CallerContext): Promise<Response> {
     message = await readJson(c);
     if (message === undefined) throw new Refusal("invalid_argument", "The body is empty.");
   } catch (error) {
+    // Such a refusal is not of the message, and its headers tell the client what to do.
+    if (!isRefusal(error, "invalid_argument") && !isRefusal(error, "limit_exceeded")) throw error;
     await accessOf(c);
     return unreadable(c, error);
   }

@@ -5,6 +5,7 @@ import { taskNumber } from "../../model/task.ts";
 import { quote } from "../../model/text.ts";
 import { BOARD_APP } from "../../model/web.ts";
 import type { Context } from "../context.ts";
+import { readWithinBudget } from "../large-results.ts";
 import { callWorkspace, type WorkspaceStub } from "../rpc.ts";
 import { consoleFile } from "../web/assets.ts";
 import { handle, type Serving } from "./exchange.ts";
@@ -59,8 +60,9 @@ export function serveResources(serving: Serving): void {
   handle(serving, "resources/read", ResourceRequestParams, async ({ uri }) => {
     if (uri === BOARD_APP.uri) return boardApp(c);
     const { id } = refIn(uri);
+    const read = () => ask((stub) => stub.readResource(credential, taskNumber(id) ?? id));
     try {
-      const content = await ask((stub) => stub.readResource(credential, taskNumber(id) ?? id));
+      const content = await readWithinBudget(c, read, ({ text }) => text.length);
       return { contents: [{ uri, ...content }] };
     } catch (error) {
       if (!isRefusal(error, "not_found")) throw error;

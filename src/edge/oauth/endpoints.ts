@@ -1,11 +1,9 @@
 import { forgetToken } from "../auth/identify.ts";
-import { readBytes } from "../body.ts";
+import { readSmallBody } from "../body.ts";
 import { baseUrl, type Context, publicOrigin } from "../context.ts";
 import { callWorkspace } from "../rpc.ts";
 import { REGISTRATIONS, throttle } from "../throttle.ts";
 import { asSent, grantIn, libraryEnv, provider, resourceOf } from "./provider.ts";
-
-export const FORM_BYTES = 64 * 1024;
 
 /** Hands a request to the library. */
 async function delegate(c: Context, request: Request): Promise<Response> {
@@ -32,7 +30,7 @@ export async function resourceMetadata(c: Context): Promise<Response> {
 
 export async function register(c: Context): Promise<Response> {
   await throttle(c, REGISTRATIONS);
-  const body = await readBytes(c, FORM_BYTES);
+  const body = await readSmallBody(c);
   return delegate(c, asSent(c, { method: "POST", body }));
 }
 
@@ -41,7 +39,7 @@ export async function register(c: Context): Promise<Response> {
  * used twice, and has no hook for that; the workspace must hear of it, as KV can lag.
  */
 export async function token(c: Context): Promise<Response> {
-  const body = await readBytes(c, FORM_BYTES);
+  const body = await readSmallBody(c);
   const form = new URLSearchParams(new TextDecoder().decode(body));
   const presented = form.get("token") ?? form.get("code") ?? "";
   const grant = grantIn(presented);

@@ -1,8 +1,7 @@
 import type { AuthRequest } from "@cloudflare/workers-oauth-provider";
-import { readBytes } from "../body.ts";
+import { readSmallBody } from "../body.ts";
 import type { Context } from "../context.ts";
 import { isLoopback } from "../origin.ts";
-import { FORM_BYTES } from "./endpoints.ts";
 import { asSent, oauthApi } from "./provider.ts";
 
 /** An app's request for access. */
@@ -33,5 +32,5 @@ export async function readAppRequest(c: Context): Promise<AppRequest> {
 }
 
 export async function readForm(c: Context): Promise<URLSearchParams> {
-  return new URLSearchParams(new TextDecoder().decode(await readBytes(c, FORM_BYTES)));
+  return new URLSearchParams(new TextDecoder().decode(await readSmallBody(c)));
 }

@@ -17,10 +17,13 @@ import { type BatchPreview, PREVIEW_LIMITS } from "../../model/import-preview.ts
 import { LIMITS } from "../../model/limits.ts";
 import { quote } from "../../model/text.ts";
 import { retryKeyOf, sha256 } from "../digest.ts";
-import { withParserLock } from "./parser-lock.ts";
+import { MB, type Share } from "../memory-budget.ts";
 import type { Transfer } from "./steps.ts";
 
 type Options = ImportOptions & { format?: BacklogFormat | undefined };
+
+/** A batch, as objects and as JSON, here and in the workspace. */
+const BATCH_WORK_BYTES = 10 * MB;
 
 async function fingerprintOf(file: Uint8Array[], options: Options): Promise<string> {
   const hash = new crypto.DigestStream("SHA-256");
@@ -33,7 +36,7 @@ async function fingerprintOf(file: Uint8Array[], options: Options): Promise<stri
 /** Reads and checks the whole file, then stores it a batch at a time. */
 export async function importBacklog(
   transfer: Transfer,
-  file: Uint8Array[],
+  { chunks: file, share }: { chunks: Uint8Array[]; share: Share },
   options: Options,
   key: string | undefined,
 ): Promise<ImportResult> {
@@ -45,7 +48,8 @@ export async function importBacklog(
   if (earlier) return earlier;
 
   const { readBacklog } = await import("../../formats/backlogs/read.ts");
-  const backlog = await withParserLock(() => readBacklog(file, { ...options, timezone }));
+  const backlog = await readBacklog(file, { ...options, timezone });
+  share.endWork(backlog.heldBytes + BATCH_WORK_BYTES);
   const { format, count: total, absent, addsBlockers } = backlog;
   const plan: ImportPlan = {
     format,

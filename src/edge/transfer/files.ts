@@ -3,18 +3,29 @@ import { Refusal } from "../../model/failure.ts";
 import { DownloadOptions, UploadOptions, UploadResult } from "../../model/file.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { parse, strict } from "../../model/parse.ts";
-import { readBytes, refuseForm } from "../body.ts";
+import { type BodyRule, joined, openBody, receive, refuseForm } from "../body.ts";
 import type { Context } from "../context.ts";
 import { sha256 } from "../digest.ts";
+import { readWithinBudget } from "../large-results.ts";
+import { MB } from "../memory-budget.ts";
 import { param, type Route, readQuery } from "../route.ts";
-import { download } from "./download.ts";
-import { withParserLock } from "./parser-lock.ts";
+import { attachmentHeaders, download } from "./download.ts";
 import { openTransfer } from "./steps.ts";
 
 const PATH = "/v1/files/:doc_id{.+}";
 const Named = strict({ doc_id: DocId });
 
 const docIdOf = (c: Context) => parse(Named, { doc_id: param(c, "doc_id") }).doc_id;
+
+const UPLOAD: BodyRule = {
+  limit: LIMITS.fileBytes,
+  what: "An uploaded file",
+  // Even a small file can unzip to the most that a parser takes.
+  needOf: (length) => ({ heldBytes: length, workBytes: 56 * MB, waitMs: LIMITS.fileQueueMs }),
+};
+
+/** A file is stored in parts of 1 MiB, and each is copied on its way. */
+const PART_WORK_BYTES = 3 * MB;
 
 const upload: Route = {
   method: "PUT",
@@ -31,9 +42,9 @@ const upload: Route = {
     refuseForm(c.req.raw);
     const doc_id = docIdOf(c);
     const { charset, keep, ...conditions } = readQuery(c, UploadOptions);
-    const file = new Uint8Array(await readBytes(c, LIMITS.fileBytes, "An uploaded file"));
+    const file = joined((await receive(c, await openBody(c), UPLOAD)).chunks);
     const { convertOrKeep } = await import("../../formats/documents/keep.ts");
-    const converted = await withParserLock(() => convertOrKeep(file, { charset, keep }));
+    const converted = await convertOrKeep(file, { charset, keep });
     const { text, mediaType: media_type, warnings, kept } = converted;
 
     const made = { file, text, media_type, kept, sha256: await sha256(file) };
@@ -55,19 +66,24 @@ const fetchFile: Route = {
   async serve(c) {
     const { step } = await openTransfer(c, "read");
     const wanted = { doc_id: docIdOf(c), ...readQuery(c, DownloadOptions) };
-    const { id, path, original, text } = await step("findFile", wanted);
+    const find = () => step("findFile", wanted);
+    const { id, path, original, text } = await readWithinBudget(c, find, (it) => it.text.length);
+    const name = path.slice(path.lastIndexOf("/") + 1);
+    if (!original) {
+      const headers = attachmentHeaders({ name, mediaType: "text/plain; charset=utf-8" });
+      return new Response(text, { headers });
+    }
+
+    const { version, bytes, media_type: mediaType } = original;
     async function* parts() {
-      if (text) yield text;
-      for (let part = 0, sent = 0; original && sent < original.bytes; part++) {
-        const data = await step("readFile", { id, version: original.version, part });
+      for (let part = 0, sent = 0; sent < bytes; part++) {
+        const data = await step("readFile", { id, version, part });
         if (!data) throw new Refusal("not_found", "The file was deleted during its download.");
         sent += data.byteLength;
         yield new Uint8Array(data);
       }
     }
-    const name = path.slice(path.lastIndexOf("/") + 1);
-    const mediaType = original?.media_type ?? "text/plain; charset=utf-8";
-    return download(c, { name, mediaType, bytes: original?.bytes }, parts());
+    return download(c, { name, mediaType, bytes }, parts(), PART_WORK_BYTES);
   },
 };
 

@@ -3,28 +3,26 @@ import { ARCHIVE_MARK_BYTES, isArchive } from "../../formats/archive.ts";
 import { attempt, Refusal, unwrap } from "../../model/failure.ts";
 import { ImportOptions, ImportResult, JobView } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
-import { chunksOf, gather, refuseForm, tooLarge } from "../body.ts";
+import { type BodyRule, openBody, receive, refuseForm } from "../body.ts";
+import { MB } from "../memory-budget.ts";
 import { type Route, readQuery } from "../route.ts";
 import { importBacklog } from "./backlog.ts";
 import { restore } from "./restore.ts";
 import { openTransfer } from "./steps.ts";
 
-/** The first bytes of a body, and the whole of it still to be read. */
-async function peek(source: AsyncGenerator<Uint8Array>, bytes: number) {
-  const first: Uint8Array[] = [];
-  for (let size = 0; size < bytes; ) {
-    const { done, value } = await source.next();
-    if (done) break;
-    size += value.length;
-    first.push(value);
-  }
-  const start = await new Blob(first).slice(0, bytes).bytes();
-  async function* whole() {
-    yield* first.splice(0);
-    yield* source;
-  }
-  return { start, chunks: whole() };
-}
+/** The most that is held of the tasks of any file, with all that is needed to read it. */
+const IMPORT_BYTES = 80 * MB;
+
+const BACKLOG: BodyRule = {
+  limit: LIMITS.importBytes,
+  what: "An imported file",
+  // A small file can unzip to many tasks, and a large one is freed as it is read.
+  needOf: (length) => ({
+    heldBytes: length,
+    workBytes: IMPORT_BYTES - length,
+    waitMs: LIMITS.fileQueueMs,
+  }),
+};
 
 const start: Route = {
   method: "POST",
@@ -42,9 +40,9 @@ const start: Route = {
     const transfer = await openTransfer(c, "import", storesNothing);
     refuseForm(c.req.raw);
     const { format, ...options } = unwrap(query);
-    const { start, chunks } = await peek(chunksOf(c), ARCHIVE_MARK_BYTES);
-    if (isArchive(start)) {
-      const restoring = restore(transfer, chunks, options.dry_run);
+    const body = await openBody(c);
+    if (isArchive(body.start.subarray(0, ARCHIVE_MARK_BYTES))) {
+      const restoring = restore(c, transfer, body.chunks, options.dry_run);
       // A sender who vanishes ends the request, and what was stored must still be taken back.
       c.executionCtx.waitUntil(restoring.catch(() => {}));
       return Response.json(await restoring);
@@ -55,10 +53,7 @@ const start: Route = {
       throw new Refusal("invalid_argument", message);
     }
 
-    const what = "An imported file";
-    if (Number(c.req.header("content-length")) > LIMITS.importBytes)
-      throw tooLarge(LIMITS.importBytes, what);
-    const file = await gather(chunks, LIMITS.importBytes, what);
+    const file = await receive(c, body, BACKLOG);
     const key = c.req.header("idempotency-key");
     return Response.json(await importBacklog(transfer, file, { format, ...options }, key));
   },

@@ -2,15 +2,28 @@ import { readArchive } from "../../formats/archive.ts";
 import { batchesOf } from "../../model/batches.ts";
 import { Refusal } from "../../model/failure.ts";
 import type { ImportResult } from "../../model/import.ts";
+import { LIMITS } from "../../model/limits.ts";
+import { paced } from "../body.ts";
+import type { Context } from "../context.ts";
+import { MB, type Need, reserve } from "../memory-budget.ts";
 import type { Transfer } from "./steps.ts";
+
+/** A batch of about 1 MB may end with the longest document. Each takes its own turn in the budget. */
+const BATCH: Need = { heldBytes: 24 * MB, workBytes: 32 * MB, waitMs: LIMITS.fileQueueMs };
 
 /** Stores an export as it arrives, so that its size does not matter, and takes it all back on a fault. */
 export async function restore(
+  c: Context,
   { step }: Transfer,
-  chunks: AsyncIterable<Uint8Array>,
+  chunks: AsyncIterator<Uint8Array>,
   dry_run: boolean | undefined,
 ): Promise<ImportResult> {
-  const { header, lines } = await readArchive(chunks);
+  let share = await reserve(c, BATCH);
+  const takeNextTurn = async () => {
+    share.release();
+    share = await reserve(c, BATCH);
+  };
+  const { header, lines } = await readArchive(paced(chunks, () => share));
   const { restored, job } = await step("beginRestore", { header, dryRun: Boolean(dry_run) });
   const live = { task: new Set<number>(), document: new Set<number>() };
   try {
@@ -22,8 +35,14 @@ export async function restore(
           live[record.type][record.deleted_at === null ? "add" : "delete"](record.id);
       }
       done += records.length;
+      await share.beginWork();
       if (job) await step("restoreBatch", { job, records, done });
+      // The variables of this loop would keep the records during the wait.
+      batch.length = 0;
+      records.length = 0;
+      await takeNextTurn();
     }
+    share.release();
     if (job) {
       // Where the Worker and its objects share a thread, only a timer lets other requests in.
       while (await step("storeSpooledBatch", job)) await scheduler.wait(1);

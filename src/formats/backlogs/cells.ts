@@ -1,3 +1,5 @@
+import { hasTooManyValues } from "../../model/json.ts";
+
 // How text and lists are written in a cell, and read again.
 
 /** Apostrophes before a formula get one more, so that taking one off is always right. */
@@ -21,7 +23,7 @@ export function listCell(items: string[]): string {
 }
 
 export function jsonListIn(cell: string): unknown[] | undefined {
-  if (!cell.startsWith("[")) return undefined;
+  if (!cell.startsWith("[") || hasTooManyValues(cell)) return undefined;
   try {
     return JSON.parse(cell);
   } catch {

@@ -15,6 +15,8 @@ import { RowLinks } from "./row-links.ts";
 
 /** Text can outgrow its file, as when each row's description repeats the names of many columns. */
 const MOST_HELD_BYTES = 1.4 * LIMITS.importBytes;
+/** A task's key and its row, in the lists and maps that find it. */
+const KEY_BYTES = 150;
 const NO_TASKS =
   "The file holds no tasks. If it was sent with curl -d, which removes line breaks, use --data-binary.";
 
@@ -106,6 +108,7 @@ export class Collector {
     const { count, addsBlockers, warningCount } = this;
     return {
       count,
+      heldBytes: this.#tasks.bytes + this.#links.bytes + count * KEY_BYTES,
       addsBlockers,
       warningCount,
       warnings: this.#warnings,

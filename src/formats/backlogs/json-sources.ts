@@ -1,4 +1,5 @@
 import type { BacklogFormat } from "../../model/import.ts";
+import { hasTooManyValues } from "../../model/json.ts";
 import { isBead, readBeads } from "./beads.ts";
 import type { Collector } from "./collector.ts";
 import { isGitHubIssue, readGitHub } from "./github.ts";
@@ -91,6 +92,7 @@ function withFirstLine(all: Iterable<string>): { entry: Entry; pieces: Iterable<
     .trimStart()
     .split(/[\r\n]/, 1);
   const pieces = startingWith(taken, rest);
+  if (hasTooManyValues(line)) return { entry: {}, pieces };
   try {
     return { entry: entryOf(JSON.parse(line)), pieces };
   } catch {

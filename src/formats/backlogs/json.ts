@@ -1,5 +1,7 @@
 import { JSONParser, TokenType } from "@streamparser/json";
 import { Refusal } from "../../model/failure.ts";
+import { hasTooManyValues, tooManyValues } from "../../model/json.ts";
+import { LIMITS } from "../../model/limits.ts";
 import { isObject } from "../../model/parse.ts";
 import { tidy } from "./draft.ts";
 import { RECORD_CHARACTERS, recordTooLong } from "./pieces.ts";
@@ -79,6 +81,7 @@ export function* jsonLines(pieces: Iterable<string>): Generator<Found> {
   for (const line of linesOf(pieces)) {
     row++;
     if (line.length > RECORD_CHARACTERS) throw recordTooLong(row, "Shorten it.");
+    if (hasTooManyValues(line)) throw tooManyValues(`Row ${row}`, "Shorten it.");
     if (line.trim() === "") continue;
     let value: unknown;
     try {
@@ -120,9 +123,13 @@ export function* jsonValues(pieces: Iterable<string>, paths: string[], noun = "e
   const found: { under: string; value: unknown }[] = [];
   let count = 0;
   let sinceLast = 0;
+  let valuesSinceLast = 0;
   let depth = 0;
   parser.onToken = ({ token }) => {
-    if (token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET) depth++;
+    const opens = token === TokenType.LEFT_BRACE || token === TokenType.LEFT_BRACKET;
+    if (opens || token === TokenType.COMMA) valuesSinceLast++;
+    if (valuesSinceLast > LIMITS.jsonValues) throw tooManyValues(`Row ${count + 1}`, "Shorten it.");
+    if (opens) depth++;
     if (token === TokenType.RIGHT_BRACE || token === TokenType.RIGHT_BRACKET) depth--;
     if (depth <= MOST_DEPTH) return;
     throw new Refusal("limit_exceeded", `The JSON is nested more than ${MOST_DEPTH} deep.`);
@@ -130,6 +137,7 @@ export function* jsonValues(pieces: Iterable<string>, paths: string[], noun = "e
   parser.onValue = ({ value, key, stack }) => {
     count++;
     sinceLast = 0;
+    valuesSinceLast = 0;
     found.push({ under: `${stack[1]?.key ?? key}`, value });
   };
   const feed = (work: () => void) => {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { attempt } from "../../model/failure.ts";
+import { hasTooManyValues } from "../../model/json.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { line, parse } from "../../model/parse.ts";
 import { LinkName, Metadata } from "../../model/references.ts";
@@ -14,6 +15,7 @@ import { type Draft, keep } from "./draft.ts";
 // The columns that only our own sheet has. In another tool's, `links` or `repeat` may mean anything.
 
 function jsonIn(cell: string): unknown {
+  if (hasTooManyValues(cell)) return cell;
   try {
     return JSON.parse(cell);
   } catch {

@@ -27,6 +27,8 @@ import { readTable } from "./table-reader.ts";
 
 export interface Backlog extends Pick<ImportPlan, "format" | "addsBlockers"> {
   count: number;
+  /** About how much memory the tasks take. */
+  heldBytes: number;
   /** The fields that the file has no column for. */
   absent: ImportedField[];
   /** The first few, by row. */

@@ -1,8 +1,9 @@
 import { loadParsers } from "../../lazy/load.ts";
 import { Refusal } from "../../model/failure.ts";
-import { LIMITS } from "../../model/limits.ts";
+import { formatBytes, LIMITS } from "../../model/limits.ts";
 import { listSome } from "../../model/text.ts";
 import { checkLength, type Extract } from "./markdown.ts";
+import { Meter } from "./pdf/meter.ts";
 import { type Page, readPage } from "./pdf/page.ts";
 import { resolveHyphens } from "./pdf/paragraphs.ts";
 import { checkStreams, find, withoutImages } from "./pdf/streams.ts";
@@ -34,6 +35,7 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
   const flawed = numbers(({ markdown }) => unreadableIn(markdown) > 0);
   const plain = numbers((page) => !page.isLaidOut && page.markdown !== "");
   const drawn = numbers((page) => page.hasDrawing);
+  const overdrawn = numbers((page) => page.hasCutDrawings);
   const marked = numbers((page) => page.marks > 0);
   const allImages = images + total((page) => page.inlineImages);
 
@@ -60,6 +62,8 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
       `The layout of ${onPages(plain)} could not be read, so tables and columns may be out of order.`,
     allImages > 0 && `Left out: ${counted(allImages, "image")}, with any text in them.`,
     drawn.length > 0 && `Left out: drawings or charts on ${onPages(drawn)}. Their labels are kept.`,
+    overdrawn.length > 0 &&
+      `Left out: any drawings and lines on ${onPages(overdrawn)}, whose content is over ${formatBytes(LIMITS.pdfDrawingBytes)}. The text is kept.`,
     marked.length > 0 &&
       `Left out: ${counted(
         total((page) => page.marks),
@@ -76,7 +80,10 @@ export async function readPdf(bytes: Uint8Array): Promise<Extract> {
 
 /** A page that can't be read is undefined. pdf.js takes `data` over, and leaves it empty. */
 async function readPages(data: Uint8Array) {
-  const { getDocument } = await loadParsers();
+  const { getDocument, pdfjsHooks } = await loadParsers();
+  // The memory budget has room for only one file to be converted at a time.
+  const meter = new Meter();
+  pdfjsHooks.meter = meter;
   let lacksFontMap = false;
   // pdf.js asks for the tables of some CJK fonts, which are not bundled, and drops their text.
   class BinaryDataFactory {
@@ -107,8 +114,9 @@ async function readPages(data: Uint8Array) {
     let length = 0;
     for (let number = 1; number <= pdf.numPages; number++) {
       const source = await pdf.getPage(number).catch(unlessRefusal);
-      const page = source && (await readPage(source).catch(unlessRefusal));
+      const page = source && (await readPage(source, meter).catch(unlessRefusal));
       source?.cleanup();
+      if (meter.refusal) throw meter.refusal;
       length += page?.markdown.length ?? 0;
       checkLength(length);
       pages.push(page);
@@ -118,6 +126,7 @@ async function readPages(data: Uint8Array) {
     const { info } = await pdf.getMetadata();
     return { pages, lacksFontMap, hasXfa: Reflect.get(info, "IsXFAPresent") === true };
   } catch (error) {
+    if (meter.refusal) throw meter.refusal;
     if (!(error instanceof Error && error.name === "PasswordException")) throw error;
     throw refusal("The PDF is encrypted with a password. Save a copy without one.");
   } finally {

@@ -20,8 +20,8 @@ export interface Grid extends Box {
   uprights: Rule[];
 }
 
-/** The grids of at least two columns, from the largest to the smallest. */
-export function gridsOf(boxes: readonly Box[]): Grid[] {
+/** The grids of at least two columns, from the largest to the smallest. Nothing, if there are too many lines. */
+export function gridsOf(boxes: readonly Box[]): Grid[] | undefined {
   const isLevel = (box: Box) => widthOf(box) >= heightOf(box);
   const levels = joined(
     boxes.filter(isLevel).map((box) => ({ at: middleOf(box)[1], from: box.left, to: box.right })),
@@ -31,7 +31,7 @@ export function gridsOf(boxes: readonly Box[]): Grid[] {
       .filter((box) => !isLevel(box))
       .map((box) => ({ at: middleOf(box)[0], from: box.top, to: box.bottom })),
   );
-  if (levels.length + uprights.length > MAX_RULES) return [];
+  if (levels.length + uprights.length > MAX_RULES) return undefined;
 
   const grids: Grid[] = [];
   const unusedLevels = new Set(levels);

@@ -27,12 +27,18 @@ export interface DrawnText {
   size: number;
 }
 
+interface Layout {
+  body: string;
+  /** False if the page has too many lines to find its tables by. */
+  usedRules: boolean;
+}
+
 /** Lays out the text of each direction by itself, starting with the direction that has the most. */
-export function layOut(texts: readonly DrawnText[], graphics: Graphics): string {
+export function layOut(texts: readonly DrawnText[], graphics: Graphics): Layout {
   // The lines of a scan are never quite level.
   const byAngle = Map.groupBy(texts, ({ angle }) => (Math.round(angle / 15) * 15 + 360) % 360);
   const [main, ...others] = [...byAngle].sort(([, a], [, b]) => lengthOf(b) - lengthOf(a));
-  if (!main) return "";
+  if (!main) return { body: "", usedRules: true };
   const isMirrored = readsFromRight(texts);
   const view = viewOf(
     median(main[1].map(({ angle }) => skewOf(angle, main[0]))) + main[0],
@@ -49,7 +55,7 @@ export function layOut(texts: readonly DrawnText[], graphics: Graphics): string 
   const placed = new Set<DrawnText | undefined>();
   const flow = new Set([...spans, ...bulletsOf(graphics.dots.map(turn), spans)]);
   const tables = new Map<Span, string>();
-  for (const grid of grids) {
+  for (const grid of grids ?? []) {
     const inside = [...flow, ...unplaced.keys()].filter(
       (span) => !tables.has(span) && contains(grid, middleOf(span)),
     );
@@ -74,7 +80,8 @@ export function layOut(texts: readonly DrawnText[], graphics: Graphics): string 
   });
   const blocks = regionsOf([...flow]).flatMap((lines) => blocksOf(lines, tables));
   const sentences = splitWhere(blocks, (block, previous) => !runsOn(previous, block));
-  return [...sentences.map((parts) => parts.join(" ")), ...rest.map(markdownOf)].join("\n\n");
+  const body = [...sentences.map((parts) => parts.join(" ")), ...rest.map(markdownOf)].join("\n\n");
+  return { body, usedRules: grids !== undefined };
 }
 
 /** Whether a sentence runs on from the foot of one column to the head of the next. */

@@ -5,12 +5,15 @@ import { readAnnotations } from "./annotations.ts";
 import { type Box, contains, heightOf, widthOf } from "./geometry.ts";
 import { type Graphics, readGraphics } from "./graphics.ts";
 import { type DrawnText, layOut } from "./layout.ts";
+import type { Meter } from "./meter.ts";
 
 export interface Page {
   markdown: string;
   /** False if the lines of tables, or the places of the text, could not be used. */
   isLaidOut: boolean;
   hasDrawing: boolean;
+  /** The page has so much content that its graphics were not read to the end. */
+  hasCutDrawings: boolean;
   inlineImages: number;
   marks: number;
 }
@@ -27,14 +30,20 @@ const SYMBOL_BULLET = /^[\uf0b7\uf0a7\uf0d8\uf076](?= |$)/;
 /** The joined forms of Arabic letters, which a search for the letters would not find. */
 const ARABIC_SHAPES = /[\ufb50-\ufdff\ufe70-\ufefc]+/g;
 
-export async function readPage(page: PDFPageProxy): Promise<Page> {
+export async function readPage(page: PDFPageProxy, meter: Meter): Promise<Page> {
+  meter.beginText();
   const { texts, asDrawn } = await readTexts(page);
+  meter.beginDrawings();
   const graphics = await readGraphics(page);
+  const { hasCutDrawings } = meter;
+  // An annotation has content of its own.
+  meter.beginText();
   const { values, comments, links, marks } = await readAnnotations(page);
   const fits = texts.length <= MAX_TEXTS && asDrawn.length <= LIMITS.documentBytes;
-  const body = fits
+  const inDrawnOrder = () => escaped([asDrawn, ...values.map(({ text }) => text)].join("\n"));
+  const { body, usedRules } = fits
     ? layOut([...texts, ...values], graphics)
-    : escaped([asDrawn, ...values.map(({ text }) => text)].join("\n"));
+    : { body: inDrawnOrder(), usedRules: false };
   const hiddenLinks = links.filter((url) => !asDrawn.includes(url.replace(/^mailto:|\/$/g, "")));
   const notes = [
     ...comments.map((comment) => `Comment: ${comment}`),
@@ -42,7 +51,8 @@ export async function readPage(page: PDFPageProxy): Promise<Page> {
   ];
   return {
     markdown: [body, ...notes.map(escaped)].join("\n\n").trim(),
-    isLaidOut: fits && graphics.isComplete,
+    isLaidOut: usedRules && graphics.isComplete,
+    hasCutDrawings,
     hasDrawing: graphics.hasDrawing || (fits && hasBars(graphics, texts)),
     inlineImages: graphics.inlineImages,
     marks,
