@@ -11,7 +11,6 @@ import { heapLimit, inspect } from "./inspector.ts";
 import { printTable } from "./report.ts";
 import type { Bench } from "./servers.ts";
 
-/** Work that returns nothing of interest, or how it was refused. */
 type Work = () => Promise<unknown>;
 
 /** A server whose heap is capped, with the parsers loaded, and a table of what is measured on it. */
@@ -29,7 +28,7 @@ async function cappedServer(bench: Bench, heapMegabytes = 112) {
     let outcome = "done";
     const noteRefusal = (error: unknown) => {
       if (!(error instanceof DocketError) || !error.status || error.status >= 500) throw error;
-      outcome = error.code;
+      outcome = `refused with ${error.status}`;
     };
     const peak = await heap
       .peakDuring(() => work().catch(noteRefusal), pauseMs)
@@ -118,8 +117,7 @@ export async function measureRequests(bench: Bench): Promise<void> {
     const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
     const response = await fetch(origin + path, { method: "POST", headers, body });
     const answer = await response.text();
-    const code = /unauthorized|limit_exceeded|invalid_argument/.exec(answer)?.[0] ?? "internal";
-    if (!response.ok) throw new DocketError(code as "internal", answer, response);
+    if (!response.ok) throw new DocketError("invalid_argument", answer, response);
   };
   const listOf = (item: string, count: number) => `[${`${item},`.repeat(count - 1)}${item}]`;
   const empties = listOf("{}", 2_760_000);

@@ -1,5 +1,5 @@
 import { LIMITS } from "../model/limits.ts";
-import type { Context } from "./context.ts";
+import type { CallerContext, Context } from "./context.ts";
 import { MB, reserveForWork, tryReserve } from "./memory-budget.ts";
 
 /** Pages are far below this. An image or a whole document may be above it. */
@@ -33,7 +33,7 @@ export async function readWithinBudget<Value>(
 }
 
 /** Releases a request's shares of the budget: at once, or when a response that still takes memory has been sent. */
-export function releaseOnceSent(c: Context, response: Response): Response {
+export function releaseOnceSent(c: Context & Pick<CallerContext, "connection">, response: Response): Response {
   const shares = [...(c.shares ?? [])];
   const release = () => {
     for (const share of shares) share.release();

@@ -135,6 +135,11 @@ export class Share {
     this.#workBytes = Math.min(workBytes, this.#workBytes);
   }
 
+  /** Gives back the memory of the work until `beginWork` is called again. */
+  pauseWork(): void {
+    this.#isWorking = false;
+  }
+
   /** Ends the work, and keeps what it has made. */
   endWork(heldBytes: number): void {
     this.#heldBytes = Math.min(heldBytes, this.#heldBytes + this.#workBytes);

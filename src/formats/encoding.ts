@@ -5,7 +5,8 @@ import { DETECTABLE } from "./detectable.ts";
 
 const PIECE_BYTES = 8 * 1024;
 const SAMPLE_BYTES = 64 * 1024;
-const ESCAPE = 0x1b;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: NUL and escape are the signs of UTF-16 and ISO-2022.
+const NOT_PLAIN_ASCII = /[^\x01-\x1a\x1c-\x7f]/;
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are what tells data from text.
 const CONTROLS = /[\x01-\x06\x0e-\x19\x1c-\x1f]/g;
 
@@ -29,8 +30,8 @@ export async function encodingOf(chunks: readonly Uint8Array[], charset?: string
 /** jschardet weighs only the start of what it gets, so it gets the part where plain ASCII ends. */
 function sampleOf(chunks: readonly Uint8Array[]): Uint8Array {
   const pieces = [...piecesOf(chunks)];
-  const isPlain = (byte: number) => byte > 0 && byte < 0x80 && byte !== ESCAPE;
-  const first = pieces.findIndex((piece) => !piece.every(isPlain));
+  const decoder = new TextDecoder("utf-8", { fatal: false, ignoreBOM: true });
+  const first = pieces.findIndex((piece) => NOT_PLAIN_ASCII.test(decoder.decode(piece)));
   const rest = first === -1 ? [] : pieces.slice(Math.max(first - 1, 0));
   // Without the line ends, a text that starts with "BM" or "MZ" passes for an image or a program.
   return startOf([Uint8Array.of(0x0a, 0x0a), ...rest], SAMPLE_BYTES);

@@ -54,6 +54,8 @@ export async function download(
 
   const dropPiece = () => {
     share?.release();
+    // This frees the piece, even though the generator that made it still refers to it.
+    if (rest?.buffer instanceof ArrayBuffer) rest.buffer.transfer(0);
     rest = undefined;
   };
   const stop = () => {

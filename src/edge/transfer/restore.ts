@@ -37,10 +37,12 @@ export async function restore(
       done += records.length;
       await share.beginWork();
       if (job) await step("restoreBatch", { job, records, done });
-      // The variables of this loop would keep the records during the wait.
+      const endsWithLongLine = (batch.at(-1)?.length ?? 0) > LIMITS.smallBodyBytes;
+      // The variables of this loop would keep the records during a wait. The reader keeps its last line.
       batch.length = 0;
       records.length = 0;
-      await takeNextTurn();
+      if (endsWithLongLine) share.pauseWork();
+      else await takeNextTurn();
     }
     share.release();
     if (job) {

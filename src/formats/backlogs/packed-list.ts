@@ -1,46 +1,67 @@
-const SLAB_BYTES = 256 * 1024;
+/** Small, so that reading the values in any order stays quick. */
+const SLAB_BYTES = 32 * 1024;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
-/** A list of values held as UTF-8 JSON, which takes a fraction of the memory that objects do. */
+export type Zstd = Pick<typeof import("node:zlib"), "zstdCompressSync" | "zstdDecompressSync">;
+
+/** A list of values held as compressed JSON, which takes a fraction of the memory that objects do. */
 export class PackedList<Value> {
+  /** The size of the values as JSON. */
   bytes = 0;
+  compressedBytes = 0;
+  readonly #zstd: Zstd;
+  /** The full slabs, compressed. */
   readonly #slabs: Uint8Array[] = [];
   /** Three numbers for each value: its slab, and where it starts and ends there. */
   readonly #places: number[] = [];
-  #slab = new Uint8Array(0);
+  /** The slab that is being filled. */
+  #open = new Uint8Array(SLAB_BYTES);
   #used = 0;
+  #lastRead: { slab: number; bytes: Uint8Array } | undefined;
+
+  constructor(zstd: Zstd) {
+    this.#zstd = zstd;
+  }
 
   /** Returns the index of the value. */
   push(value: Value): number {
     const json = JSON.stringify(value);
-    const { read, written } = encoder.encodeInto(json, this.#slab.subarray(this.#used));
+    const { read, written } = encoder.encodeInto(json, this.#open.subarray(this.#used));
     let size = written;
     if (read < json.length) {
       const encoded = encoder.encode(json);
       size = encoded.length;
       this.#startSlab(size);
-      this.#slab.set(encoded);
+      this.#open.set(encoded);
     }
-    this.#places.push(this.#slabs.length - 1, this.#used, this.#used + size);
+    this.#places.push(this.#slabs.length, this.#used, this.#used + size);
     this.#used += size;
     this.bytes += size;
     return this.#places.length / 3 - 1;
   }
 
   #startSlab(leastBytes: number): void {
-    // A large value can leave much of the last slab unused.
-    if (this.#slab.length - this.#used > SLAB_BYTES / 32) {
-      this.#slabs[this.#slabs.length - 1] = this.#slab.slice(0, this.#used);
-    }
-    this.#slab = new Uint8Array(Math.max(leastBytes, SLAB_BYTES));
-    this.#slabs.push(this.#slab);
+    // The result may be a view of a larger buffer, so it is copied.
+    const full = new Uint8Array(this.#zstd.zstdCompressSync(this.#open.subarray(0, this.#used)));
+    this.#slabs.push(full);
+    this.compressedBytes += full.length;
+    const size = Math.max(leastBytes, SLAB_BYTES);
+    if (size !== this.#open.length) this.#open = new Uint8Array(size);
     this.#used = 0;
   }
 
   at(index: number): Value {
     const [slab = 0, start, end] = this.#places.slice(3 * index, 3 * index + 3);
-    return JSON.parse(decoder.decode(this.#slabs[slab]?.subarray(start, end)));
+    return JSON.parse(decoder.decode(this.#bytesOf(slab).subarray(start, end)));
+  }
+
+  #bytesOf(slab: number): Uint8Array {
+    const compressed = this.#slabs[slab];
+    if (!compressed) return this.#open;
+    if (this.#lastRead?.slab !== slab)
+      this.#lastRead = { slab, bytes: this.#zstd.zstdDecompressSync(compressed) };
+    return this.#lastRead.bytes;
   }
 
   /** Yields every value and frees them as it goes, after which the list is not to be used. */

@@ -130,6 +130,8 @@ async function readPages(data: Uint8Array) {
     if (!(error instanceof Error && error.name === "PasswordException")) throw error;
     throw refusal("The PDF is encrypted with a password. Save a copy without one.");
   } finally {
+    // Its refusal has a stack trace, which would keep the whole page alive.
+    pdfjsHooks.meter = undefined;
     await task.destroy();
   }
 }
