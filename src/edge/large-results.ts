@@ -33,7 +33,10 @@ export async function readWithinBudget<Value>(
 }
 
 /** Releases a request's shares of the budget: at once, or when a response that still takes memory has been sent. */
-export function releaseOnceSent(c: Context & Pick<CallerContext, "connection">, response: Response): Response {
+export function releaseOnceSent(
+  c: Context & Pick<CallerContext, "connection">,
+  response: Response,
+): Response {
   const shares = [...(c.shares ?? [])];
   const release = () => {
     for (const share of shares) share.release();

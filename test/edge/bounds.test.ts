@@ -340,6 +340,10 @@ const HELD_BY = {
   "test/edge/sign-up.test.ts": ["ownWorkspaces"],
   "test/edge/kept-files.test.ts": ["imageBytes"],
   "test/edge/live.test.ts": ["streams"],
+  "test/edge/memory.test.ts": [
+    ...["jsonValues", "smallBodyBytes", "callQueueMs", "fileQueueMs"],
+    ...["leastBytesPerSecond", "transferGraceMs"],
+  ],
   "test/edge/oauth.test.ts": ["grantIdleMs"],
   "test/edge/session.test.ts": ["sessionMs"],
   "test/formats/backlogs-faults.test.ts": ["importTasks", "importWarnings"],
@@ -347,6 +351,7 @@ const HELD_BY = {
     ...["unzippedBytes", "workbookXmlBytes", "workbookCells", "wordXmlBytes", "wordXmlNodes"],
     ...["pdfPages", "pdfStreamBytes", "htmlDepth", "htmlNodes", "htmlCells"],
   ],
+  "test/formats/pdf.test.ts": ["pdfDrawingBytes", "pdfOperandBytes", "pdfPageTextBytes"],
   "test/store/scale.test.ts": ["exactTotal", "groupedTasks"],
   "test/tools/claims.test.ts": ["defaultLeaseSeconds", "lapses"],
   "test/tools/review.test.ts": ["rejections"],

@@ -172,6 +172,18 @@ describe("while the memory budget is full", () => {
     expect(onRetry).toHaveBeenCalledOnce();
   });
 
+  test("an upload waits longer than a call, and then gets 503", async () => {
+    const w = await filing();
+    await fillBudget();
+    travel(0);
+    const upload = http("PUT", "/v1/files/a.txt", { token: w.key, body: "text", vars: QUIET });
+    expect(await stateOf(upload)).toBe("waiting");
+    travel(LIMITS.fileQueueMs - 1);
+    expect(await stateOf(upload)).toBe("waiting");
+    travel(1);
+    expect((await upload).status).toBe(503);
+  });
+
   test("workspaces take turns", async () => {
     const share = await fillBudget();
     const order = [];
@@ -202,6 +214,21 @@ describe("the budget is taken back from", () => {
     expect((await other.import("title\nx")).created).toBe(1);
     expect((await sent.response).status).toBe(503);
     expect((await http("GET", "/v1/files/a.txt", { token: w.key })).status).toBe(404);
+  });
+
+  test("no sender who keeps up the least rate", async () => {
+    const [w, other] = [await filing(), await filing()];
+    const sent = sending("PUT", "/v1/files/a.bin?keep", { token: w.key });
+    const send = () => sent.send("\0".repeat(LIMITS.leastBytesPerSecond / 2));
+    send();
+    const steady = setInterval(send, 450);
+    await scheduler.wait(300);
+    const waiting = other.import("title\nx");
+    await scheduler.wait(LIMITS.transferGraceMs + 1500);
+    clearInterval(steady);
+    sent.end();
+    expect((await sent.response).status).toBe(200);
+    await waiting;
   });
 
   test("readers who have stopped", async () => {

@@ -26,7 +26,12 @@ export class RowLinks {
   #blockerCount = 0;
 
   /** `rows` gives the row of each task. */
-  constructor(keys: RowKeys, rows: number[], zstd: Zstd, warn: (row: number, message: string) => void) {
+  constructor(
+    keys: RowKeys,
+    rows: number[],
+    zstd: Zstd,
+    warn: (row: number, message: string) => void,
+  ) {
     this.#keys = keys;
     this.#rows = rows;
     this.#named = new PackedList(zstd);
