@@ -9,7 +9,7 @@ import { fit } from "./fit.ts";
 import type { Glossary } from "./glossary.ts";
 import { type Graph, inOrder, NONE } from "./graph.ts";
 import { type HoldRules, Holds } from "./holds.ts";
-import { PackedList, type Zstd } from "./packed-list.ts";
+import { PackedList } from "./packed-list.ts";
 import { RowKeys } from "./row-keys.ts";
 import { RowLinks } from "./row-links.ts";
 
@@ -39,15 +39,13 @@ export class Collector {
   readonly #keys = new RowKeys();
   /** The row of each task. Tasks are numbered in file order from 0. */
   readonly #rows: number[] = [];
-  readonly #tasks: PackedList<ReturnType<typeof packed>>;
-  readonly #links: RowLinks;
+  readonly #tasks = new PackedList<ReturnType<typeof packed>>();
+  readonly #links = new RowLinks(this.#keys, this.#rows, (row, text) => this.warn(row, text));
   readonly #warnings: ImportWarning[] = [];
 
-  constructor(calendar: Calendar, glossary: Glossary, zstd: Zstd) {
+  constructor(calendar: Calendar, glossary: Glossary) {
     this.#calendar = calendar;
     this.#glossary = glossary;
-    this.#tasks = new PackedList(zstd);
-    this.#links = new RowLinks(this.#keys, this.#rows, zstd, (row, text) => this.warn(row, text));
   }
 
   get count(): number {

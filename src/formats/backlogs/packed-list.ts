@@ -3,14 +3,14 @@ const SLAB_BYTES = 32 * 1024;
 const encoder = new TextEncoder();
 const decoder = new TextDecoder();
 
-export type Zstd = Pick<typeof import("node:zlib"), "zstdCompressSync" | "zstdDecompressSync">;
+// A plain import would be moved to the top of the bundle, and slow the Worker's start-up.
+const { zstdCompressSync, zstdDecompressSync } = await import("node:zlib");
 
 /** A list of values held as compressed JSON, which takes a fraction of the memory that objects do. */
 export class PackedList<Value> {
   /** The size of the values as JSON. */
   bytes = 0;
   compressedBytes = 0;
-  readonly #zstd: Zstd;
   /** The full slabs, compressed. */
   readonly #slabs: Uint8Array[] = [];
   /** Three numbers for each value: its slab, and where it starts and ends there. */
@@ -19,10 +19,6 @@ export class PackedList<Value> {
   #open = new Uint8Array(SLAB_BYTES);
   #used = 0;
   #lastRead: { slab: number; bytes: Uint8Array } | undefined;
-
-  constructor(zstd: Zstd) {
-    this.#zstd = zstd;
-  }
 
   /** Returns the index of the value. */
   push(value: Value): number {
@@ -43,7 +39,7 @@ export class PackedList<Value> {
 
   #startSlab(leastBytes: number): void {
     // The result may be a view of a larger buffer, so it is copied.
-    const full = new Uint8Array(this.#zstd.zstdCompressSync(this.#open.subarray(0, this.#used)));
+    const full = new Uint8Array(zstdCompressSync(this.#open.subarray(0, this.#used)));
     this.#slabs.push(full);
     this.compressedBytes += full.length;
     const size = Math.max(leastBytes, SLAB_BYTES);
@@ -60,7 +56,7 @@ export class PackedList<Value> {
     const compressed = this.#slabs[slab];
     if (!compressed) return this.#open;
     if (this.#lastRead?.slab !== slab)
-      this.#lastRead = { slab, bytes: this.#zstd.zstdDecompressSync(compressed) };
+      this.#lastRead = { slab, bytes: zstdDecompressSync(compressed) };
     return this.#lastRead.bytes;
   }
 

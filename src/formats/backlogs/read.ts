@@ -54,8 +54,7 @@ const SOURCES =
 export async function readBacklog(chunks: Uint8Array[], options: BacklogOptions): Promise<Backlog> {
   const calendar = new Calendar(options.timezone, options.date_order);
   const glossary = new Glossary(options);
-  // Loaded here, to keep it out of the Worker's start-up.
-  const into = new Collector(calendar, glossary, await import("node:zlib"));
+  const into = new Collector(calendar, glossary);
   const kind = kindOf(startOf(chunks, 1024));
   if (kind !== "zip" && kind !== "text") {
     const name = kind === "ole" ? "an old or encrypted Office file" : `of the kind ${kind}`;

@@ -4,7 +4,7 @@ import { quote } from "../../model/text.ts";
 import { breakBlockerCycles, breakParentCycles } from "./cycles.ts";
 import type { Draft } from "./draft.ts";
 import { append, type Graph, NONE } from "./graph.ts";
-import { PackedList, type Zstd } from "./packed-list.ts";
+import { PackedList } from "./packed-list.ts";
 import { keysFor, type RowKeys, SEVERAL } from "./row-keys.ts";
 
 /** What a blocker takes once it is in the graph. */
@@ -17,25 +17,18 @@ export class RowLinks {
   readonly #keys: RowKeys;
   readonly #rows: number[];
   readonly #warn: (task: number, message: string) => void;
-  readonly #named: PackedList<
+  readonly #named = new PackedList<
     [task: number, parent: string, blockedBy: string[], blocks: string[]]
-  >;
+  >();
   /** Links that are not in the graph. Each holds the place of its task's previous one. */
-  readonly #loose: PackedList<[role: Role, name: string, previous: number]>;
+  readonly #loose = new PackedList<[role: Role, name: string, previous: number]>();
   readonly #lastLoose = new Map<number, number>();
   #blockerCount = 0;
 
   /** `rows` gives the row of each task. */
-  constructor(
-    keys: RowKeys,
-    rows: number[],
-    zstd: Zstd,
-    warn: (row: number, message: string) => void,
-  ) {
+  constructor(keys: RowKeys, rows: number[], warn: (row: number, message: string) => void) {
     this.#keys = keys;
     this.#rows = rows;
-    this.#named = new PackedList(zstd);
-    this.#loose = new PackedList(zstd);
     this.#warn = (task, message) => warn(rows[task] ?? 0, message);
   }
 
