@@ -32,7 +32,9 @@ export async function inspect({ inspector, origin }: Server) {
       collected = true;
     });
     // The runtime gets round to it only while it has a request to serve.
-    while (!collected) await (await fetch(`${origin}/health`)).text();
+    const ping = async () => (await fetch(`${origin}/health`)).text();
+    // After a long call, it may close a connection as idle just when that is used.
+    while (!collected) await ping().catch(ping);
     const { usedSize = 0, backingStorageSize = 0 } =
       await ask<Record<string, number>>("Runtime.getHeapUsage");
     return (usedSize + backingStorageSize) / 1e6;

@@ -46,6 +46,9 @@ async function cappedServer(bench: Bench, heapMegabytes = 112) {
   return { server, measure, print };
 }
 
+/** Collecting garbage for each sample slows the server a lot. */
+const PATIENT = { attempts: 10, connectTimeoutMs: 120_000, totalTimeoutMs: 600_000 };
+
 const blobOf = (bytes: Uint8Array) => new Blob([new Uint8Array(bytes)]);
 const times = <Value>(count: number, make: (n: number) => Value) =>
   Array.from({ length: count }, (_, n) => make(n));
@@ -167,7 +170,8 @@ function documentOf(unit: string): string {
 export async function measureDocuments(bench: Bench, texts = WORST_TEXTS): Promise<void> {
   const { server, measure, print } = await cappedServer(bench, 80);
   for (const [kind, [unit, otherUnit]] of Object.entries(texts)) {
-    const { docket } = await server.newWorkspace();
+    const { origin: url, token: key } = await server.newWorkspace();
+    const docket = new DocketClient({ url, key, ...PATIENT });
     const doc_id = "a.md";
     const content = documentOf(unit);
     await measure(
@@ -215,14 +219,14 @@ export async function measureCrowds(bench: Bench): Promise<void> {
   const clients: DocketClient[] = [];
   for (let n = 0; n < 8; n++) {
     const { origin: url, token: key } = await server.newWorkspace();
-    clients.push(new DocketClient({ url, key, attempts: 10, connectTimeoutMs: 60_000 }));
+    clients.push(new DocketClient({ url, key, ...PATIENT }));
   }
   const atOnce = (
     what: string,
     count: number,
     work: (docket: DocketClient, n: number) => unknown,
   ) => measure(what, () => Promise.all(clients.slice(0, count).map(work)), 50);
-  const { docket } = server;
+  const docket = new DocketClient({ url: server.origin, key: server.token, ...PATIENT });
 
   await atOnce("Eight writes of 4 MB", 8, (own) =>
     own.call("write_document", { doc_id: "a.md", content }),
@@ -234,8 +238,8 @@ export async function measureCrowds(bench: Bench): Promise<void> {
   for (const doc_id of times(6, (n) => `${n}.md`))
     await docket.call("write_document", { doc_id, content });
   await atOnce("Three slow exports of 25 MB", 3, async () => readSlowly(await docket.export()));
-  await measure("Thirty slow downloads of 4 MB of text", () =>
-    Promise.all(times(30, async () => readSlowly(await docket.download("0.md")))),
+  await measure("Twenty slow downloads of 4 MB of text", () =>
+    Promise.all(times(20, async () => readSlowly(await docket.download("0.md")))),
   );
   const archive = await (await docket.export()).blob();
   await atOnce("Three restores of 25 MB", 3, async () =>

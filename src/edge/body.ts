@@ -152,7 +152,7 @@ const LARGE_CALL: BodyRule = {
   needOf: (length) => ({
     heldBytes: length,
     // A call is copied as it is decoded, parsed and sent on. Short values take the most for their length.
-    workBytes: Math.min(40 * length, 24 * MB + 6 * length),
+    workBytes: Math.min(40 * length, 16 * MB + 14 * length),
     waitMs: LIMITS.callQueueMs,
   }),
 };
