@@ -5,9 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { Server } from "./servers.ts";
 
 /** A sample cannot be taken inside a parser's loop. With this, the runtime dies if one overflows. */
-export function heapLimit(megabytes = 112): string {
-  return `--max-old-space-size=${megabytes} --max-semi-space-size=4`;
-}
+export const HEAP_LIMIT = "--max-old-space-size=112 --max-semi-space-size=4";
 
 /** Reads the Worker's memory and time through V8's inspector. Its objects share that isolate here. */
 export async function inspect({ inspector, origin }: Server) {

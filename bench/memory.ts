@@ -7,17 +7,17 @@ import { LIMITS } from "../src/model/limits.ts";
 import { docxOf, pdfOf, pdfWithContent, pptxOf, xlsxOf } from "../test/support/files.ts";
 import { largestPlan } from "../test/support/largest-plan.ts";
 import { csvOf, taskAt } from "./backlog.ts";
-import { heapLimit, inspect } from "./inspector.ts";
+import { HEAP_LIMIT, inspect } from "./inspector.ts";
 import { printTable } from "./report.ts";
 import type { Bench } from "./servers.ts";
 
 type Work = () => Promise<unknown>;
 
 /** A server whose heap is capped, with the parsers loaded, and a table of what is measured on it. */
-async function cappedServer(bench: Bench, heapMegabytes = 112) {
+async function cappedServer(bench: Bench) {
   // Making the inputs takes long enough for a server to close an idle connection unnoticed.
   await sleep(100);
-  process.env.MINIFLARE_WORKERD_V8_FLAGS = heapLimit(heapMegabytes);
+  process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
   const server = await bench.docket({ inspect: true });
   delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
   const heap = await inspect(server);
@@ -41,7 +41,7 @@ async function cappedServer(bench: Bench, heapMegabytes = 112) {
   function print(title: string): void {
     heap.close();
     const header = ["Work", "Peak live MB", "Afterwards", "Outcome"];
-    printTable(`${title}, with the heap capped at ${heapMegabytes} MB`, header, rows);
+    printTable(title, header, rows);
   }
   return { server, measure, print };
 }
@@ -166,10 +166,10 @@ function documentOf(unit: string): string {
   return `# Top →\n${"@".repeat(LIMITS.replacements)}\n${body}`;
 }
 
-/** A sample cannot be taken inside a call, so here it is the low cap that shows the bound. */
-export async function measureDocuments(bench: Bench, texts = WORST_TEXTS): Promise<void> {
-  const { server, measure, print } = await cappedServer(bench, 80);
-  for (const [kind, [unit, otherUnit]] of Object.entries(texts)) {
+/** A sample cannot be taken inside a call, so here it is the cap that shows the bound. */
+export async function measureDocuments(bench: Bench): Promise<void> {
+  const { server, measure, print } = await cappedServer(bench);
+  for (const [kind, [unit, otherUnit]] of Object.entries(WORST_TEXTS)) {
     const { origin: url, token: key } = await server.newWorkspace();
     const docket = new DocketClient({ url, key, ...PATIENT });
     const doc_id = "a.md";

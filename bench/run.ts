@@ -4,7 +4,7 @@ import { parseArgs } from "node:util";
 import { measureAgents } from "./agents.ts";
 import { measureCopies } from "./backups.ts";
 import { compareCalls, READ, TITLE, WRITE } from "./calls.ts";
-import { heapLimit } from "./inspector.ts";
+import { HEAP_LIMIT } from "./inspector.ts";
 import { CONNECTIONS, load, toolCall } from "./load.ts";
 import { measureCrowds, measureDocuments, measureFiles, measureRequests } from "./memory.ts";
 import { profileCalls } from "./profile.ts";
@@ -86,7 +86,7 @@ const PARTS: Record<string, (bench: Bench) => Promise<void>> = {
   "memory-documents": measureDocuments,
   "memory-crowds": measureCrowds,
   async backups(bench) {
-    process.env.MINIFLARE_WORKERD_V8_FLAGS = heapLimit();
+    process.env.MINIFLARE_WORKERD_V8_FLAGS = HEAP_LIMIT;
     const docket = await bench.docket({ inspect: true });
     delete process.env.MINIFLARE_WORKERD_V8_FLAGS;
     await measureCopies(docket, bench.scratch);

@@ -106,9 +106,9 @@ async function readCall(
 
 function send<Value = Result>(c: CallerContext, tool: Tool, call: Call): Promise<Value> {
   const { workspace, credential } = c.caller;
-  const json = JSON.stringify([credential, call]);
-  const ask = async (stub: WorkspaceStub): Promise<Outcome<Value>> =>
-    JSON.parse(await stub.call(json));
+  // The JSON is made for each try, so that a large one is not kept while the workspace works.
+  const ask = (stub: WorkspaceStub): Promise<Outcome<Value>> =>
+    stub.call(JSON.stringify([credential, call])).then((reply) => JSON.parse(reply));
   const repeatable = tool.kind !== "write" || call.idempotency !== undefined;
   return callWorkspace(c, workspace, ask, { repeatable });
 }

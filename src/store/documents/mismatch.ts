@@ -124,7 +124,8 @@ function nameDifferences(text: string, differences: Difference[], wantedName: st
   const sentences = groups.slice(0, SHOWN_DIFFERENCES).flatMap(([first, ...repeats]) => {
     if (!first) return [];
     const [line] = lineNumbers(text, [first.at]);
-    const column = [...text.slice(lineStart(text, first.at), first.at)].length + 1;
+    const charactersBefore = Iterator.from(text.slice(lineStart(text, first.at), first.at));
+    const column = charactersBefore.reduce((count) => count + 1, 1);
     const also = repeats.length > 0 ? ` (and ${repeats.length} more like it)` : "";
     return `At line ${line}, column ${column}${also}, ${nameDifference(first, wantedName)}.`;
   });

@@ -149,11 +149,11 @@ function reverseSplices(tx: Writing, entry: Entry, document: Document, memory: U
 function losesMovedText(text: string, moved: Splice[], blocked: Splice[]): boolean {
   const longLines = (part: string) =>
     part
-      .split("\n")
-      .map((line) => line.trim())
+      .matchAll(/[^\n]{10,}/g)
+      .map(([line]) => line.trim())
       .filter((line) => line.length >= 10);
   const removed = new Set(
-    moved.flatMap(({ at, remove }) => longLines(text.slice(at, at + remove))),
+    moved.flatMap(({ at, remove }) => longLines(text.slice(at, at + remove)).toArray()),
   );
   return blocked.some(({ insert }) => longLines(insert).some((line) => removed.has(line)));
 }

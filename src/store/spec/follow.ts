@@ -73,7 +73,9 @@ function bodyOf(outline: Outline, section: Section): string {
 }
 
 function wordsIn(text: string): Set<string> {
-  return new Set(text.toLowerCase().match(/\p{Script=Han}|[\p{L}\p{N}]+/gu));
+  // One match at a time, as a long section has millions.
+  const matches = text.toLowerCase().matchAll(/\p{Script=Han}|[\p{L}\p{N}]+/gu);
+  return new Set(matches.map(([word]) => word));
 }
 
 /** The Dice coefficient: 1 for the same words, and 0 for none in common. */
