@@ -86,6 +86,20 @@ export const SCENARIOS: Record<string, Scenario> = {
     await timed("Reopen them", () => docket.call("update_tasks", { task_ids, status: "pending" }));
   },
 
+  async dependents(docket, timed) {
+    const rows = times(SUBTASKS, (n) => `K-${n + 1},${taskAt(n).title},K-1\n`);
+    await docket.import(new Blob(["id,title,blocked by\nK-1,Gate,\n", ...rows]));
+    const task_id = "T-1";
+    await timed("A blocker of 20,000: complete it", () =>
+      docket.call("update_task", { task_id, status: "completed" }),
+    );
+    await timed("A blocker of 20,000: reopen it", () =>
+      docket.call("update_task", { task_id, status: "pending" }),
+    );
+    await timed("A blocker of 20,000: delete it", () => docket.call("delete_task", { task_id }));
+    await timed("A blocker of 20,000: restore it", () => docket.call("restore", { id: task_id }));
+  },
+
   async links(docket, timed) {
     const doc_id = "spec.md";
     await docket.call("write_document", { doc_id, content: textOf(2 ** 20, 0) });

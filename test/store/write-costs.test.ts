@@ -34,11 +34,11 @@ test("an edit of a parent takes a few statements, however many tasks are under i
     [update({ clear: "start" }), 2],
     [update({ review: "any" }), 1],
     [update({ clear: "review" }), 1],
-    [update({ is_project: true }), 8],
+    [update({ is_project: true }), 5],
     [update({ priority: 5 }), 3],
     [update({ is_project: false }), 3],
-    [update({ parent_id: 2 }), 8],
-    [update({ clear: "parent_id" }), 5],
+    [update({ parent_id: 2 }), 5],
+    [update({ clear: "parent_id" }), 3],
     [update({ status: "cancelled" }), 4],
     [update({ status: "pending", with_subtasks: true }), 6],
     [["delete_task", { task_id: 1 }], 3],
@@ -53,6 +53,18 @@ test("an edit of a parent takes a few statements, however many tasks are under i
     expect.soft(written, name).toBeLessThan(rowsEach * SUBTASKS + 50);
     expect(await audit(w.sql), name).toEqual([]);
   }
+});
+
+test("deleting and restoring a blocker takes a few statements, however many tasks it blocks", async () => {
+  const w = await workspace();
+  await w.call("create_task", { title: "Gate" });
+  await createMany(w, 400, () => ({ title: "Step", blocked_by: "T-1" }));
+  const deletion = await costOf(w, "delete_task", { task_id: 1 });
+  expect(deletion.result.unblocked_count).toBe(400);
+  expect(deletion.statements).toBeLessThan(120);
+  expect((await costOf(w, "restore", { id: "T-1" })).statements).toBeLessThan(120);
+  expect((await w.call("list_tasks", { ready: true })).total).toBe(1);
+  expect(await audit(w.sql)).toEqual([]);
 });
 
 test("subtasks that are cancelled together are in history one by one, and a held one is guarded", async () => {

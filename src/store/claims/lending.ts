@@ -107,14 +107,23 @@ export function settleLoans({ sql, change }: Writing): void {
 
   // This ends, as no task waits for itself.
   while (stale.length > 0) {
+    const changed = parentsFirst(sql, stale)
+      .flatMap((ids) => lendDown(sql, ids))
+      .filter(({ isOpen }) => isOpen);
     // Blockers are found by climbing, so all that changed alike, at whatever depth, share one climb.
-    const changed = lendDown(sql, stale).filter(({ isOpen }) => isOpen);
     const alike = Map.groupBy(changed, ({ was, is }) => `${was} ${is}`);
     stale = [...alike.values()].flatMap((changes) => {
       const ids = changes.flatMap((each) => each.ids);
       return changes[0] ? affected(sql, changes[0], () => openBlockersOverAll(sql, ids)) : [];
     });
   }
+}
+
+/** Subtasks that were settled beside their parent would take its earlier offer, and be written twice. */
+function parentsFirst(sql: Sql, ids: number[]): number[][] {
+  if (ids.length === 1) return [ids];
+  const parents = new Set(tasksPassing(sql, ids, clause("has_subtasks")));
+  return [[...parents], ids.filter((id) => !parents.has(id))];
 }
 
 /** Tasks whose lent priority comes out the same. */

@@ -113,9 +113,14 @@ export function refuseCycles(
 }
 
 /** False if some tasks can all be moved under a parent without making a cycle. */
-export function mayMakeCycle(sql: Sql, ids: number[], parent: number): boolean {
+export function mayMoveInCycle(sql: Sql, ids: number[], parent: number): boolean {
   const path = pathBetween(sql, [start(parent)], ids.map(start)) ?? pathBetween(sql, ids, [parent]);
   return path !== undefined;
+}
+
+/** False if some tasks can all be given a blocker without making a cycle. */
+export function mayBlockInCycle(sql: Sql, ids: number[], blocker: number): boolean {
+  return pathBetween(sql, [blocker], ids.map(start)) !== undefined;
 }
 
 function cycle(moments: number[], nameOf: (id: number) => string): Refusal {

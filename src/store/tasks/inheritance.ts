@@ -1,6 +1,6 @@
 import { strictness } from "../../model/task.ts";
 import { resolveMoment } from "../../model/time.ts";
-import { noteBorrowersFrom, offerOf } from "../claims/lending.ts";
+import { noteLoansOf, offerOf } from "../claims/lending.ts";
 import type { Writing } from "../context.ts";
 import { guardWeakerRule } from "../review/guard.ts";
 import { IN_LIST, type Sql } from "../sql.ts";
@@ -89,22 +89,27 @@ function groupsOf(sql: Sql, ids: number[]): Group[] {
 }
 
 /** Brings up to date some subtasks of one parent, and all below them. Their versions do not change: nobody edited them. */
-export function inheritDown(tx: Writing, ids: number[], parent: Ancestor | undefined): void {
-  const stale = [{ ids, parent }];
+export function inheritDown(tx: Writing, ids: number[], top: TaskSummary | undefined): void {
+  const stale: { ids: number[]; parent: Ancestor | undefined }[] = [{ ids, parent: top }];
   const lenders: number[][] = [];
   // The list grows as it is walked: no recursion, as plans can be deep.
   for (const { ids, parent } of stale) {
     for (const group of groupsOf(tx.sql, ids)) {
-      const updated = inherit(tx, group, parent);
-      if ((group.project === null) !== (updated.project === null)) lenders.push(group.ids);
+      const updated = inherit(tx, group, parent, offerOf(top));
+      if (joinsOrLeavesProjects(group, updated)) lenders.push(group.ids);
       if (handsDownOtherwise(group, updated))
         stale.push({ ids: subtasksOfAll(tx.sql, group.ids), parent: updated });
     }
   }
-  noteBorrowersFrom(tx, lenders.flat());
+  noteLoansOf(tx, lenders.flat());
 }
 
-function inherit(tx: Writing, group: Group, parent: Ancestor | undefined): Group {
+function joinsOrLeavesProjects(before: Inherited, after: Inherited): boolean {
+  return (before.project === null) !== (after.project === null);
+}
+
+/** `offer` is the priority that is lent from above. */
+function inherit(tx: Writing, group: Group, parent: Ancestor | undefined, offer: number): Group {
   const { sql, now } = tx;
   const fresh = inherited(tx, group, parent);
   if (group.deleted_at !== null) fresh.review_rule = group.review_rule;
@@ -116,8 +121,12 @@ function inherit(tx: Writing, group: Group, parent: Ancestor | undefined): Group
   const startsOrStops = isScheduled(group, now) !== isScheduled(fresh, now);
   const ready = () => (startsOrStops ? tasksPassing(sql, group.ids, readyAt(now)) : []);
   const wereReady = ready();
+  const assignments = changed.map((name) => `${name} = ?`);
+  // lending.ts works this out later. It mostly finds this guess right, and then rewrites no row.
+  if (joinsOrLeavesProjects(group, fresh))
+    assignments.push(`lent = ${fresh.project === null ? 0 : offer}`);
   sql.run(
-    `UPDATE tasks SET ${changed.map((name) => `${name} = ?`)} WHERE id ${IN_LIST}`,
+    `UPDATE tasks SET ${assignments} WHERE id ${IN_LIST}`,
     ...changed.map((name) => fresh[name]),
     JSON.stringify(group.ids),
   );

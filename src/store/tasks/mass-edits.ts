@@ -6,7 +6,7 @@ import { type EntryOfEach, recordEdits } from "../log.ts";
 import { noticeOverride, overridableBy } from "../review/guard.ts";
 import { followMove } from "../spec/task-changes.ts";
 import { allOf, anyOf, type Clause, clause, IN_LIST } from "../sql.ts";
-import { parentsOfAll } from "./graph.ts";
+import { dependentsOf, parentsOfAll } from "./graph.ts";
 import { inheritDown } from "./inheritance.ts";
 import { tallyAll } from "./progress.ts";
 import { blockDependents, freeDependents, refreshBlocked, refreshParents } from "./readiness.ts";
@@ -107,6 +107,45 @@ export function moveAll(
     // A task that is ready because of an edit to itself does not count as unblocked.
     for (const id of run) change.unblocked.delete(id);
     for (const id of tasksPassing(sql, alreadyUnblocked, readyAt(tx.now))) change.unblocked.add(id);
+  });
+}
+
+/** Takes a task out of the blockers of its dependents. Those that are then ready count as unblocked. */
+export function dropBlocker(tx: Writing, blocker: Task, saveOne: SaveOne): void {
+  const { sql } = tx;
+  const ids = dependentsOf(sql, blocker.id);
+  const isPlain = clause(blocker.review_rule ? "FALSE" : "claim IS NULL");
+  inRuns(tx, ids, isPlain, saveOne, (run) => {
+    const others = `(SELECT json_group_array(value) FROM json_each(blocked_by) WHERE value != ${blocker.id})`;
+    const fields = `json_object('blocked_by', json_array(json(blocked_by), json(${others})))`;
+    storeEdits(tx, run, updateEntry(tx, run, fields), clause(`blocked_by = ${others}`));
+    sql.run(
+      `DELETE FROM blockers WHERE blocker = ? AND task ${IN_LIST}`,
+      blocker.id,
+      JSON.stringify(run),
+    );
+    refreshBlocked(tx, run);
+    tx.change.borrowers.add(blocker.id);
+  });
+}
+
+/** Gives some tasks a blocker that they lack. The caller knows that they have room, and that this makes no cycle. */
+export function addBlocker(tx: Writing, ids: number[], blocker: number, saveOne: SaveOne): void {
+  // Whoever holds a task, or one below it, is to be told.
+  const isPlain = clause(
+    "claim IS NULL AND NOT EXISTS (SELECT 1 FROM tasks AS subtask WHERE subtask.parent_id = tasks.id)",
+  );
+  inRuns(tx, ids, isPlain, saveOne, (run) => {
+    const all = `json_insert(blocked_by, '$[#]', ${blocker})`;
+    const fields = `json_object('blocked_by', json_array(json(blocked_by), ${all}))`;
+    storeEdits(tx, run, updateEntry(tx, run, fields), clause(`blocked_by = ${all}`));
+    tx.sql.run(
+      "INSERT INTO blockers SELECT ?, value FROM json_each(?)",
+      blocker,
+      JSON.stringify(run),
+    );
+    refreshBlocked(tx, run);
+    tx.change.borrowers.add(blocker);
   });
 }
 

@@ -7,9 +7,8 @@ import { listSome } from "../../model/text.ts";
 import type { Writing } from "../context.ts";
 import { type Entry, entries, OF_ITEM } from "../log.ts";
 import type { Sql } from "../sql.ts";
-import { itemsOf } from "./edit.ts";
-import { mayMakeCycle, unlessCycle } from "./graph.ts";
-import { moveAll } from "./mass-edits.ts";
+import { mayBlockInCycle, mayMoveInCycle, unlessCycle } from "./graph.ts";
+import { addBlocker, moveAll } from "./mass-edits.ts";
 import { saveTask } from "./save.ts";
 import { loadTask, missingTask, requireTask, type Task } from "./task.ts";
 /** Brings a task back from the trash, and with `version` gives it the fields that it had then, but for its status. */
@@ -37,22 +36,7 @@ function leaveTrash(tx: Writing, task: Task): void {
   if (!deletion) return;
 
   takeBackSubtasks(tx, task.id, deletion);
-
-  const where = `${BEFORE_DELETION} AND detail -> '$.fields.blocked_by' NOT NULL`;
-  for (const entry of entries(tx.sql, where, deletion.change, deletion.seq).toArray()) {
-    const { blocked_by } = entry.detail.fields ?? {};
-    const neighbour = loadTask(tx.sql, entry.item);
-    if (neighbour?.deleted_at !== null) continue;
-    const [had = [], has = []] = blocked_by?.map(itemsOf) ?? [];
-    const isFull = neighbour.blocked_by.length >= LIMITS.blocked_by;
-    if (had.includes(task.id) && !has.includes(task.id) && !isFull)
-      saveWithLinks(
-        tx,
-        neighbour,
-        { blocked_by: [...new Set([...neighbour.blocked_by, task.id])] },
-        "updated",
-      );
-  }
+  takeBackDependents(tx, task.id, deletion);
 }
 
 /** Tests for the edits that came before a deletion in its change. Binds that change, then the deletion's `seq`. */
@@ -74,9 +58,29 @@ function takeBackSubtasks(tx: Writing, id: number, deletion: Entry): void {
   const moveOne = (subtask: Task) => saveWithLinks(tx, subtask, { parent_id: id }, "updated");
   for (const place of places) {
     const ids: number[] = JSON.parse(place.ids);
-    if (mayMakeCycle(sql, ids, id)) for (const subtask of ids) moveOne(requireTask(sql, subtask));
+    if (mayMoveInCycle(sql, ids, id)) for (const subtask of ids) moveOne(requireTask(sql, subtask));
     else moveAll(tx, ids, { from: place.parent_id, to: id }, moveOne);
   }
+}
+
+/** Blocks again the tasks that the deletion freed, if they have room for another blocker. */
+function takeBackDependents(tx: Writing, id: number, deletion: Entry): void {
+  const { sql } = tx;
+  const isAmong = (list: string) => `?3 IN (SELECT value FROM json_each(${list}))`;
+  const ids = sql.column<number>(
+    `SELECT DISTINCT id FROM log CROSS JOIN tasks ON id = item
+     WHERE ${BEFORE_DELETION} AND ${isAmong("detail, '$.fields.blocked_by[0]'")}
+       AND NOT ${isAmong("detail, '$.fields.blocked_by[1]'")} AND NOT ${isAmong("blocked_by")}
+       AND deleted_at IS NULL AND json_array_length(blocked_by) < ${LIMITS.blocked_by}`,
+    deletion.change,
+    deletion.seq,
+    id,
+  );
+  if (ids.length === 0) return;
+  const blockOne = (dependent: Task) =>
+    saveWithLinks(tx, dependent, { blocked_by: [...dependent.blocked_by, id] }, "updated");
+  if (mayBlockInCycle(sql, ids, id)) for (const each of ids) blockOne(requireTask(sql, each));
+  else addBlocker(tx, ids, id, blockOne);
 }
 
 function valuesBefore(entry: Entry | undefined): Partial<Fields> {

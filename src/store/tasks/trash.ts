@@ -9,8 +9,8 @@ import { clearDrift } from "../spec/drift.ts";
 import type { Sql } from "../sql.ts";
 import { forgetImport } from "../transfer/import-records.ts";
 import { unindexTask } from "./bulk.ts";
-import { dependentsOf, subtasksOf } from "./graph.ts";
-import { moveAll } from "./mass-edits.ts";
+import { subtasksOf } from "./graph.ts";
+import { dropBlocker, moveAll } from "./mass-edits.ts";
 import { eraseNotes } from "./notes.ts";
 import { saveTask } from "./save.ts";
 import {
@@ -25,16 +25,16 @@ import {
 
 /** Takes a task out of the plan. Its subtasks move up a level, so that no other work is lost. */
 function detach(tx: Writing, id: number): Task {
-  const { parent_id } = requireTask(tx.sql, id);
+  const task = requireTask(tx.sql, id);
+  const { parent_id } = task;
   moveAll(tx, subtasksOf(tx.sql, id), { from: id, to: parent_id }, (subtask) => {
     saveTask(tx, subtask, { parent_id });
   });
-  for (const dependent of dependentsOf(tx.sql, id)) {
-    const task = requireTask(tx.sql, dependent);
-    saveTask(tx, task, { blocked_by: task.blocked_by.filter((blocker) => blocker !== id) });
-    if (isReady(requireTask(tx.sql, dependent), tx.now) && !isReady(task, tx.now))
-      tx.change.unblocked.add(dependent);
-  }
+  dropBlocker(tx, task, (dependent) => {
+    const blocked_by = dependent.blocked_by.filter((blocker) => blocker !== id);
+    const saved = saveTask(tx, dependent, { blocked_by });
+    if (isReady(saved, tx.now) && !isReady(dependent, tx.now)) tx.change.unblocked.add(saved.id);
+  });
   return requireTask(tx.sql, id);
 }
 
