@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Backup, BackupId } from "../model/backup.ts";
 import { Refusal } from "../model/failure.ts";
 import { DAY } from "../model/limits.ts";
+import { sha256 } from "../model/sha256.ts";
 import { quote, randomToken } from "../model/text.ts";
 import { iso } from "../model/time.ts";
 import type { BackupStorage } from "./storage.ts";
@@ -18,10 +19,6 @@ export function newBackupId(now: number): string {
 
 function timeOf(id: string): number {
   return Date.parse(id.replace(/^(....)(..)(..)T(..)(..)(..)(...)Z.*/, "$1-$2-$3T$4:$5:$6.$7Z"));
-}
-
-async function sha256(bytes: Uint8Array): Promise<string> {
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
 }
 
 /** The backups of one workspace. */

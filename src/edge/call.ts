@@ -7,14 +7,15 @@ import {
 } from "../model/access.ts";
 import { type Outcome, Refusal } from "../model/failure.ts";
 import { isObject } from "../model/parse.ts";
+import { sha256 } from "../model/sha256.ts";
 import { clip, quote } from "../model/text.ts";
 import { readArguments } from "../tools/manifest.ts";
 import type { Call } from "../tools/run.ts";
 import type { EdgeTool, Result, Tool } from "../tools/tool.ts";
 import { accessOf, freshAccessOf } from "./auth/identify.ts";
 import { baseUrl, type CallerContext } from "./context.ts";
-import { retryKeyOf, sha256 } from "./digest.ts";
 import { readWithinBudget } from "./large-results.ts";
+import { retryKeyOf } from "./retry-key.ts";
 import { callWorkspace, type WorkspaceStub } from "./rpc.ts";
 import { waitForWork } from "./wait.ts";
 

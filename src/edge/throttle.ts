@@ -1,5 +1,5 @@
+import { sha256 } from "../model/sha256.ts";
 import type { Context } from "./context.ts";
-import { sha256 } from "./digest.ts";
 import { callThrottle } from "./rpc.ts";
 
 export const FAILED_SIGN_INS = { name: "failed sign-ins", perMinute: 10 };

@@ -2,12 +2,12 @@ import type { AuthenticationResponseJSON, RegistrationResponseJSON } from "@simp
 import { z } from "zod";
 import { loadSignInLibraries } from "../../lazy/load.ts";
 import { type Outcome, Refusal } from "../../model/failure.ts";
+import { sha256 } from "../../model/sha256.ts";
 import { checkFromConsole } from "../auth/cookie.ts";
 import { issuedId } from "../auth/key.ts";
 import { attemptSignIn } from "../auth/sign-in.ts";
 import type { Context } from "../context.ts";
 import { publicOrigin } from "../context.ts";
-import { sha256 } from "../digest.ts";
 import { param, type Route, route } from "../route.ts";
 import { callAccount, callThrottle, type ThrottleStub } from "../rpc.ts";
 import { PASSKEY_PROMPTS, throttle } from "../throttle.ts";

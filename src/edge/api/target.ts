@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { AdminCredential, RetryKey } from "../../model/access.ts";
 import type { Outcome } from "../../model/failure.ts";
 import type { Caller, Context } from "../context.ts";
-import { retryKeyOf } from "../digest.ts";
+import { retryKeyOf } from "../retry-key.ts";
 import { param, type Route, route } from "../route.ts";
 import { callDirectory, callWorkspace, type WorkspaceStub } from "../rpc.ts";
 

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { sha256 } from "../../model/sha256.ts";
 import { VERSION } from "../../model/version.ts";
 import { manifestOf } from "../../tools/manifest.ts";
 import { accessOf } from "../auth/identify.ts";
 import { readJson } from "../body.ts";
 import { callTool, requireTool, toolsFor } from "../call.ts";
-import { sha256 } from "../digest.ts";
 import { param, type Route } from "../route.ts";
 import { answerWatchingCaller } from "../wait.ts";
 

@@ -1,6 +1,6 @@
 import { Refusal } from "../../model/failure.ts";
+import { sha256 } from "../../model/sha256.ts";
 import type { Context } from "../context.ts";
-import { sha256 } from "../digest.ts";
 
 const PLACEHOLDER =
   /^(dk_)?([<{$%]|your|x{4}|\.{3}|…|placeholder|example|change.?me|undefined$|null$)/i;

@@ -1,7 +1,7 @@
 import { unknownCredential } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
+import { sha256 } from "../../model/sha256.ts";
 import type { Env } from "../context.ts";
-import { sha256 } from "../digest.ts";
 
 // Each secret starts with the id of the object that can check it, a workspace or an account, so it needs no lookup.
 

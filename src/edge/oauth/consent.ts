@@ -9,13 +9,13 @@ import {
   widest,
 } from "../../model/access.ts";
 import { Refusal } from "../../model/failure.ts";
+import { sha256 } from "../../model/sha256.ts";
 import { joinWorkspace, openAccount, signedInAccount } from "../accounts/account.ts";
 import { clearCookie } from "../auth/cookie.ts";
 import { redeemedBy, type SignedIn } from "../auth/sign-in.ts";
 import { vendorLifetime } from "../auth/vendor.ts";
 import type { Context } from "../context.ts";
 import { baseUrl } from "../context.ts";
-import { sha256 } from "../digest.ts";
 import { callWorkspace, type WorkspaceStub } from "../rpc.ts";
 import { appName, type Html, page, redirect, warning } from "./pages.ts";
 import { asSent, oauthApi, userIdOf } from "./provider.ts";

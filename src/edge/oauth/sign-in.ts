@@ -7,6 +7,7 @@ import { html } from "hono/html";
 import { Refusal, STATUS_OF } from "../../model/failure.ts";
 import { LIMITS } from "../../model/limits.ts";
 import { parse } from "../../model/parse.ts";
+import { sha256 } from "../../model/sha256.ts";
 import { randomToken } from "../../model/text.ts";
 import type { Account } from "../accounts/account.ts";
 import {
@@ -23,7 +24,6 @@ import { personAt, type SignedIn, secretIn, signIn, signInWith } from "../auth/s
 import { vendorCaller, vendorLogin, vendorName } from "../auth/vendor.ts";
 import type { Context } from "../context.ts";
 import { baseUrl } from "../context.ts";
-import { sha256 } from "../digest.ts";
 import { retryHeaders, toFailure } from "../failure.ts";
 import { CONSOLE_STATE, returnToConsole } from "../web/session.ts";
 import { askConsent, type Choice } from "./consent.ts";

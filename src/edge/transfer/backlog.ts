@@ -15,9 +15,10 @@ import {
 } from "../../model/import.ts";
 import { type BatchPreview, PREVIEW_LIMITS } from "../../model/import-preview.ts";
 import { LIMITS } from "../../model/limits.ts";
+import { sha256 } from "../../model/sha256.ts";
 import { quote } from "../../model/text.ts";
-import { retryKeyOf, sha256 } from "../digest.ts";
 import { MB, type Share } from "../memory-budget.ts";
+import { retryKeyOf } from "../retry-key.ts";
 import type { Transfer } from "./steps.ts";
 
 type Options = ImportOptions & { format?: BacklogFormat | undefined };

@@ -1,5 +1,5 @@
 import { readArchive } from "../../formats/archive.ts";
-import { batchesOf } from "../../model/batches.ts";
+import { batchesOf, letOtherRequestsIn } from "../../model/batches.ts";
 import { Refusal } from "../../model/failure.ts";
 import type { ImportResult } from "../../model/import.ts";
 import { LIMITS } from "../../model/limits.ts";
@@ -46,8 +46,7 @@ export async function restore(
     }
     share.release();
     if (job) {
-      // Where the Worker and its objects share a thread, only a timer lets other requests in.
-      while (await step("storeSpooledBatch", job)) await scheduler.wait(1);
+      while (await step("storeSpooledBatch", job)) await letOtherRequestsIn();
       await step("finishRestore", job);
     }
   } catch (error) {

@@ -1,12 +1,6 @@
 import { IdempotencyKey, type RetryKey } from "../model/access.ts";
 import { isObject, parse, strict } from "../model/parse.ts";
-
-const encoder = new TextEncoder();
-
-export async function sha256(data: string | Uint8Array): Promise<string> {
-  const bytes = typeof data === "string" ? encoder.encode(data) : data;
-  return new Uint8Array(await crypto.subtle.digest("SHA-256", bytes)).toHex();
-}
+import { sha256 } from "../model/sha256.ts";
 
 const Keyed = strict({ idempotency_key: IdempotencyKey });
 
