@@ -32,7 +32,7 @@ export interface Plan {
 }
 
 /** What each step is called in an operation's status. */
-export const STEP_LABELS = {
+const STEP_LABELS = {
   loadBackup: "reading and checking the backup",
   loadUpload: "reading and checking the file",
   index: "indexing for search",
