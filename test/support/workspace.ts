@@ -61,6 +61,9 @@ export const UNLIMITED = { credential_per_minute: 1e9, workspace_per_minute: 1e9
 
 /** A new workspace, and a client that holds its admin key. */
 export async function workspace({ era, ...settings } = {}) {
+  // The runtime's timers stand still while calls follow one another with no wait. Without this one, the
+  // next would make up for all that time at once, and could evict the new object as idle during a restore.
+  await scheduler.wait(1);
   const id = settings.id ?? `w-${crypto.randomUUID()}`;
   const { body } = await admin("POST", "", { id, limits: UNLIMITED, ...settings });
   const object = (await readSecret(env, "key", body.key)).workspace;
