@@ -109,7 +109,8 @@ export async function fillSkewed(docket: DocketClient, size: number): Promise<vo
     const content = `# Notes\n${taskAt(n, 200).description}\n`;
     await docket.call("write_document", { doc_id: `notes/${n % 30}/${n}.md`, content });
   }
-  for (let n = 0; n < 1200; n++) await docket.call("delete_task", { task_id: size - 3 * n - 1 });
+  for (let n = 0; n < 1200; n++)
+    await docket.call("delete_task", { task_id: `T-${size - 3 * n - 1}` });
   await docket.call("edit_document", { doc_id: "spec.md", old_str: "Ten", new_str: "Twelve" });
   for (let n = 0; n < 200; n++) await docket.call("claim_task", { agent: `agent-${n % 20}` });
   // Work that is more recent than any of that.
