@@ -50,7 +50,7 @@ export async function* paced(source: AsyncIterator<Uint8Array>, currentShare: ()
 
 /** A body whose start has been read. */
 export interface Body {
-  /** All of the body, or more than a small one holds. */
+  /** All of a small body. */
   start: Uint8Array<ArrayBuffer>;
   /** Known if it was declared, or the body has ended. */
   length: number | undefined;
@@ -63,11 +63,13 @@ function declaredLength(c: Context): number | undefined {
   return declared === undefined ? undefined : Number(declared);
 }
 
-export async function openBody(c: Context): Promise<Body> {
+/** Reads the whole of a small body. Of one that is declared to be large, it reads only `peekBytes`. */
+export async function openBody(c: Context, peekBytes = 0): Promise<Body> {
   const source = chunksOf(c);
   const first: Uint8Array[] = [];
   let length = declaredLength(c);
-  for (let size = 0; size <= LIMITS.smallBodyBytes; ) {
+  const wanted = (length ?? 0) > LIMITS.smallBodyBytes ? peekBytes : LIMITS.smallBodyBytes + 1;
+  for (let size = 0; size < wanted; ) {
     const { done, value } = await source.next();
     if (done) {
       length = size;
@@ -80,7 +82,7 @@ export async function openBody(c: Context): Promise<Body> {
     yield* first.splice(0);
     yield* source;
   }
-  return { start: startOf(first, LIMITS.smallBodyBytes + 1), length, chunks: whole() };
+  return { start: startOf(first, wanted), length, chunks: whole() };
 }
 
 export interface BodyRule {
@@ -159,7 +161,7 @@ const LARGE_CALL: BodyRule = {
 
 async function readCallBody(c: Context, checkSender: () => Promise<unknown>) {
   const body = await openBody(c);
-  if (body.start.length <= LIMITS.smallBodyBytes) return body.start;
+  if ((body.length ?? Infinity) <= LIMITS.smallBodyBytes) return body.start;
   await checkSender();
   return joined((await receive(c, body, LARGE_CALL)).chunks);
 }

@@ -40,7 +40,7 @@ const start: Route = {
     const transfer = await openTransfer(c, "import", storesNothing);
     refuseForm(c.req.raw);
     const { format, ...options } = unwrap(query);
-    const body = await openBody(c);
+    const body = await openBody(c, ARCHIVE_MARK_BYTES);
     if (isArchive(body.start.subarray(0, ARCHIVE_MARK_BYTES))) {
       const restoring = restore(c, transfer, body.chunks, options.dry_run);
       // A sender who vanishes ends the request, and what was stored must still be taken back.
