@@ -23,19 +23,30 @@ export async function inspect({ inspector, origin }: Server) {
       socket.send(JSON.stringify({ id: lastId, method }));
     });
 
+  async function used(): Promise<number> {
+    const { usedSize = 0, backingStorageSize = 0 } =
+      await ask<Record<string, number>>("Runtime.getHeapUsage");
+    return (usedSize + backingStorageSize) / 1e6;
+  }
+
   /** Megabytes of objects and buffers that a collection leaves. */
   async function live(): Promise<number> {
+    // A busy server makes new garbage at once, so readings are taken all along, and the lowest counts.
+    const readings: Promise<number>[] = [];
+    const timer = setInterval(() => readings.push(used()), 20);
     let collected = false;
     ask("HeapProfiler.collectGarbage").then(() => {
       collected = true;
     });
     // The runtime gets round to it only while it has a request to serve.
     const ping = async () => (await fetch(`${origin}/health`)).text();
-    // After a long call, it may close a connection as idle just when that is used.
-    while (!collected) await ping().catch(ping);
-    const { usedSize = 0, backingStorageSize = 0 } =
-      await ask<Record<string, number>>("Runtime.getHeapUsage");
-    return (usedSize + backingStorageSize) / 1e6;
+    try {
+      // After a long call, it may close a connection as idle just when that is used.
+      while (!collected) await ping().catch(ping);
+    } finally {
+      clearInterval(timer);
+    }
+    return Math.min(...(await Promise.all([...readings, used()])));
   }
 
   async function peakDuring(work: () => Promise<unknown>, pauseMs = 10): Promise<number> {
