@@ -10,12 +10,13 @@ const { values } = parseArgs({
     kills: { type: "string", default: "250" },
     minutes: { type: "string", default: "10" },
     /** The size of the workspace that is upgraded. With 0, all kills come under load. */
-    tasks: { type: "string", default: "100000" },
+    tasks: { type: "string" },
   },
 });
 const kills = Number(values.kills);
 const minutes = Number(values.minutes);
-const tasks = Number(values.tasks);
+// A short run upgrades a smaller workspace, so that it stays short.
+const tasks = Number(values.tasks ?? (kills < 10 ? 20_000 : 100_000));
 
 // This many land in the migration, and as many in the reindexing.
 const upgradeKills = tasks > 0 ? Math.ceil(kills / 50) : 0;

@@ -138,8 +138,8 @@ async function checkThroughTools(docket: DocketClient, count: number): Promise<v
       assert.equal(results[0]?.id, `T-${n}`, `Search does not find ${query}`);
     }
   }
-  const linked = await docket.call("list_tasks", { doc: `specs/${FIRST}.md#Part 1` });
-  assert(linked.tasks.length > 0, "No task is found by the section that it links to");
+  const linked = await docket.call("list_tasks", { doc: `specs/${FIRST}.md#Part 4` });
+  assert.partialDeepStrictEqual(linked.tasks, [{ id: "T-120" }]);
   const held = await docket.call("claim_task", { with_label: taskAt(FIRST).labels[0] });
   assert(held.task, "No task can be claimed by its label");
 }
