@@ -103,14 +103,19 @@ export class Sql {
     const names = Object.keys(first);
     const into = `INSERT OR REPLACE INTO ${table} (${names})`;
     if (rows.length === 1) {
-      const marks = names.map((name) => (name === "rowid" ? ROWID : "?"));
-      this.run(`${into} VALUES (${marks})`, ...Object.values(first));
+      this.run(`${into} VALUES (${names.map(markOf)})`, ...Object.values(first));
       return;
     }
-    const json = JSON.stringify(rows.map((row) => names.map((name) => row[name])));
+    // Taking a value out of JSON is slow, so one that all the rows share is bound instead.
+    const shared = names.filter((name) => rows.every((row) => row[name] === first[name]));
+    const varying = names.filter((name) => !shared.includes(name));
+    const json = JSON.stringify(rows.map((row) => varying.map((name) => row[name])));
     if (json.length <= BOUND_LENGTH) {
-      const columns = names.map((_, index) => `value ->> ${index}`);
-      this.run(`${into} SELECT ${columns} FROM json_each(?)`, json);
+      const columns = names.map((name) =>
+        shared.includes(name) ? markOf(name) : `value ->> ${varying.indexOf(name)}`,
+      );
+      const values = shared.map((name) => first[name] ?? null);
+      this.run(`${into} SELECT ${columns} FROM json_each(?)`, ...values, json);
       return;
     }
     const half = rows.length >> 1;
@@ -125,6 +130,10 @@ export class Sql {
     const values = changed.map(([, value]) => value);
     this.run(`UPDATE ${table} SET ${assignments} WHERE id = ?`, ...values, id);
   }
+}
+
+function markOf(column: string): string {
+  return column === "rowid" ? ROWID : "?";
 }
 
 function insertion(table: string, row: object): string {
