@@ -16,7 +16,7 @@ export interface Span {
   entries?: number | undefined;
 }
 
-export function blockStart(seq: number): number {
+function blockStart(seq: number): number {
   return seq - (seq % BLOCK_ENTRIES);
 }
 

@@ -1,6 +1,7 @@
 import { runDurableObjectAlarm } from "cloudflare:test";
 import * as fc from "fast-check";
 import { expect, test } from "vitest";
+import { LIMITS } from "../../src/model/limits.ts";
 import { forgetDeletedWords, forgetStep } from "../../src/store/search/forget.ts";
 import { index, unindex } from "../../src/store/search/index.ts";
 import { Sql } from "../../src/store/sql.ts";
@@ -121,4 +122,16 @@ test("deleted words leave the index however writes and other deletes fall betwee
     });
   });
   expect(left).toEqual([]);
+});
+
+test("among very many titles, the shortest of the newest comes first", async () => {
+  const w = await workspace();
+  await w.call("create_task", { title: "Cache" });
+  await createMany(w, LIMITS.weighedHits, (n) => ({ title: `Empty the cache of shop ${n}` }));
+  const { task } = await w.call("create_task", { title: "The cache" });
+  await createMany(w, LIMITS.comparedTitles - 1, (n) => ({ title: `Fill the cache of shop ${n}` }));
+  const first = async () => (await w.call("search", { query: "cache" })).results[0].id;
+  expect(await first()).toBe(task.id);
+  await w.call("create_task", { title: "Fill the cache of the last shop" });
+  expect(await first()).not.toBe(task.id);
 });
