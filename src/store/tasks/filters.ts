@@ -105,6 +105,8 @@ function following(sql: Sql, name: string): Filter {
       keys,
       parents,
     ),
+    // A walk would search two lists for each task.
+    mostCandidates: 5000,
   };
 }
 
