@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { DocketClient } from "../../src/client/index.ts";
+import { type DocketClient, DocketError } from "../../src/client/index.ts";
 import type { Backup, Operation } from "../../src/model/backup.ts";
 import { UNLIMITED } from "../servers.ts";
 import { checkDatabase, workspaceFile, workspaceFiles } from "./database.ts";
@@ -52,7 +52,7 @@ export async function surviveLoad(scratch: string, kills: number): Promise<void>
   }
   async function backUp() {
     const titles = ledger.titles.length;
-    backups.push({ ...(await operator.request<Backup>("POST", `${WORKSPACE}/backups`)), titles });
+    backups.push({ ...(await backUpAcrossKills(operator)), titles });
   }
   async function killAgainAndAgain() {
     for (let kill = 0; kill < kills; kill++) {
@@ -84,6 +84,18 @@ export async function surviveLoad(scratch: string, kills: number): Promise<void>
   console.log(
     `${kills} kills under load interrupted ${interrupted} calls. All ${ledger.changes.length} acknowledged changes are there once, with their ${ledger.titles.length} tasks, and the tables agree. The last of ${backups.length} backups restores.`,
   );
+}
+
+/** A large backup outlives more servers than a client waits for. Asked for again, it goes on where it stopped. */
+async function backUpAcrossKills(operator: DocketClient): Promise<Backup> {
+  for (;;) {
+    try {
+      return await operator.request<Backup>("POST", `${WORKSPACE}/backups`);
+    } catch (error) {
+      const wasCutOff = error instanceof DocketError && ["network", "timeout"].includes(error.code);
+      if (!wasCutOff) throw error;
+    }
+  }
 }
 
 /** Every acknowledged backup must be listed, and the last must restore the tasks that came before it. */
