@@ -1,4 +1,4 @@
-import { openAsBlob, statSync } from "node:fs";
+import { openAsBlob } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import { DocketError } from "../client/errors.ts";
@@ -6,6 +6,7 @@ import { pagesOf } from "../client/pages.ts";
 import type { Backup, Operation } from "../model/backup.ts";
 import { workspacePath } from "./admin.ts";
 import { gather, show } from "./command.ts";
+import { statOf } from "./input-files.ts";
 import { operatorOf } from "./settings.ts";
 import { print, printTable, progress, warn, when } from "./terminal.ts";
 
@@ -26,8 +27,7 @@ async function* backupsOf(command: Command, id: string) {
 
 /** Returns the upload's id. */
 async function upload(command: Command, id: string, file: string): Promise<string> {
-  const found = statSync(file, { throwIfNoEntry: false });
-  if (!found) throw new DocketError("not_found", `There is no file ${file}.`);
+  const found = await statOf(file);
   if (!found.isFile() || found.size === 0) {
     const message = `${file} is a folder, a pipe or empty. Name a file that holds an export.`;
     throw new DocketError("invalid_argument", message);

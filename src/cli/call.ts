@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { DocketError } from "../client/errors.ts";
-import { examples, readText, show } from "./command.ts";
+import { examples, show } from "./command.ts";
+import { readText } from "./input-files.ts";
 import { clientOf } from "./settings.ts";
 import { print, printTable } from "./terminal.ts";
 

@@ -34,23 +34,6 @@ export function keyAndValue(
   return { ...earlier, [pair.slice(0, at)]: pair.slice(at + 1) };
 }
 
-/** A file's text, or that of standard input for "-". */
-export async function readText(file: string): Promise<string> {
-  const [{ buffer }, { readFile }] = await Promise.all([
-    import("node:stream/consumers"),
-    import("node:fs/promises"),
-  ]);
-  const bytes = file === "-" ? await buffer(process.stdin) : await readFile(file);
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    throw new DocketError(
-      "invalid_argument",
-      `${file === "-" ? "The input" : file} is not UTF-8 text.`,
-    );
-  }
-}
-
 /** The first items, with a count shown while they arrive. */
 export async function gather<Item>(items: AsyncIterable<Item>, limit = Infinity): Promise<Item[]> {
   const gathered: Item[] = [];

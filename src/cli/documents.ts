@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { ToolResult } from "../client/client.ts";
 import type { KeptFile } from "../model/file.ts";
-import { examples, gather, readText, show, wholeNumber } from "./command.ts";
+import { examples, gather, show, wholeNumber } from "./command.ts";
+import { readText } from "./input-files.ts";
 import { clientOf } from "./settings.ts";
 import { print, printTable, safe, warn, when } from "./terminal.ts";
 

@@ -3,8 +3,8 @@ import { DocketClient } from "../client/client.ts";
 import { DocketError } from "../client/errors.ts";
 import { sleep } from "../client/retry.ts";
 import { keyFromBrowser } from "./browser-login.ts";
-import { readText } from "./command.ts";
 import { messageOf } from "./failure.ts";
+import { readText } from "./input-files.ts";
 import { baseUrlOf, LOGIN_FILE, requireKey, saveLogin } from "./settings.ts";
 import { print, warn } from "./terminal.ts";
 

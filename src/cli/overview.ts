@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { ToolResult } from "../client/client.ts";
 import type { Inbox } from "../model/inbox.ts";
-import { examples, readText, show, wholeNumber } from "./command.ts";
+import { examples, show, wholeNumber } from "./command.ts";
+import { readText } from "./input-files.ts";
 import { clientOf } from "./settings.ts";
 import { progressText } from "./task-output.ts";
 import { oneLine, print, printTable, warn } from "./terminal.ts";

@@ -6,14 +6,9 @@ import type { Command } from "commander";
 import { DocketError, type UploadResult } from "../client/index.ts";
 import { show } from "./command.ts";
 import { messageOf } from "./failure.ts";
+import { statOf } from "./input-files.ts";
 import { clientOf, operatorOf } from "./settings.ts";
 import { print, progress, safe, warn } from "./terminal.ts";
-
-export async function statOf(file: string) {
-  const found = await stat(file).catch(() => undefined);
-  if (found) return found;
-  throw new DocketError("not_found", `There is no file ${file}.`);
-}
 
 /** Each file and its path within what was named. Hidden files and Office's lock files are left out. */
 export async function* filesIn(

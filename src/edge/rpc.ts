@@ -13,6 +13,7 @@ type MetricsStub = Remote<import("../objects/metrics.ts").Metrics>;
 export type ThrottleStub = Remote<import("../objects/throttle.ts").Throttle>;
 export type CopyPosition = import("../objects/takeover-plan.ts").Job["position"];
 export type Origin = import("../objects/takeover-plan.ts").Origin;
+export type TransferKind = import("../objects/transfers.ts").TransferKind;
 export type StepName = import("../objects/transfers.ts").StepName;
 export type StepInput<Name extends StepName> = import("../objects/transfers.ts").StepInput<Name>;
 export type StepOutput<Name extends StepName> = import("../objects/transfers.ts").StepOutput<Name>;

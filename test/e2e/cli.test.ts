@@ -87,6 +87,20 @@ test("projects, dates, links, metadata, the overview and the workspace's instruc
   expect(await out("instructions")).toBe("Write in British English.\n");
 });
 
+test("a text file that is missing, or is a folder, is named in plain words", async () => {
+  const { run } = await connected();
+  for (const command of ["instructions", "docs write a.md"]) {
+    expect(await run(`${command} absent.md`)).toMatchObject({
+      code: 4,
+      err: "not_found: There is no file absent.md.\n",
+    });
+    expect(await run(`${command} .`)).toMatchObject({
+      code: 2,
+      err: "invalid_argument: . is a folder. Name a text file.\n",
+    });
+  }
+});
+
 test("checks, review, questions, paths, the inbox and a chat webhook", async () => {
   const { out, run, origin, admin } = await connected();
   const { key } = await admin("POST", "/acme/keys", { name: "ada", scope: "write" });

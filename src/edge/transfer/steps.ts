@@ -6,22 +6,21 @@ import {
   type StepInput,
   type StepName,
   type StepOutput,
+  type TransferKind,
   type WorkspaceStub,
 } from "../rpc.ts";
-
-type Kind = "upload" | "import" | "read";
 
 export type Transfer = Awaited<ReturnType<typeof openTransfer>>;
 
 /** Checks the caller's right to a transfer, and returns the means to take its steps. */
-export function openTransfer(c: CallerContext, kind: Kind, isPreview = false) {
+export function openTransfer(c: CallerContext, kind: TransferKind, isPreview = false) {
   return openTransferFor(c, c.caller, kind, isPreview);
 }
 
 export async function openTransferFor(
   c: Context,
   { workspace, credential }: Target,
-  kind: Kind,
+  kind: TransferKind,
   isPreview = false,
 ) {
   c.trace.read = kind === "read";
