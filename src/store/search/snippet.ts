@@ -8,6 +8,8 @@ export const SNIPPET_LENGTH = 200;
 const SHORTEST_STEM = 3;
 const LONGEST_TERM = 100;
 const WORD = new RegExp(`[${UNSPACED}]\\p{M}*|[[\\p{L}\\p{N}\\p{M}]--[${UNSPACED}]]+`, "gv");
+const WORD_START = /(?<![\p{L}\p{N}\p{M}])/uy;
+const WORD_END = /(?![\p{L}\p{N}\p{M}])/uy;
 
 /** A text with all but its words left out, and those made plain. */
 interface Letters {
@@ -51,10 +53,18 @@ export function placeOf(text: string, terms: string[]): number | undefined {
 /** The usual case, which needs no pass over every word. */
 function placeOfPlainWord(text: string, term: string): number | undefined {
   if (!/^[a-z\d]{1,100}$/i.test(term)) return undefined;
-  const at = text.search(
-    new RegExp(`(?<![\\p{L}\\p{N}\\p{M}])${term}(?![\\p{L}\\p{N}\\p{M}])`, "iu"),
-  );
-  return at === -1 ? undefined : at;
+  // A pattern with Unicode classes takes over a millisecond to compile, so the term's own has none.
+  for (const { index } of text.matchAll(new RegExp(term, "gi"))) {
+    const isWhole =
+      matchesAt(WORD_START, text, index) && matchesAt(WORD_END, text, index + term.length);
+    if (isWhole) return index;
+  }
+  return undefined;
+}
+
+function matchesAt(sticky: RegExp, text: string, at: number): boolean {
+  sticky.lastIndex = at;
+  return sticky.test(text);
 }
 
 function placeInLetters(text: string, terms: string[]): number | undefined {
