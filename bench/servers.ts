@@ -11,8 +11,12 @@ import type { Target } from "./load.ts";
 export type Server = Host & Target & { name: string };
 export type Docket = Awaited<ReturnType<Bench["docket"]>>;
 
-/** Rate limits that no load here can reach. Every other setting is the default. */
-export const UNLIMITED = { credential_per_minute: 1e9, workspace_per_minute: 1e9 };
+/** Rate limits and a storage quota that no load here can reach. Every other setting is the default. */
+export const UNLIMITED = {
+  credential_per_minute: 1e9,
+  workspace_per_minute: 1e9,
+  storage_bytes: 1e10,
+};
 
 /** Starts servers in a scratch folder, and leaves nothing of them behind. */
 export class Bench {
