@@ -9,7 +9,8 @@ const UNSPACED_CHARACTER = new RegExp(`[${UNSPACED}]`, "gu");
 /** Letters with a stroke or ligature that Unicode does not decompose. */
 const SPELLED_OUT: Record<string, string> = { ø: "o", ł: "l", đ: "d", œ: "oe", æ: "ae" };
 const ASCII = /^\p{ASCII}*$/u;
-const WORD = /[\p{L}\p{N}\p{M}]+/gu;
+/** A word with a capital after its first letter. No other can have several parts. */
+const MAYBE_COMPOUND = /(?<![\p{L}\p{N}\p{M}])[\p{L}\p{N}\p{M}]+?\p{Lu}[\p{L}\p{N}\p{M}]*/gu;
 /** FTS5 knows only Unicode 6.1, and would take a later emoji for a letter of the word beside it. */
 const SYMBOL = /[^\p{ASCII}\p{L}\p{N}\p{M}]/gu;
 /** Where a new part starts in `getUser`, `utf8Decode` or `HTTPServer`. The plural in `URLs` starts none. */
@@ -63,7 +64,7 @@ export function unstemmed(text: string): string {
  */
 export function indexable(markdown: string): string {
   const text = markdown.replace(TABLE_ROW, (row) => row.replaceAll("<br>", " "));
-  const words = new Set(text.normalize("NFKC").match(WORD));
+  const words = new Set(text.normalize("NFKC").match(MAYBE_COMPOUND));
   const compounds = [...words].map(partsOf).filter((parts) => parts.length > 1);
   const passages = [text, ...compounds.map((parts) => parts.join(" "))];
   const stemmed = passages.map(tokenizable).join(BARRIER);
