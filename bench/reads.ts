@@ -10,6 +10,7 @@ import type { Docket } from "./servers.ts";
 import { fillSkewed, TOPS } from "./skewed.ts";
 
 const TARGET_PAGES = 10;
+const WARMING_PAGES = 3;
 
 type Arguments = Record<string, unknown>;
 /** Some values of each argument: at least one that is common, and one that is rare. */
@@ -117,6 +118,8 @@ function timer(target: Target, pool: Pool) {
     const pages = [];
     while (own.length < rounds) {
       own.push(await once(tool, args));
+      // A costly call empties the caches, which would slow the next page and flatter the ratio.
+      for (let n = 0; n < WARMING_PAGES; n++) await once("list_tasks", {});
       pages.push(await once("list_tasks", {}));
     }
     return { args, ms: median(own), pages: median(own) / median(pages) };
