@@ -12,9 +12,11 @@ const onPath = (program) =>
 
 /** With BROWSER=firefox, Firefox as it is installed, driven through WebDriver BiDi. Playwright 1.65 needs a newer one than Debian's. */
 function launch() {
+  // Without a UTF-8 locale, Chromium cannot open a file that has an accent in its name.
+  const env = { ...process.env, LC_ALL: "C.UTF-8" };
   if (process.env.BROWSER === "firefox")
-    return firefox.launch({ channel: "moz-firefox", executablePath: onPath("firefox-esr") });
-  return chromium.launch({ executablePath: process.env.CHROMIUM ?? onPath("chromium") });
+    return firefox.launch({ env, channel: "moz-firefox", executablePath: onPath("firefox-esr") });
+  return chromium.launch({ env, executablePath: process.env.CHROMIUM ?? onPath("chromium") });
 }
 
 export async function openPage(options) {
