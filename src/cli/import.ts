@@ -7,10 +7,9 @@ import { type FolderFile, zipBacklogFolder } from "../client/backlog-folder.ts";
 import { DocketError, type ImportOptions } from "../client/index.ts";
 import { show } from "./command.ts";
 import { printImport } from "./import-output.ts";
-import { statOf } from "./input-files.ts";
+import { filesIn, statOf } from "./input-files.ts";
 import { clientOf } from "./settings.ts";
 import { progress } from "./terminal.ts";
-import { filesIn } from "./transfer.ts";
 
 async function listFiles(folder: string, inner: string): Promise<FolderFile[]> {
   const place = path.join(folder, inner);

@@ -1,4 +1,5 @@
-import { readFile, stat } from "node:fs/promises";
+import { readdir, readFile, stat } from "node:fs/promises";
+import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { DocketError } from "../client/errors.ts";
 
@@ -8,6 +9,21 @@ export async function statOf(file: string) {
   const found = await stat(file).catch(() => undefined);
   if (found) return found;
   throw new DocketError("not_found", `There is no file ${file}.`);
+}
+
+/** Each file and its path within what was named. Hidden files and Office's lock files are left out. */
+export async function* filesIn(
+  place: string,
+  id: string,
+): AsyncGenerator<{ file: string; id: string }> {
+  const entries = await readdir(place, { withFileTypes: true });
+  for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
+    if (/^(\.|~\$|node_modules$)/.test(entry.name)) continue;
+    const file = path.join(place, entry.name);
+    const inner = path.posix.join(id, entry.name);
+    if (entry.isDirectory()) yield* filesIn(file, inner);
+    else if (entry.isFile()) yield { file, id: inner };
+  }
 }
 
 /** A file's text, or that of standard input for "-". */

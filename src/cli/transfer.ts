@@ -1,29 +1,14 @@
 import { createWriteStream, openAsBlob } from "node:fs";
-import { readdir, rename, rm, stat } from "node:fs/promises";
+import { rename, rm, stat } from "node:fs/promises";
 import path from "node:path";
 import { pipeline } from "node:stream/promises";
 import type { Command } from "commander";
 import { DocketError, type UploadResult } from "../client/index.ts";
 import { show } from "./command.ts";
 import { messageOf } from "./failure.ts";
-import { statOf } from "./input-files.ts";
+import { filesIn, statOf } from "./input-files.ts";
 import { clientOf, operatorOf } from "./settings.ts";
 import { print, progress, safe, warn } from "./terminal.ts";
-
-/** Each file and its path within what was named. Hidden files and Office's lock files are left out. */
-export async function* filesIn(
-  place: string,
-  id: string,
-): AsyncGenerator<{ file: string; id: string }> {
-  const entries = await readdir(place, { withFileTypes: true });
-  for (const entry of entries.sort((a, b) => a.name.localeCompare(b.name))) {
-    if (/^(\.|~\$|node_modules$)/.test(entry.name)) continue;
-    const file = path.join(place, entry.name);
-    const inner = path.posix.join(id, entry.name);
-    if (entry.isDirectory()) yield* filesIn(file, inner);
-    else if (entry.isFile()) yield { file, id: inner };
-  }
-}
 
 /** What is wrong with one file is no reason to stop. */
 const OF_ONE_FILE = ["invalid_argument", "limit_exceeded", "conflict"];
