@@ -86,7 +86,10 @@ export async function surviveLoad(scratch: string, kills: number): Promise<void>
   );
 }
 
-/** A large backup outlives more servers than a client waits for. Asked for again, it goes on where it stopped. */
+/**
+ * Kills can interrupt a large backup so often that the client runs out of time for its retries.
+ * The backup is then asked for again, and the server continues it from where it stopped.
+ */
 async function backUpAcrossKills(operator: DocketClient): Promise<Backup> {
   for (;;) {
     try {

@@ -53,7 +53,8 @@ export function placeOf(text: string, terms: string[]): number | undefined {
 /** The usual case, which needs no pass over every word. */
 function placeOfPlainWord(text: string, term: string): number | undefined {
   if (!/^[a-z\d]{1,100}$/i.test(term)) return undefined;
-  // A pattern with Unicode classes takes over a millisecond to compile, so the term's own has none.
+  // A pattern with Unicode classes takes over a millisecond to compile. So the pattern that is made
+  // for each term has none, and two fixed patterns test the edges of what it finds.
   for (const { index } of text.matchAll(new RegExp(term, "gi"))) {
     const isWhole =
       matchesAt(WORD_START, text, index) && matchesAt(WORD_END, text, index + term.length);
